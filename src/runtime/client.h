@@ -1,0 +1,46 @@
+// What the lower layers need from the program that calls them. The glue implements it over R.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "runtime/dtype.h"
+
+namespace clstats {
+
+struct HostAllocation {
+  std::shared_ptr<void> owner;
+  char* data = nullptr;
+};
+
+// Only the calling thread may use a client. Any member may throw.
+class Client {
+ public:
+  virtual ~Client() = default;
+
+  // Settings, by the names in R/options.R.
+  virtual double number(const char* setting) = 0;
+  virtual std::string string(const char* setting) = 0;
+
+  // Runs once, before the first OpenCL call.
+  virtual void prepare_drivers() = 0;
+
+  // Memory that the client's garbage collector accounts for.
+  virtual HostAllocation allocate(DType type, Size count) = 0;
+
+  // Destroys unreachable objects: the young ones, or all of them.
+  virtual void collect_garbage(bool full) = 0;
+
+  // Throws if the user has interrupted.
+  virtual void check_interrupt() = 0;
+
+  // The share of the current call that is done.
+  virtual void report_progress(double share) = 0;
+
+  // Shown once, when the current call has succeeded.
+  virtual void warn(const std::string& message) = 0;
+};
+
+Client& client();
+
+}  // namespace clstats

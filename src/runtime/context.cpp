@@ -1,0 +1,119 @@
+#include "runtime/context.h"
+
+#include "runtime/error.h"
+
+namespace clstats {
+namespace {
+
+constexpr Size kCommandBytes = 1024 * kMiB;  // Bounds the time of one command.
+
+std::map<int, Context*>& known_contexts() {
+  static auto* contexts = new std::map<int, Context*>;
+  return *contexts;
+}
+
+}  // namespace
+
+Context& Context::get(int number) {
+  const std::vector<Device>& devices = inventory().devices;
+  if (number < 1 || number > static_cast<int>(devices.size())) {
+    throw Error(ErrorKind::Context, text("There is no context ", number, "."));
+  }
+  Context*& context = known_contexts()[number];
+  if (context == nullptr) context = new Context(number, devices[number - 1]);
+  return *context;
+}
+
+void Context::require_double() const {
+  if (device_.has_double) return;
+  throw Error(ErrorKind::Type,
+              text("The device (", device_.name, ") has no double precision. ",
+                   "Use type = \"float\", or choose another device with setContext()."));
+}
+
+void Context::require_same(const Context& other) const {
+  if (this == &other) return;
+  throw Error(
+      ErrorKind::Context,
+      text("One object belongs to context ", number_, " (", device_.name,
+           ") and the other to context ", other.number_, " (", other.device_.name,
+           "). Copy one of them over, for example with vclMatrix(y, ctx_id = ", number_, ")."));
+}
+
+cl_context Context::handle() {
+  refuse_forked_child();
+  if (!handle_) {
+    cl_int status = CL_SUCCESS;
+    handle_.reset(clCreateContext(nullptr, 1, &device_.id, nullptr, nullptr, &status));
+    check(status, "open");
+  }
+  return handle_.get();
+}
+
+OwnedQueue Context::new_queue() {
+  cl_int status = CL_SUCCESS;
+  OwnedQueue queue(clCreateCommandQueue(handle(), device_.id, 0, &status));
+  check(status, "open a queue");
+  return queue;
+}
+
+cl_command_queue Context::queue() {
+  refuse_forked_child();
+  if (!queue_) queue_ = new_queue();
+  return queue_.get();
+}
+
+void Context::finish() {
+  if (queue_) check(clFinish(queue()), "complete a computation");
+}
+
+Kernel& Context::kernel(const ProgramSpec& spec, const char* name) {
+  refuse_forked_child();
+  Program& program = programs_[spec.id()];
+  if (program.failure) std::rethrow_exception(program.failure);
+  if (!program.handle) {
+    try {
+      program.handle = build_program(*this, spec);
+    } catch (const Error& error) {
+      if (error.kind() == ErrorKind::Build) program.failure = std::current_exception();
+      throw;
+    }
+  }
+  return program.kernels.try_emplace(name, *this, program.handle.get(), name).first->second;
+}
+
+void Context::write(const Buffer& buffer, const void* from, Size bytes) {
+  if (bytes == 0) return;
+  check(clEnqueueWriteBuffer(queue(), buffer.get(), CL_TRUE, 0, bytes, from, 0, nullptr, nullptr),
+        "receive data");
+  usage_.uploaded += bytes;
+}
+
+void Context::read(const Buffer& buffer, void* into, Size bytes) {
+  if (bytes == 0) return;
+  check(clEnqueueReadBuffer(queue(), buffer.get(), CL_TRUE, 0, bytes, into, 0, nullptr, nullptr),
+        "return data");
+  usage_.downloaded += bytes;
+}
+
+void Context::fill(const Buffer& buffer, Range bytes, const void* pattern, Size pattern_bytes) {
+  for (Size at = bytes.begin; at < bytes.end; at += kCommandBytes) {
+    check(clEnqueueFillBuffer(queue(), buffer.get(), pattern, pattern_bytes, at,
+                              part(at, kCommandBytes, bytes.end).size(), 0, nullptr, nullptr),
+          "fill memory");
+  }
+}
+
+void Context::copy(const Buffer& from, const Buffer& to, Size bytes) {
+  for (Size at = 0; at < bytes; at += kCommandBytes) {
+    check(clEnqueueCopyBuffer(queue(), from.get(), to.get(), at, at,
+                              part(at, kCommandBytes, bytes).size(), 0, nullptr, nullptr),
+          "copy memory");
+  }
+}
+
+void finish_all() {
+  for (const auto& [number, context] : known_contexts()) context->finish();
+}
+
+}  // namespace clstats

@@ -1,0 +1,89 @@
+// One device with its queue, buffers and kernels. It opens on first use and is never destroyed,
+// because drivers may already be gone when a process exits.
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "runtime/devices.h"
+#include "runtime/kernel.h"
+#include "runtime/pool.h"
+#include "runtime/program.h"
+#include "runtime/transfer.h"
+
+namespace clstats {
+
+// Counters for tests and benchmarks.
+struct Usage {
+  Size uploaded = 0, downloaded = 0;  // Bytes.
+  Size launches = 0;
+  Size compiled = 0;          // Programs that the disk cache did not have.
+  double longest_launch = 0;  // Seconds, among paced launches.
+  std::string form;           // Of the last tiled loop.
+};
+
+class Context {
+ public:
+  // `number` counts devices from 1, as users do.
+  static Context& get(int number);
+
+  int number() const { return number_; }
+  const Device& device() const { return device_; }
+  void require_double() const;
+
+  // Throws unless `other` is this context.
+  void require_same(const Context& other) const;
+
+  cl_context handle();
+  cl_command_queue queue();  // In order. All kernels run on it.
+  OwnedQueue new_queue();
+  void finish();
+
+  // Built on first use. A program that failed to build is not tried again.
+  Kernel& kernel(const ProgramSpec& spec, const char* name);
+
+  // Small transfers, in the order of the queue. Both return when the data have been copied.
+  void write(const Buffer& buffer, const void* from, Size bytes);
+  void read(const Buffer& buffer, void* into, Size bytes);
+
+  // Queues filling `bytes` of a buffer with copies of `pattern`.
+  void fill(const Buffer& buffer, Range bytes, const void* pattern, Size pattern_bytes);
+
+  // Queues copying the first `bytes` of one buffer to another.
+  void copy(const Buffer& from, const Buffer& to, Size bytes);
+
+  template <typename T>
+  Buffer upload(const std::vector<T>& values) {
+    const auto bytes = static_cast<Size>(values.size() * sizeof(T));
+    Buffer buffer = pool_.acquire(bytes);
+    write(buffer, values.data(), bytes);
+    return buffer;
+  }
+
+  Pool& pool() { return pool_; }
+  Lanes& lanes() { return lanes_; }
+  Usage& usage() { return usage_; }
+
+ private:
+  struct Program {
+    OwnedProgram handle;
+    std::exception_ptr failure;
+    std::map<std::string, Kernel> kernels;
+  };
+
+  Context(int number, const Device& device) : number_(number), device_(device) {}
+
+  int number_;
+  const Device& device_;
+  OwnedContext handle_;
+  OwnedQueue queue_;
+  std::map<std::string, Program> programs_;
+  Pool pool_{*this};
+  Lanes lanes_{*this};
+  Usage usage_;
+};
+
+// Waits for the queued work of every context.
+void finish_all();
+
+}  // namespace clstats

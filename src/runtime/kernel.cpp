@@ -1,0 +1,100 @@
+#include "runtime/kernel.h"
+
+#include <algorithm>
+#include <chrono>
+
+#include "runtime/client.h"
+#include "runtime/context.h"
+
+namespace clstats {
+namespace {
+
+constexpr Size kDefaultGroup = 128;
+constexpr Size kMostItems = 64 * kMiB;
+constexpr double kLaunchSeconds = 0.05;  // Display watchdogs allow 2 to 5 seconds.
+constexpr double kMaxGrowth = 16;
+
+}  // namespace
+
+Kernel::Kernel(Context& context, cl_program program, const char* name) : context_(context) {
+  cl_int status = CL_SUCCESS;
+  handle_.reset(clCreateKernel(program, name, &status));
+  check(status, "load a kernel");
+  std::size_t most = 0;
+  check(clGetKernelWorkGroupInfo(handle_.get(), context.device().id, CL_KERNEL_WORK_GROUP_SIZE,
+                                 sizeof most, &most, nullptr),
+        "load a kernel");
+  max_group_ = static_cast<Size>(most);
+}
+
+void Kernel::set_bytes(cl_uint index, std::size_t bytes, const void* value) {
+  check(clSetKernelArg(handle_.get(), index, bytes, value), "take a kernel's argument");
+}
+
+void Kernel::set(cl_uint index, const Buffer& buffer) {
+  cl_mem memory = buffer.get();
+  set_bytes(index, sizeof(cl_mem), &memory);
+}
+
+void Kernel::set(cl_uint index, Real real) {
+  const auto single = static_cast<float>(real.value);
+  if (real.type == DType::Double) {
+    set_bytes(index, sizeof real.value, &real.value);
+  } else {
+    set_bytes(index, sizeof single, &single);
+  }
+}
+
+// A fixed group size, because PoCL compiles a kernel again for each size that it meets.
+void Kernel::launch(Size items) {
+  const Size group = std::min(kDefaultGroup, max_group_);
+  launch_groups(ceil_div(items, group), group);
+}
+
+void Kernel::launch_groups(Size groups, Size group_size) {
+  if (groups == 0) return;  // OpenCL 1.2 rejects an empty range.
+  const auto global = static_cast<std::size_t>(groups * group_size);
+  const auto local = static_cast<std::size_t>(group_size);
+  check(clEnqueueNDRangeKernel(context_.queue(), handle_.get(), 1, nullptr, &global, &local, 0,
+                               nullptr, nullptr),
+        "start a computation");
+  ++context_.usage().launches;
+}
+
+void Kernel::launch_over(Size count) {
+  for (Size done = 0; done < count; done += kMostItems) {
+    if (done > 0 && context_.device().kind == "cpu") {
+      context_.finish();
+      client().check_interrupt();
+    }
+    const Range batch = part(done, kMostItems, count);
+    set(bound_, batch.begin);
+    set(bound_ + 1, batch.end);
+    launch(batch.size());
+  }
+}
+
+void Kernel::run_paced(Size groups, Size group_size, double cost,
+                       const std::function<void(double)>& after_batch) {
+  using Clock = std::chrono::steady_clock;
+  const Size fewest = std::max<Size>(1, context_.device().compute_units);
+  for (Size done = 0; done < groups;) {
+    const Range batch = part(done, std::max(fewest, static_cast<Size>(batch_cost_ / cost)), groups);
+    const Clock::time_point start = Clock::now();
+    set(bound_, batch.begin);
+    launch_groups(batch.size(), group_size);
+    context_.finish();
+    const double seconds = std::chrono::duration<double>(Clock::now() - start).count();
+
+    // A short batch says little about a longer one, so it may only raise the estimate.
+    const double fitting =
+        static_cast<double>(batch.size()) * cost * std::min(kMaxGrowth, kLaunchSeconds / seconds);
+    batch_cost_ = seconds > kLaunchSeconds ? fitting : std::max(batch_cost_, fitting);
+    context_.usage().longest_launch = std::max(context_.usage().longest_launch, seconds);
+    done = batch.end;
+    after_batch(static_cast<double>(done) / static_cast<double>(groups));
+    client().check_interrupt();
+  }
+}
+
+}  // namespace clstats

@@ -1,0 +1,66 @@
+// One entry point of a built program: its arguments and launches.
+#pragma once
+
+#include <functional>
+
+#include "runtime/dtype.h"
+#include "runtime/opencl.h"
+#include "runtime/pool.h"
+
+namespace clstats {
+
+// A number for a parameter of type float or double.
+struct Real {
+  DType type;
+  double value;
+};
+
+class Kernel {
+ public:
+  Kernel(Context& context, cl_program program, const char* name);
+
+  // Sets consecutive parameters. A Size binds to a `long`, and a bool to an `int`.
+  template <typename... Values>
+  Kernel& bind(const Values&... values) {
+    bound_ = 0;
+    return bind_more(values...);
+  }
+  template <typename... Values>
+  Kernel& bind_more(const Values&... values) {
+    (set(bound_++, values), ...);
+    return *this;
+  }
+
+  // Queues at least `items` work-items. The kernel must ignore the surplus.
+  void launch(Size items);
+  void launch_groups(Size groups, Size group_size);
+
+  // Covers [0, count) with a work-item each, in launches of bounded length. The two parameters
+  // after the bound ones receive the ends of each launch's range.
+  void launch_over(Size count);
+
+  // Runs `groups` work-groups in batches timed to last a small fraction of a second, and waits.
+  // So no launch trips a display watchdog, and the user can interrupt. The parameter after the
+  // bound ones receives each batch's first group. `cost` is the work of one group, on any scale
+  // that is fixed for this kernel. `after_batch` gets the share that is done.
+  void run_paced(Size groups, Size group_size, double cost,
+                 const std::function<void(double)>& after_batch);
+
+  Size max_group() const { return max_group_; }
+
+ private:
+  void set(cl_uint index, const Buffer& buffer);
+  void set(cl_uint index, Size value) { set_bytes(index, sizeof value, &value); }
+  void set(cl_uint index, cl_uint value) { set_bytes(index, sizeof value, &value); }
+  void set(cl_uint index, bool value) { set(index, static_cast<cl_uint>(value)); }
+  void set(cl_uint index, Real real);
+  void set_bytes(cl_uint index, std::size_t bytes, const void* value);
+
+  Context& context_;
+  OwnedKernel handle_;
+  Size max_group_ = 1;
+  cl_uint bound_ = 0;
+  double batch_cost_ = 0;  // The work known to fit in one launch.
+};
+
+}  // namespace clstats

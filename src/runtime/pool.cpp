@@ -1,0 +1,157 @@
+#include "runtime/pool.h"
+
+#include <algorithm>
+
+#include "runtime/context.h"
+#include "runtime/error.h"
+#include "runtime/host_memory.h"
+
+namespace clstats {
+namespace {
+
+constexpr std::size_t kMaxIdleBuffers = 256;
+constexpr const char* kFreeSomething = "Remove device objects that are no longer needed.";
+
+}  // namespace
+
+Size Pool::limit() const {
+  const auto memory = static_cast<double>(context_.device().memory);
+  return static_cast<Size>(std::min(memory, client().number("memory_limit")));
+}
+
+std::string Pool::describe_limit() const {
+  const Device& device = context_.device();
+  const Size most = limit();
+  return text(
+      most < device.memory ? "options(clstats.memory_limit) allows "
+                           : "the device (" + device.name + ") has ",
+      format_bytes(static_cast<double>(most)),
+      in_use_ > 0 ? ", with " + format_bytes(static_cast<double>(in_use_)) + " in use" : "");
+}
+
+// Bytes that may be garbage, and bytes that may lie idle. A collection costs milliseconds, so a
+// card's own memory is spent more freely than memory that the host needs too.
+Size Pool::slack() const {
+  const Size share = last_limit_ / 6;
+  if (!context_.device().shares_host_memory) return share;
+  return std::min(share, std::max(128 * kMiB, reachable_ / 2));
+}
+
+void Pool::collect_all() {
+  client().collect_garbage(true);
+  reachable_ = in_use_;
+}
+
+// The client's collector cannot see device memory, so growth has to trigger it.
+void Pool::collect_if_due() {
+  if (in_use_ - reachable_ <= slack()) return;
+  client().collect_garbage(false);
+  if (in_use_ - reachable_ > slack() / 2) collect_all();
+}
+
+Size Pool::room(Size wanted) {
+  last_limit_ = limit();
+  if (in_use_ > 0 && last_limit_ - in_use_ < wanted) collect_all();
+  return last_limit_ - in_use_;
+}
+
+void Pool::require(double bytes, const std::string& what, const std::string& advice) {
+  const Device& device = context_.device();
+  std::string obstacle;
+  if (bytes > static_cast<double>(device.max_buffer)) {
+    obstacle = text("the largest buffer of the device (", device.name, ") is ",
+                    format_bytes(static_cast<double>(device.max_buffer)));
+  } else if (room(static_cast<Size>(bytes)) < static_cast<Size>(bytes)) {
+    obstacle = describe_limit();
+  }
+  if (!obstacle.empty()) {
+    throw Error(ErrorKind::Memory,
+                text(what, " needs ", format_bytes(bytes), ", but ", obstacle, ". ", advice));
+  }
+  if (device.shares_host_memory) require_host_memory(bytes, what, advice);
+}
+
+void Pool::trim_idle(Size bytes) {
+  while (!idle_.empty() && (idle_bytes_ > bytes || idle_.size() > kMaxIdleBuffers)) {
+    idle_bytes_ -= idle_.back().bytes;
+    idle_.pop_back();
+  }
+}
+
+void Pool::reset() {
+  trim_idle(0);
+  peak_ = held();
+}
+
+Buffer Pool::lend(Entry entry) {
+  const Size bytes = entry.bytes;
+  in_use_ += bytes;
+  peak_ = std::max(peak_, held());
+  return {entry.memory.release(), [this, bytes](cl_mem memory) {
+            in_use_ -= bytes;
+            reachable_ = std::min(reachable_, in_use_);
+            Entry returned{OwnedMemory(memory), bytes};
+            if (bytes > slack()) return;
+            idle_.push_front(std::move(returned));
+            idle_bytes_ += bytes;
+            trim_idle(slack());
+          }};
+}
+
+// Only an exact size will do, so that an operation uses no more than it planned for.
+Buffer Pool::reuse(Size bytes) {
+  const auto found = std::find_if(idle_.begin(), idle_.end(),
+                                  [bytes](const Entry& entry) { return entry.bytes == bytes; });
+  if (found == idle_.end()) return nullptr;
+  Entry entry = std::move(*found);
+  idle_.erase(found);
+  idle_bytes_ -= bytes;
+  return lend(std::move(entry));
+}
+
+// Null if the device is full. Drivers allocate on first use, so the buffer is used at once: a
+// failure can be mended here, but not in the middle of an operation.
+OwnedMemory Pool::create(Size bytes) {
+  cl_int status = CL_SUCCESS;
+  OwnedMemory memory(clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE, bytes, nullptr, &status));
+  if (status == CL_SUCCESS) {
+    const char zero = 0;
+    status = clEnqueueWriteBuffer(context_.queue(), memory.get(), CL_TRUE, 0, 1, &zero, 0, nullptr,
+                                  nullptr);
+  }
+  if (is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES) return nullptr;
+  check(status, "allocate memory");
+  return memory;
+}
+
+Buffer Pool::acquire(Size bytes) {
+  refuse_forked_child();
+  if (bytes == 0) return nullptr;
+  last_limit_ = limit();
+  trim_idle(last_limit_ - in_use_);
+  if (Buffer buffer = reuse(bytes)) return buffer;
+
+  collect_if_due();
+  require(static_cast<double>(bytes), "This step", kFreeSomething);
+  if (Buffer buffer = reuse(bytes)) return buffer;
+
+  trim_idle(last_limit_ - in_use_ - bytes);
+  OwnedMemory memory = create(bytes);
+  if (!memory) {
+    collect_all();
+    context_.finish();
+    trim_idle(0);
+    memory = create(bytes);
+  }
+  if (!memory) {
+    throw Error(ErrorKind::Memory,
+                text("The device (", context_.device().name, ") is out of memory: it refused ",
+                     format_bytes(static_cast<double>(bytes)), " while clstats held ",
+                     format_bytes(static_cast<double>(held())), ". ", kFreeSomething,
+                     " If other programs use the device, set options(clstats.memory_limit) to "
+                     "what they leave free."));
+  }
+  return lend({std::move(memory), bytes});
+}
+
+}  // namespace clstats

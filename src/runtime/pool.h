@@ -1,0 +1,65 @@
+// Device buffers: reused, counted against the memory limit, and reclaimed from dropped objects.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <string>
+
+#include "runtime/opencl.h"
+#include "runtime/size.h"
+
+namespace clstats {
+
+class Context;
+
+// Returns to its pool when the last owner lets go. Null when it holds no bytes.
+using Buffer = std::shared_ptr<std::remove_pointer_t<cl_mem>>;
+
+class Pool {
+ public:
+  explicit Pool(Context& context) : context_(context) {}
+
+  // The contents are undefined, and work queued earlier may still be using them.
+  Buffer acquire(Size bytes);
+
+  // Throws unless one buffer of `bytes` can be had. `what` starts the message, `advice` ends it.
+  void require(double bytes, const std::string& what, const std::string& advice);
+
+  // Bytes that can still be acquired. Collects garbage first if that is less than `wanted`.
+  Size room(Size wanted);
+
+  // The limit in the user's words, to follow "but" in a message.
+  std::string describe_limit() const;
+
+  Size in_use() const { return in_use_; }
+  Size held() const { return in_use_ + idle_bytes_; }
+  Size peak() const { return peak_; }
+
+  // Frees the idle buffers and restarts the count of the peak.
+  void reset();
+
+ private:
+  struct Entry {
+    OwnedMemory memory;
+    Size bytes;
+  };
+
+  Size limit() const;
+  Size slack() const;
+  Buffer reuse(Size bytes);
+  Buffer lend(Entry entry);
+  OwnedMemory create(Size bytes);
+  void collect_if_due();
+  void collect_all();
+  void trim_idle(Size bytes);
+
+  Context& context_;
+  std::list<Entry> idle_;  // Most recently returned first.
+  Size in_use_ = 0;
+  Size idle_bytes_ = 0;
+  Size peak_ = 0;
+  Size reachable_ = 0;   // In use after the last full collection.
+  Size last_limit_ = 0;  // For returning buffers, when the client must not be called.
+};
+
+}  // namespace clstats

@@ -1,0 +1,115 @@
+#include "runtime/program.h"
+
+#include <fstream>
+
+#include "runtime/client.h"
+#include "runtime/context.h"
+#include "runtime/error.h"
+#include "runtime/program_cache.h"
+
+namespace clstats {
+namespace {
+
+cl_int compile(cl_program program, const Device& device, const std::string& options) {
+  return clBuildProgram(program, 1, &device.id, options.c_str(), nullptr, nullptr);
+}
+
+// Null if the driver does not take the binary.
+OwnedProgram from_binary(Context& context, const std::string& binary, const std::string& options) {
+  if (binary.empty()) return nullptr;
+  const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
+  const std::size_t length = binary.size();
+  cl_int status = CL_SUCCESS;
+  OwnedProgram program(clCreateProgramWithBinary(context.handle(), 1, &context.device().id, &length,
+                                                 &bytes, nullptr, &status));
+  if (status != CL_SUCCESS || compile(program.get(), context.device(), options) != CL_SUCCESS) {
+    return nullptr;
+  }
+  return program;
+}
+
+OwnedProgram from_source(Context& context, const std::string& name, const std::string& source,
+                         const std::string& options) {
+  const Device& device = context.device();
+  const char* characters = source.c_str();
+  cl_int status = CL_SUCCESS;
+  OwnedProgram program(
+      clCreateProgramWithSource(context.handle(), 1, &characters, nullptr, &status));
+  check(status, "load a kernel");
+  if (compile(program.get(), device, options) != CL_SUCCESS) {
+    throw Error(
+        ErrorKind::Build,
+        text("The driver of the device (", device.name, ") could not compile the '", name,
+             "' kernel. Update the driver, or choose another device with setContext(). "
+             "The compiler's log is in the `detail` field of this error."),
+        query_string(clGetProgramBuildInfo, program.get(), device.id, CL_PROGRAM_BUILD_LOG));
+  }
+  return program;
+}
+
+std::string binary_of(cl_program program) {
+  std::size_t length = 0;
+  clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, nullptr);
+  std::string binary(length, '\0');
+  char* into = binary.data();
+  const bool copied = length > 0 && clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof into,
+                                                     &into, nullptr) == CL_SUCCESS;
+  return copied ? binary : "";
+}
+
+}  // namespace
+
+ProgramSpec& ProgramSpec::add(const std::string& name) {
+  files_.push_back(name);
+  return *this;
+}
+
+ProgramSpec& ProgramSpec::define(const char* name, Size value) {
+  options_.append(" -D").append(name).append("=").append(std::to_string(value));
+  return *this;
+}
+
+ProgramSpec& ProgramSpec::define(const char* name, DType type) {
+  options_.append(" -D").append(name).append("=").append(type_name(type));
+  uses_double_ = uses_double_ || type == DType::Double;
+  return *this;
+}
+
+std::string ProgramSpec::id() const {
+  std::string id = options_;
+  for (const std::string& file : files_) id.append(" ").append(file);
+  return id;
+}
+
+std::string read_text_file(const std::string& path) {
+  const std::ifstream file(path);
+  if (!file) throw Error(ErrorKind::Build, text("The file '", path, "' cannot be read."));
+  return text(file.rdbuf());
+}
+
+OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
+  const Device& device = context.device();
+  if (spec.uses_double()) context.require_double();
+
+  const std::string kernels = client().string("kernel_dir");
+  std::string source;
+  for (const std::string& file : spec.files()) {
+    source += read_text_file(text(kernels, "/", file, ".cl"));
+  }
+  const std::string options =
+      text("-cl-std=CL1.2 -w -DUSES_DOUBLE=", spec.uses_double(), spec.options(),
+           device.rounds_float_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+  const std::string key = text(inventory().platforms[device.platform].version, "\n", device.name,
+                               "\n", device.driver, "\n", options, "\n", source, '\0');
+
+  const std::string cache = client().string("cache_dir");
+  if (!cache.empty()) {
+    if (OwnedProgram cached = from_binary(context, load_cached(cache, key), options)) return cached;
+  }
+  OwnedProgram program = from_source(context, spec.files().back(), source, options);
+  ++context.usage().compiled;
+  if (!cache.empty()) store_cached(cache, key, binary_of(program.get()));
+  return program;
+}
+
+}  // namespace clstats

@@ -1,0 +1,39 @@
+// Programs: source files under inst/kernels plus build options, compiled on first use.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/dtype.h"
+#include "runtime/opencl.h"
+
+namespace clstats {
+
+class Context;
+
+// Options are names, types and numbers chosen by the package. No user's text gets in.
+class ProgramSpec {
+ public:
+  // Appends inst/kernels/<name>.cl. Every program starts with common.cl.
+  ProgramSpec& add(const std::string& name);
+  ProgramSpec& define(const char* name, Size value);
+  ProgramSpec& define(const char* name, DType type);
+
+  const std::vector<std::string>& files() const { return files_; }
+  const std::string& options() const { return options_; }
+  bool uses_double() const { return uses_double_; }
+  std::string id() const;
+
+ private:
+  std::vector<std::string> files_{"common"};
+  std::string options_;
+  bool uses_double_ = false;
+};
+
+// From the disk cache, or else from source.
+OwnedProgram build_program(Context& context, const ProgramSpec& spec);
+
+// The text of a file that the package installs, or that a setting names.
+std::string read_text_file(const std::string& path);
+
+}  // namespace clstats

@@ -1,0 +1,46 @@
+// Large transfers between a device buffer and ordinary host memory.
+//
+// One call into fresh memory runs at a thirtieth of the link's speed, held back by page faults.
+// So several threads each move a piece through a lane: a queue and a little pinned memory.
+#pragma once
+
+#include <condition_variable>
+#include <functional>
+#include <mutex>
+#include <vector>
+
+#include "runtime/pool.h"
+#include "runtime/workers.h"
+
+namespace clstats {
+
+// Fills or consumes the `bytes` of a transfer that lie at `data`. Runs on any thread. The ends of
+// a range are multiples of 8, or the end of the transfer.
+using ChunkHandler = std::function<void(Range bytes, char* data)>;
+
+enum class Direction { ToHost, ToDevice };
+
+class Lanes {
+ public:
+  explicit Lanes(Context& context) : context_(context) {}
+
+  // Starts moving `bytes` of `buffer`, which must outlive the job. Waits for queued work first.
+  Workers::Ticket start(Workers& workers, Direction direction, cl_mem buffer, Range bytes,
+                        ChunkHandler handler);
+
+ private:
+  struct Lane {
+    OwnedQueue queue;
+    OwnedMemory memory;
+    char* pinned = nullptr;
+  };
+
+  Lane take();
+  void put_back(Lane lane);
+
+  Context& context_;
+  std::mutex mutex_;
+  std::vector<Lane> idle_;
+};
+
+}  // namespace clstats

@@ -1,0 +1,133 @@
+#include "runtime/tuning.h"
+
+#include <algorithm>
+#include <array>
+
+#include "runtime/client.h"
+#include "runtime/error.h"
+#include "runtime/program.h"
+
+namespace clstats {
+namespace {
+
+constexpr std::array<const char*, 3> kFormNames{"portable", "vector", "matrix"};
+constexpr std::array<const char*, 3> kWorkNames{"product", "light", "heavy"};
+
+struct TuningRow {
+  std::string device;
+  Work work;
+  Tiling tiling;
+};
+
+// Sizes are powers of two, so that parts divide tiles and tiles divide cells.
+bool is_consistent(const TuningRow& row) {
+  const Tiling& t = row.tiling;
+  for (const Size size : {t.tile_rows, t.tile_cols, t.part_rows, t.part_cols, t.step, t.width}) {
+    if (size < 1 || size > 128 || (size & (size - 1)) != 0) return false;
+  }
+  if (t.part_rows > t.tile_rows || t.part_cols > t.tile_cols || t.width > t.part_rows ||
+      t.step > 32) {
+    return false;
+  }
+  return t.form != Form::Matrix || (row.work == Work::Product && t.stages >= 2 && t.step >= 8 &&
+                                    t.part_rows >= 16 && t.part_cols >= 16);
+}
+
+TuningRow parse_row(const std::string& line, const std::string& path) {
+  std::istringstream fields(line);
+  const auto next = [&fields] {
+    std::string field;
+    std::getline(fields >> std::ws, field, ',');
+    return field;
+  };
+  const auto next_of = [&](const std::array<const char*, 3>& names) {
+    const auto* found = std::find(names.begin(), names.end(), next());
+    if (found == names.end()) fields.setstate(std::ios::failbit);
+    return (found - names.begin()) % 3;
+  };
+  TuningRow row{};
+  row.device = next();
+  row.work = static_cast<Work>(next_of(kWorkNames));
+  Tiling& t = row.tiling;
+  t.form = static_cast<Form>(next_of(kFormNames));
+  for (Size* size :
+       {&t.tile_rows, &t.tile_cols, &t.part_rows, &t.part_cols, &t.step, &t.stages, &t.width}) {
+    std::istringstream(next()) >> *size;
+  }
+  if (fields.fail() || !is_consistent(row)) {
+    throw Error(ErrorKind::Option, text("The tuning table '", path, "' has a bad row: ", line));
+  }
+  return row;
+}
+
+const std::vector<TuningRow>& tuning_table() {
+  static std::string loaded_path;
+  static std::vector<TuningRow> table;
+  const std::string path = client().string("tuning");
+  if (path == loaded_path) return table;
+
+  std::vector<TuningRow> rows;
+  std::istringstream lines(read_text_file(path));
+  for (std::string line; std::getline(lines, line);) {
+    if (line.empty() || line[0] == '#' || line.compare(0, 7, "device,") == 0) continue;
+    rows.push_back(parse_row(line, path));
+  }
+  table = std::move(rows);
+  loaded_path = path;
+  return table;
+}
+
+bool applies(const TuningRow& row, const Device& device) {
+  const bool named = row.device == "any" || row.device == device.kind ||
+                     row.device == device.architecture || row.device == device.name;
+  return named && row.tiling.group_size() <= device.max_group &&
+         (row.tiling.form == Form::Portable || device.has_double);
+}
+
+}  // namespace
+
+Size Tiling::group_size() const {
+  const Size parts = (tile_rows / part_rows) * (tile_cols / part_cols);
+  if (form == Form::Vector) return 1;
+  return form == Form::Matrix ? 32 * parts : parts;
+}
+
+const char* form_name(Form form) { return kFormNames[static_cast<std::size_t>(form)]; }
+
+std::vector<std::string> offered_forms(const Device& device) {
+  std::vector<std::string> names;
+  for (const TuningRow& row : tuning_table()) {
+    const char* name = form_name(row.tiling.form);
+    if (applies(row, device) && std::count(names.begin(), names.end(), name) == 0) {
+      names.emplace_back(name);
+    }
+  }
+  return names;
+}
+
+std::vector<Tiling> tilings(const Device& device, Work work) {
+  const std::string forced = client().string("form");
+  if (!forced.empty()) {
+    const std::vector<std::string> offered = offered_forms(device);
+    if (std::count(offered.begin(), offered.end(), forced) == 0) {
+      throw Error(ErrorKind::Option, text("options(clstats.form) asks for the \"", forced,
+                                          "\" form, which the device (", device.name,
+                                          ") cannot run. Every device runs \"portable\"."));
+    }
+  }
+  std::vector<Tiling> found;
+  for (const TuningRow& row : tuning_table()) {
+    const Form form = row.tiling.form;
+    if (row.work == work && applies(row, device) &&
+        (forced.empty() || forced == form_name(form) || form == Form::Portable)) {
+      found.push_back(row.tiling);
+    }
+  }
+  if (found.empty()) {
+    throw Error(ErrorKind::Device,
+                text("The tuning table has no row that fits the device (", device.name, ")."));
+  }
+  return found;
+}
+
+}  // namespace clstats

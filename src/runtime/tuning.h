@@ -1,0 +1,40 @@
+// The tuning table, inst/kernels/tuning.csv: which form of the tiled loop suits a device, and
+// with what sizes.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "runtime/devices.h"
+
+namespace clstats {
+
+enum class Form { Portable, Vector, Matrix };
+
+// What the loop does per pair and column.
+enum class Work {
+  Product,  // One multiply-add: the only work that matrix units can do.
+  Light,    // A few cheap instructions.
+  Heavy     // A division or a power.
+};
+
+// A row of the table, whose header explains the sizes.
+struct Tiling {
+  Form form;
+  Size tile_rows, tile_cols;
+  Size part_rows, part_cols;
+  Size step, stages, width;
+
+  Size group_size() const;
+};
+
+const char* form_name(Form form);
+
+// The rows to try, best first. Where the "form" setting names one, only that form and the
+// portable fallback.
+std::vector<Tiling> tilings(const Device& device, Work work);
+
+// The forms that the table offers to a device.
+std::vector<std::string> offered_forms(const Device& device);
+
+}  // namespace clstats
