@@ -1,0 +1,43 @@
+// The start of every program: the element types, their NA, and conversions between them.
+//
+// Options  USES_DOUBLE: whether any type of the program is double. If not, the program must
+//          compile on a device without double precision.
+//
+// A type arrives as its name, so that CAT(na_, T) selects by type.
+#if USES_DOUBLE
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+
+// Sums are fused only where the source says fma(), so that their bits are those intended.
+#pragma OPENCL FP_CONTRACT OFF
+
+#define INLINE static inline __attribute__((always_inline))
+#define UNROLL _Pragma("unroll")
+#define CAT_EXPANDED(a, b) a##b
+#define CAT(a, b) CAT_EXPANDED(a, b)
+
+typedef int logical;
+typedef int integer;
+
+// The order of promotion, for the preprocessor.
+#define RANK_logical 0
+#define RANK_integer 1
+#define RANK_float 2
+#define RANK_double 3
+#define RANK(T) CAT(RANK_, T)
+#define IS_REAL(T) (RANK(T) >= RANK_float)
+
+// A real NA is the NaN whose payload is 1954.
+#define na_logical INT_MIN
+#define na_integer INT_MIN
+#define na_float as_float(0x7FC007A2u)
+#define na_double as_double(0x7FF80000000007A2ul)
+#define NA(T) CAT(na_, T)
+
+#define is_na_logical(v) ((v) == INT_MIN)
+#define is_na_integer(v) ((v) == INT_MIN)
+#define is_na_float(v) ((as_uint(v) & 0x7FBFFFFFu) == 0x7F8007A2u)
+#define is_na_double(v) ((as_ulong(v) & 0x7FF00000FFFFFFFFul) == 0x7FF00000000007A2ul)
+
+// Converts to the same or a wider type, keeping NA.
+#define WIDEN(FROM, TO, v) (RANK(FROM) != RANK(TO) && CAT(is_na_, FROM)(v) ? NA(TO) : (TO)(v))

@@ -1,0 +1,25 @@
+// Copies of matrices: between places, types, contexts and layouts.
+#pragma once
+
+#include "matrix/matrix.h"
+
+namespace clstats {
+
+// A new, dense and contiguous matrix of this kind with the values of x.
+Matrix copy_as(const Matrix& x, Kind kind);
+
+// The same, but a whole triangle stays one.
+Matrix clone(const Matrix& x, Kind kind);
+
+// x itself if it is strided and of this kind, and otherwise a copy that is.
+Matrix strided_as(const Matrix& x, Kind kind);
+
+// Overwrites the whole of a new matrix with the stored elements of another of its size and
+// layout. Both are contiguous, or `from` is strided and on the host. One is on the host.
+void copy_elements(const Matrix& from, const Matrix& to);
+
+// The write gate. Every change to an existing object starts here: afterwards its storage is
+// dense, unseen by the client, and of at least this type. Views follow.
+void open_for_writing(const Matrix& x, DType type);
+
+}  // namespace clstats

@@ -1,0 +1,88 @@
+// The only file that includes ViennaCL. Its own allocation and kernels are 32-bit and pad to 128,
+// so it is handed finished buffers and builds nothing.
+#include "matrix/device_block.h"
+
+#include <map>
+#include <variant>
+#include <viennacl/backend/memory.hpp>
+#include <viennacl/detail/matrix_def.hpp>
+
+#include "runtime/error.h"
+
+namespace clstats {
+namespace {
+
+constexpr Size kSingleCallBytes = kMiB;  // Below this, threads cost more than they gain.
+
+// Handles point at this object without owning it, so it is never destroyed.
+viennacl::ocl::context& viennacl_context(Context& context) {
+  static auto* known = new std::map<int, viennacl::ocl::context>;
+  const auto [entry, is_new] = known->try_emplace(context.number());
+  if (is_new) {
+    entry->second.add_device(context.device().id);
+    entry->second.init(context.handle());
+    entry->second.add_queue(context.device().id, context.queue());
+  }
+  return entry->second;
+}
+
+}  // namespace
+
+struct DeviceBlock::Wrapped {
+  template <typename T>
+  using Base = viennacl::matrix_base<T>;
+
+  viennacl::backend::mem_handle& handle() {
+    return std::visit(
+        [](auto& base) -> auto& { return base.handle(); }, matrix);
+  }
+
+  template <typename T>
+  Wrapped(T /*zero*/, viennacl::backend::mem_handle& memory, Size rows, Size cols)
+      : matrix(std::in_place_type<Base<std::conditional_t<std::is_enum_v<T>, cl_int, T>>>, memory,
+               rows, 0, 1, rows, cols, 0, 1, cols, false) {}
+
+  std::variant<Base<cl_int>, Base<cl_float>, Base<cl_double>> matrix;
+};
+
+DeviceBlock::DeviceBlock(Context& context, DType type, Size rows, Size cols)
+    : context_(&context), buffer_(context.pool().acquire(rows * cols * size_of(type))) {
+  if (!buffer_) return;
+  viennacl::backend::mem_handle memory;
+  memory.switch_active_handle_id(viennacl::OPENCL_MEMORY);
+  memory.opencl_handle().context(viennacl_context(context));
+  check(clRetainMemObject(buffer_.get()), "allocate memory");
+  memory.opencl_handle() = buffer_.get();
+  memory.raw_size(rows * cols * size_of(type));
+  wrapped_.reset(with_type(type, [&](auto zero) { return new Wrapped(zero, memory, rows, cols); }),
+                 [](Wrapped* wrapped) {
+                   if (!in_forked_child()) delete wrapped;
+                 });
+}
+
+void DeviceBlock::transfer(Direction direction, Range bytes, const ChunkHandler& handler) const {
+  refuse_forked_child();
+  if (bytes.size() > kSingleCallBytes) {
+    Workers workers;
+    workers.wait(context_->lanes().start(workers, direction, buffer_.get(), bytes, handler));
+    return;
+  }
+  if (bytes.size() == 0) return;
+  std::vector<char> staged(bytes.size());
+  try {
+    if (direction == Direction::ToHost) {
+      viennacl::backend::memory_read(wrapped_->handle(), bytes.begin, staged.size(), staged.data());
+      handler({0, bytes.size()}, staged.data());
+      context_->usage().downloaded += bytes.size();
+    } else {
+      handler({0, bytes.size()}, staged.data());
+      viennacl::backend::memory_write(wrapped_->handle(), bytes.begin, staged.size(),
+                                      staged.data());
+      context_->usage().uploaded += bytes.size();
+    }
+  } catch (const std::runtime_error& error) {
+    throw Error(ErrorKind::Device, "The OpenCL device failed to transfer data.", error.what());
+  }
+}
+
+}  // namespace clstats

@@ -1,0 +1,28 @@
+// Elements on a device: a ViennaCL matrix over a buffer of the pool, column-major and unpadded.
+#pragma once
+
+#include <memory>
+
+#include "runtime/context.h"
+
+namespace clstats {
+
+class DeviceBlock {
+ public:
+  DeviceBlock() = default;
+  DeviceBlock(Context& context, DType type, Size rows, Size cols);
+
+  const Buffer& buffer() const { return buffer_; }
+
+  // Moves `bytes` of the block through `handler`, and returns when they have arrived.
+  void transfer(Direction direction, Range bytes, const ChunkHandler& handler) const;
+
+ private:
+  struct Wrapped;
+
+  Context* context_ = nullptr;
+  Buffer buffer_;
+  std::shared_ptr<Wrapped> wrapped_;
+};
+
+}  // namespace clstats

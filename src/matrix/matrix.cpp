@@ -1,0 +1,74 @@
+#include "matrix/matrix.h"
+
+#include "runtime/error.h"
+
+namespace clstats {
+
+Matrix::Matrix(Storage storage)
+    : storage_(std::make_shared<Storage>(std::move(storage))),
+      rows_(storage_->rows),
+      cols_(storage_->cols),
+      window_{0, rows_, 1, rows_, 0} {}
+
+Matrix Matrix::borrow(Context& context, DType type, HostAllocation memory, Size rows, Size cols,
+                      Layout layout) {
+  return Matrix(
+      Storage{{&context, Place::Host, type}, rows, cols, layout, {std::move(memory), true}, {}});
+}
+
+Matrix Matrix::whole() const {
+  Matrix view = *this;
+  view.rows_ = storage_->rows;
+  view.cols_ = storage_->cols;
+  view.window_ = {0, view.rows_, 1, view.rows_, 0};
+  return view;
+}
+
+Matrix Matrix::block(Range rows, Range cols) const {
+  if (rows.begin < 0 || rows.size() < 0 || rows.end > rows_ || cols.begin < 0 || cols.size() < 0 ||
+      cols.end > cols_) {
+    throw Error(ErrorKind::Internal, "A view reaches outside its matrix.");
+  }
+  Matrix view = *this;
+  view.rows_ = rows.size();
+  view.cols_ = cols.size();
+  if (window_.run == rows_ && window_.skip == 0) {
+    view.window_.offset += rows.begin * window_.inner + cols.begin * window_.outer;
+    view.window_.run = rows.size();
+  } else if (cols_ == 1) {
+    view.window_.skip += rows.begin;
+  } else {
+    throw Error(ErrorKind::Internal, "A reshaped view cannot be cut.");
+  }
+  return view;
+}
+
+Matrix Matrix::transposed() const {
+  if (rows_ == 1 || cols_ == 1) return reshaped(cols_, rows_);
+  if (window_.run != rows_ || window_.skip != 0) {
+    throw Error(ErrorKind::Internal, "A reshaped view cannot be transposed.");
+  }
+  Matrix view = *this;
+  std::swap(view.rows_, view.cols_);
+  view.window_ = {window_.offset, cols_, window_.outer, window_.inner, 0};
+  return view;
+}
+
+Matrix Matrix::reshaped(Size rows, Size cols) const {
+  if (rows * cols != size()) throw Error(ErrorKind::Internal, "A new shape changes the size.");
+  Matrix view = *this;
+  view.rows_ = rows;
+  view.cols_ = cols;
+  if (is_contiguous() || size() == 0) view.window_ = {window_.offset, rows, 1, rows, 0};
+  return view;
+}
+
+bool Matrix::is_strided() const {
+  return !is_triangle() && window_.inner == 1 && window_.run == rows_ && window_.skip == 0;
+}
+
+bool Matrix::is_whole() const {
+  return rows_ == storage_->rows && cols_ == storage_->cols && window_.inner == 1;
+}
+
+}  // namespace clstats

@@ -1,0 +1,75 @@
+// A matrix is a view of a storage. Copies share it, and a vector is a matrix of one column.
+#pragma once
+
+#include <memory>
+
+#include "matrix/storage.h"
+
+namespace clstats {
+
+// Maps a view's column-major positions to those of its storage, taken as dense.
+struct Window {
+  Size offset;  // Of the first run.
+  Size run;     // Positions in a run: usually a column.
+  Size inner;   // Distance within a run.
+  Size outer;   // Distance between runs.
+  Size skip;    // Positions left out before the view's first.
+
+  Size locate(Size position) const {
+    return offset + (position + skip) % run * inner + (position + skip) / run * outer;
+  }
+};
+
+class Matrix {
+ public:
+  explicit Matrix(Storage storage);
+
+  static Matrix allocate(Kind kind, Size rows, Size cols, Layout layout = Layout::Dense,
+                         const std::string& advice = "") {
+    return Matrix(allocate_storage(kind, rows, cols, layout, advice));
+  }
+
+  // Over host memory that others can see. It is never written.
+  static Matrix borrow(Context& context, DType type, HostAllocation memory, Size rows, Size cols,
+                       Layout layout = Layout::Dense);
+
+  Kind kind() const { return storage_->kind; }
+  Context& context() const { return *kind().context; }
+  DType type() const { return kind().type; }
+  bool on_device() const { return kind().place == Place::Device; }
+  Size rows() const { return rows_; }
+  Size cols() const { return cols_; }
+  Size size() const { return rows_ * cols_; }
+
+  // Views. A matrix that has been reshaped can be cut further only if it is one column.
+  Matrix block(Range rows, Range cols) const;
+  Matrix transposed() const;
+  Matrix reshaped(Size rows, Size cols) const;
+  Matrix flattened() const { return reshaped(size(), 1); }
+  Matrix whole() const;
+
+  bool is_whole() const;
+  bool is_triangle() const { return storage_->layout == Layout::Triangle; }
+  bool shares_storage(const Matrix& other) const { return storage_ == other.storage_; }
+
+  // Whether element (i, j) lies at offset() + i + j * stride().
+  bool is_strided() const;
+  bool is_contiguous() const { return is_strided() && (cols_ <= 1 || stride() == rows_); }
+  Size offset() const { return window_.offset; }
+  Size stride() const { return window_.outer; }
+  const Window& window() const { return window_; }
+
+  // The storage's elements. To change an existing object's, pass open_for_writing() first.
+  const Buffer& buffer() const { return storage_->device.buffer(); }
+  char* element(Size position) const {
+    return storage_->host.memory.data + position * size_of(type());
+  }
+  Storage& storage() const { return *storage_; }
+
+ private:
+  std::shared_ptr<Storage> storage_;
+  Size rows_, cols_;
+  Window window_;
+};
+
+}  // namespace clstats

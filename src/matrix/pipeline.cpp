@@ -1,0 +1,81 @@
+#include "matrix/pipeline.h"
+
+#include <algorithm>
+#include <cstring>
+#include <limits>
+
+#include "matrix/copy.h"
+
+namespace clstats {
+namespace {
+
+constexpr Size kBands = 4;
+
+// Large enough to keep every thread busy, small enough that the link starts early.
+Size band_bytes(const Device& device) {
+  return std::min(device.max_buffer, (device.shares_host_memory ? 32 : 128) * kMiB);
+}
+
+// Puts consecutive `elements` of a block into their columns of the result.
+void place_in_result(const Matrix& result, Range rows, Range cols, Range elements,
+                     const char* data) {
+  const Size bytes = size_of(result.type());
+  for (Size at = elements.begin; at < elements.end;) {
+    const Size col = cols.begin + at / rows.size();
+    const Range run = part(rows.begin + at % rows.size(), elements.end - at, rows.end);
+    const Size first = result.is_triangle() ? std::max(run.begin, col + 1) : run.begin;
+    if (first < run.end) {
+      std::memcpy(result.element(result.storage().position(first, col)),
+                  data + (at - elements.begin + first - run.begin) * bytes,
+                  (run.end - first) * bytes);
+    }
+    at += run.size();
+  }
+}
+
+}  // namespace
+
+Matrix stage(const Matrix& x, Range rows, Range cols) {
+  return strided_as(x.block(rows, cols), x.kind().at(Place::Device));
+}
+
+ResultWriter::ResultWriter(Matrix result, Size budget, Size least)
+    : result_(std::move(result)), capacity_(std::numeric_limits<Size>::max()) {
+  if (result_.on_device()) return;
+  const Size bytes = std::min(band_bytes(result_.context().device()), budget / kBands);
+  capacity_ = std::max(least, bytes / size_of(result_.type()));
+}
+
+Target ResultWriter::begin(Range rows, Range cols) {
+  if (result_.on_device()) {
+    return {result_.buffer(), result_.is_triangle() ? -1 : 0, result_.rows(),
+            result_.is_triangle()};
+  }
+  rows_ = rows;
+  cols_ = cols;
+  if (static_cast<Size>(bands_.size()) < kBands) {
+    const Size bytes = std::min(capacity_, result_.size()) * size_of(result_.type());
+    bands_.push_back({result_.context().pool().acquire(bytes), 0});
+  } else {
+    workers_.wait(bands_.front().drained);
+    std::rotate(bands_.begin(), bands_.begin() + 1, bands_.end());
+  }
+  return {bands_.back().buffer, -rows.begin - cols.begin * rows.size(), rows.size(), false};
+}
+
+void ResultWriter::commit() {
+  if (result_.on_device()) return;
+  const Size size = size_of(result_.type());
+  Band& band = bands_.back();
+  band.drained = result_.context().lanes().start(
+      workers_, Direction::ToHost, band.buffer.get(), {0, rows_.size() * cols_.size() * size},
+      [this, rows = rows_, cols = cols_, size](Range bytes, char* data) {
+        place_in_result(result_, rows, cols, {bytes.begin / size, bytes.end / size}, data);
+      });
+}
+
+void ResultWriter::finish() {
+  if (!bands_.empty()) workers_.wait(bands_.back().drained);
+}
+
+}  // namespace clstats
