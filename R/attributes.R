@@ -1,0 +1,69 @@
+#' @rdname clstats-classes
+#' @include AllClasses.R
+#' @export
+setMethod("typeof", "clArray", function(x) describe(x@address)$type)
+
+#' @export
+dim.clMatrix <- function(x) as.integer(extents(x))
+
+#' @export
+length.clArray <- function(x) as_count(prod(extents(x)))
+
+#' @export
+dimnames.clMatrix <- function(x) note(x, "dimnames")
+
+#' @export
+names.clVector <- function(x) note(x, "dimnames")[[1L]]
+
+# The value that base R would store.
+check_dimnames <- function(value, shape) {
+  if (length(value) == 0L) {
+    return(NULL)
+  }
+  if (!is.list(value) || length(value) > 2L) {
+    refuse_argument("dimnames", "NULL or a list of row names and column names", value, "shape")
+  }
+  value <- c(value, list(NULL))[1:2]
+  for (side in 1:2) {
+    labels <- value[[side]]
+    if (length(labels) > 0L && length(labels) != shape[[side]]) {
+      abort("shape", sprintf(
+        "There are %s names for %s %s.",
+        show_count(length(labels)), show_count(shape[[side]]), c("rows", "columns")[[side]]
+      ))
+    }
+    value[side] <- list(if (length(labels) > 0L) as_error_of("type", as.character(labels)))
+  }
+  if (is.null(names(value)) && all(lengths(value) == 0L)) NULL else value
+}
+
+#' @export
+`dimnames<-.clMatrix` <- function(x, value) {
+  set_note(x, "dimnames", check_dimnames(value, extents(x)))
+}
+
+#' @export
+`names<-.clVector` <- function(x, value) {
+  if (length(value) > length(x)) {
+    abort("shape", sprintf(
+      "There are %s names for %s elements.", show_count(length(value)), show_count(length(x))
+    ))
+  }
+  labels <- if (!is.null(value)) as_error_of("type", as.character(value))[seq_len(length(x))]
+  set_note(x, "dimnames", check_dimnames(list(labels), extents(x)))
+}
+
+# Names belong to the reference, so base R's versions of these two would change their argument.
+
+#' @rdname clstats-classes
+#' @usage NULL
+#' @export
+setMethod("unname", "clArray", function(obj, force = FALSE) {
+  set_note(deepcopy(obj), "dimnames", NULL)
+})
+
+#' @rdname clstats-classes
+#' @usage NULL
+#' @importFrom stats setNames
+#' @export
+setMethod("setNames", "clVector", function(object = nm, nm) `names<-`(deepcopy(object), nm))

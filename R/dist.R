@@ -1,0 +1,142 @@
+#' Distances between rows
+#'
+#' `dist()` gives the distances among the rows of one matrix, and `distance()` those from each row
+#' of `x` to each row of `y`. The methods, and their treatment of `NA` and `Inf`, are those of
+#' [stats::dist()], to which `dist()` passes ordinary R objects. `"sqEuclidean"` is the square of
+#' the Euclidean distance.
+#'
+#' With a [gpuMatrix()], the data stream through the device and the result lies in host memory, so
+#' neither has to fit the device. With a [vclMatrix()], the result stays on the device.
+#'
+#' @section Accuracy:
+#' A distance is within a relative 1e-12 (double) or 1e-5 (float) of what [stats::dist()] gives for
+#' the stored values, or of the exact value. That holds at any offset and scale where the result
+#' fits the type. Equal rows give exactly 0, and small whole numbers give exact ties. With up to 32
+#' columns of doubles, Euclidean distances have the very bits of [stats::dist()] on x86-64. On one
+#' device, results do not depend on the family or on the memory limit.
+#'
+#' @param x,y Matrices of this package, with the same number of columns. A vector counts as one
+#'   column. One of the arguments of `distance()` may be an R matrix or data frame.
+#' @param method `"euclidean"`, `"maximum"`, `"manhattan"`, `"canberra"`, `"binary"`, `"minkowski"`
+#'   or `"sqEuclidean"`, or an abbreviation.
+#' @param diag,upper How the result of `as.dist()` prints.
+#' @param p The power of the Minkowski distance.
+#' @param m The result of `dist()`, or another square matrix of distances.
+#' @return A matrix of the family of the input, labelled with its row names. It is float for float
+#'   input, and otherwise double.
+#'
+#'   The result of `dist()` behaves as a symmetric n by n matrix, but only one triangle is stored
+#'   until it is changed. `as.dist()` turns it into a `"dist"` object for functions such as
+#'   [cmdscale()], without a copy if it is a double `gpuMatrix`.
+#' @seealso [hclust()][clstats-hclust]
+#' @name dist
+#' @examplesIf nrow(listContexts()) > 0
+#' x <- gpuMatrix(scale(USArrests))
+#' d <- dist(x)
+#' d["Ohio", c("Iowa", "Texas")]
+#' head(cmdscale(as.dist(d)))
+#'
+#' distance(block(x, 1, 3, 1, 4), x, method = "manhattan")
+NULL
+
+distance_methods <- c(
+  "euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski", "sqEuclidean"
+)
+
+check_method <- function(method) {
+  # stats::dist() also takes this spelling.
+  found <- if (is_string(method)) {
+    if (is.na(pmatch(method, "euclidian"))) pmatch(method, distance_methods) else 1L
+  }
+  if (is.null(found) || is.na(found)) {
+    abort("argument", sprintf(
+      "invalid distance method: %s is not one of %s, or an abbreviation of just one.",
+      show_value(method), show_choices(distance_methods)
+    ))
+  }
+  distance_methods[[found]]
+}
+
+check_power <- function(p, method) {
+  if (method != "minkowski") {
+    return(2)
+  }
+  if (!is_number(p) || !is.finite(p) || p <= 0) {
+    abort("argument", sprintf("invalid p: it must be a positive number, not %s.", show_value(p)))
+  }
+  as.double(p)
+}
+
+check_rows <- function(x) {
+  if (extents(x)[[1L]] > .Machine$integer.max) {
+    abort("shape", "Distances need a matrix of at most 2,147,483,647 rows.")
+  }
+}
+
+pair_labels <- function(x, y) {
+  labels <- list(note(x, "dimnames")[[1L]], note(y, "dimnames")[[1L]])
+  if (any(lengths(labels) > 0L)) labels
+}
+
+#' @rdname dist
+#' @include AllClasses.R
+#' @importFrom stats dist
+#' @export
+setMethod("dist", "clArray", function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
+  method <- check_method(method)
+  check_rows(x)
+  about <- list(
+    Diag = check_flag(diag), Upper = check_flag(upper), method = method,
+    p = if (method == "minkowski") p, call = match.call()
+  )
+  address <- .Call(cpp_dist, x@address, method, check_power(p, method))
+  set_note(wrap(address, dimnames = pair_labels(x, x)), "dist", about[lengths(about) > 0L])
+})
+
+# R values as a matrix in host memory, to be used with the object `partner`.
+beside <- function(values, partner, name) {
+  if (inherits(values, "clArray")) {
+    return(values)
+  }
+  values <- plain_values(values, name)
+  facts <- describe(partner@address)
+  type <- common_type(facts$type, values, facts$context)
+  gpuMatrix(values, type = type, ctx_id = facts$context)
+}
+
+#' @rdname dist
+#' @export
+distance <- function(x, y, method = "euclidean", p = 2) {
+  partner <- if (inherits(y, "clArray")) y else check_array(x)
+  x <- beside(x, partner, "x")
+  y <- beside(y, partner, "y")
+  method <- check_method(method)
+  check_rows(x)
+  check_rows(y)
+  if (extents(x)[[2L]] != extents(y)[[2L]]) {
+    abort("shape", sprintf(
+      "`x` has %s columns but `y` has %s.", show_count(extents(x)[[2L]]), show_count(extents(y)[[2L]])
+    ), x_dim = extents(x), y_dim = extents(y))
+  }
+  address <- .Call(cpp_distance, x@address, y@address, method, check_power(p, method))
+  wrap(address, dimnames = pair_labels(x, y))
+}
+
+#' @rdname dist
+#' @importFrom stats as.dist
+#' @export
+as.dist.clMatrix <- function(m, diag = FALSE, upper = FALSE) {
+  if (!describe(m@address)$triangle) {
+    out <- as.dist(as.matrix(m), diag = diag, upper = upper)
+    attr(out, "call") <- match.call()
+    return(out)
+  }
+  about <- note(m, "dist")
+  if (!missing(diag) || is.null(about)) about$Diag <- check_flag(diag)
+  if (!missing(upper) || is.null(about$Upper)) about$Upper <- check_flag(upper)
+  wanted <- c(list(Size = nrow(m), Labels = rownames(m) %||% colnames(m)), about, class = "dist")
+  wanted <- wanted[lengths(wanted) > 0L]
+  out <- .Call(cpp_triangle, m@address, wanted)
+  if (!identical(attributes(out), wanted)) attributes(out) <- wanted
+  out
+}

@@ -1,0 +1,97 @@
+#' Options and environment variables
+#'
+#' The package reads these options whenever it needs them, and never sets them.
+#'
+#' * `clstats.memory_limit`: the most device memory to hold, in bytes. The default is all of it.
+#'   Work on a [gpuMatrix()] is cut into pieces that fit.
+#' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 16.
+#'   If it is set before the device is first used, it also limits the PoCL driver.
+#' * `gpuR.default.type`: `"float"` or `"double"`, the type that R's doubles get when no `type` is
+#'   given. The default is `"double"` on devices that have it.
+#' * `clstats.cache_dir`: where compiled kernels are kept, or `""` to keep none. The default is
+#'   `tools::R_user_dir("clstats", "cache")`. The folder stays small, and may be shared or deleted.
+#' * `clstats.form`: forces one form of the tiled loop, `"portable"`, `"vector"` (CPU devices) or
+#'   `"matrix"` (NVIDIA data-centre cards), for tests and benchmarks.
+#' * `clstats.tuning`: the path of a table of tile sizes to use instead of
+#'   `system.file("kernels", "tuning.csv", package = "clstats")`.
+#'
+#' The environment variable `CLSTATS_DEVICE` chooses the first device, as [setContext()] would.
+#' With `CLSTATS_HIDE_FP64` set, devices behave as if they had no double precision.
+#'
+#' Calls that run longer than `getOption("cli.progress_show_after")`, 2 seconds by default, show a
+#' progress bar.
+#'
+#' @name clstats-options
+#' @examplesIf nrow(listContexts()) > 0
+#' old <- options(clstats.memory_limit = 50e6)
+#' dim(dist(gpuMatrix(quakes)))
+#' options(old)
+NULL
+
+option_number <- function(name, default) {
+  value <- getOption(name) %||% default
+  if (!is_number(value) || value < 1) {
+    refuse_argument(sprintf("options(%s)", name), "a number of at least 1", value, "option")
+  }
+  as.double(value)
+}
+
+option_string <- function(name, default) {
+  value <- getOption(name) %||% default
+  if (!is_string(value)) {
+    refuse_argument(sprintf("options(%s)", name), "a string", value, "option")
+  }
+  path.expand(value)
+}
+
+# R CMD check allows two cores, and no files outside the temporary folder.
+under_check <- function() nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
+
+default_threads <- function() {
+  if (under_check()) {
+    return(2L)
+  }
+  if (is.null(state$cores)) {
+    allowed <- length(parallel::mcaffinity())
+    state$cores <- if (allowed > 0L) allowed else max(1L, parallel::detectCores(), na.rm = TRUE)
+  }
+  state$cores
+}
+
+default_cache_dir <- function() {
+  if (under_check()) file.path(tempdir(), "clstats") else tools::R_user_dir("clstats", "cache")
+}
+
+kernel_dir <- function() {
+  state$kernel_dir <- state$kernel_dir %||% system.file("kernels", package = "clstats")
+  state$kernel_dir
+}
+
+# The rest of this file is called by native code.
+
+setting <- function(name) {
+  switch(name,
+    memory_limit = option_number("clstats.memory_limit", Inf),
+    threads = option_number("clstats.threads", default_threads()),
+    cache_dir = option_string("clstats.cache_dir", default_cache_dir()),
+    form = option_string("clstats.form", ""),
+    tuning = option_string("clstats.tuning", file.path(kernel_dir(), "tuning.csv")),
+    kernel_dir = kernel_dir()
+  )
+}
+
+# Drivers read their environment once, when they start.
+prepare_drivers <- function() {
+  wanted <- character()
+  if (under_check() || !is.null(getOption("clstats.threads"))) {
+    wanted[c("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT")] <- trunc(min(setting("threads"), 1e4))
+  }
+  if (under_check()) {
+    wanted[c("POCL_CACHE_DIR", "CUDA_CACHE_PATH")] <- file.path(tempdir(), c("pocl", "nvidia"))
+  }
+  for (name in names(wanted)) {
+    if (!nzchar(Sys.getenv(name))) do.call(Sys.setenv, as.list(wanted[name]))
+  }
+}
+
+collect_garbage <- function(full) gc(verbose = FALSE, full = full)

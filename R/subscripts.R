@@ -1,0 +1,100 @@
+# Turns subscripts into positions from 1, with NA for NA. NULL stands for all positions.
+
+out_of_bounds <- function(i, extent, unit) {
+  abort("index", sprintf(
+    "subscript out of bounds: %s, among %s %s.", show_value(i), show_count(extent), unit
+  ))
+}
+
+plain_subscript <- function(i) {
+  if (inherits(i, "clArray")) i <- i[]
+  if (is.factor(i)) i <- as.integer(i)
+  if (!is.null(i) && !is.numeric(i) && !is.logical(i) && !is.character(i)) {
+    abort("index", sprintf("invalid subscript type '%s'", base::typeof(i)))
+  }
+  i
+}
+
+match_labels <- function(i, labels) match(i, labels, incomparables = c(NA, ""))
+
+# Along one dimension of a matrix, where positions past the end are an error.
+matrix_positions <- function(i, extent, labels, unit) {
+  i <- plain_subscript(i)
+  if (is.character(i)) {
+    found <- match_labels(i, labels)
+    if (anyNA(found)) out_of_bounds(i[is.na(found)][[1L]], extent, unit)
+    return(found)
+  }
+  if (is.logical(i) && length(i) > extent) {
+    abort("index", sprintf(
+      "logical subscript too long: %s values for %s %s.",
+      show_count(length(i)), show_count(extent), unit
+    ))
+  }
+  if (is.numeric(i) && any(i >= extent + 1 & is.finite(i))) {
+    out_of_bounds(max(i[is.finite(i)]), extent, unit)
+  }
+  as_error_of("index", seq_len(extent)[as.vector(i)])
+}
+
+# A subscript of two columns names one element in each of its rows.
+paired_positions <- function(i, shape, labels) {
+  units <- c("rows", "columns")
+  sides <- lapply(1:2, function(side) {
+    along <- i[, side]
+    if (is.character(along)) {
+      found <- match_labels(along, labels[[side]])
+      wrong <- is.na(found) & !is.na(along)
+    } else {
+      found <- trunc(along)
+      # Base R looks no further in a row that starts with NA or 0.
+      seen <- !is.na(found) & (side == 1L | (!is.na(i[, 1L]) & trunc(i[, 1L]) != 0))
+      wrong <- seen & (found < 0 | found > shape[[side]])
+    }
+    if (any(wrong)) out_of_bounds(unname(along[wrong][[1L]]), shape[[side]], units[[side]])
+    unname(found)
+  })
+  dropped <- sides[[1L]] %in% 0 | (!is.na(sides[[1L]]) & sides[[2L]] %in% 0)
+  (sides[[1L]] + (sides[[2L]] - 1) * shape[[1L]])[!dropped]
+}
+
+# Among all elements, where positions past the end are NA, or with `grow` are kept.
+vector_positions <- function(x, i, grow = FALSE) {
+  i <- plain_subscript(i)
+  if (!is_vector(x) && is.matrix(i) && ncol(i) == 2L && !is.logical(i)) {
+    return(paired_positions(i, extents(x), dimnames(x)))
+  }
+  if (is.character(i)) {
+    found <- match_labels(i, names(x))
+    if (grow) {
+      new <- i[is.na(found)]
+      first <- match_labels(new, new)
+      first[is.na(first)] <- which(is.na(first))
+      found[is.na(found)] <- length(x) + match(first, unique(first))
+    }
+    return(found)
+  }
+  reach <- if (!grow) 0 else if (is.logical(i)) length(i) else max(0, i[is.finite(i)])
+  as_error_of("index", seq_len(max(length(x), reach))[as.vector(i)])
+}
+
+select_dimnames <- function(labels, rows, cols) {
+  if (is.null(labels)) {
+    return(NULL)
+  }
+  chosen <- list(rows, cols)
+  for (side in 1:2) {
+    if (!is.null(chosen[[side]])) labels[side] <- list(labels[[side]][chosen[[side]]])
+  }
+  labels
+}
+
+# Whether a call to `[` or `[<-` on `x` has a row and a column subscript.
+has_two_subscripts <- function(x, count, any_given) {
+  if (count > 2L || (count == 2L && is_vector(x) && any_given)) {
+    abort("index", "incorrect number of dimensions")
+  }
+  count == 2L && !is_vector(x)
+}
+
+flattened <- function(x) .Call(cpp_reshaped, x@address, length(x), 1)

@@ -1,0 +1,48 @@
+# What the benchmarks share. Each runs from the repository's root: Rscript bench/NAME.R [WORD ...]
+# With words, only the jobs whose names contain one of them run.
+suppressPackageStartupMessages(library(clstats))
+options(cli.progress_show_after = Inf)
+
+on_gpu <- deviceType() == "gpu"
+cat("Device:", currentDevice()$device, "\n")
+
+is_wanted <- function(name) {
+  words <- commandArgs(trailingOnly = TRUE)
+  length(words) == 0L || any(vapply(words, grepl, NA, name, fixed = TRUE))
+}
+
+# The median of `reps` runs after one to warm up. The clock stops when the device has finished.
+# The last result is released, outside the clock, before each run.
+seconds <- function(job, reps = 5L) {
+  times <- vapply(seq_len(reps + 1L), function(run) {
+    gc()
+    gc()
+    synchronize()
+    start <- Sys.time()
+    job()
+    synchronize()
+    as.numeric(Sys.time() - start, units = "secs")
+  }, 0)
+  stats::median(times[-1L])
+}
+
+report <- function(name, seconds, remark = "") {
+  cat(sprintf("%-52s %10.2f ms  %s\n", name, 1000 * seconds, remark))
+}
+
+with_options <- function(settings, code) {
+  old <- options(settings)
+  on.exit(options(old))
+  code
+}
+
+# What a fresh R prints for `code`, a quoted expression, with every cache of kernels empty.
+in_fresh_r <- function(code) {
+  folder <- tempfile()
+  dir.create(folder)
+  on.exit(unlink(folder, recursive = TRUE))
+  script <- file.path(folder, "script.R")
+  writeLines(deparse(code), script)
+  caches <- paste0(c("R_USER_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), "=", shQuote(folder))
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, env = caches)
+}

@@ -1,0 +1,33 @@
+// Binary distance: among the columns where a or b is not zero, the share where only one is.
+//
+// Layout   The panels hold 0, 1, or NaN for a value that is not finite.
+// Options  MISSING: whether there may be a NaN, which drops its column.
+// Edges    With columns left but all of them zero, the distance is 0.
+
+typedef struct {
+  tally one, both, used;
+} State;
+
+INLINE State start(void) {
+  const State state = {0};
+  return state;
+}
+
+INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
+  const lanes set = a + b;
+  COUNT(state->one, set == 1);
+  COUNT(state->both, set == 2);
+  if (MISSING) COUNT(state->used, set == set);
+}
+
+INLINE void fold(State* state) {}
+
+INLINE lanes finish(const Metric* metric, State state, int i, int j) {
+  const lanes either = CONVERT_LANES(REAL, state.one + state.both);
+  const lanes share = CONVERT_LANES(REAL, state.one) / fmax(either, (lanes)1);
+#if MISSING
+  return state.used == 0 ? (lanes)NAN : share;
+#else
+  return share;
+#endif
+}

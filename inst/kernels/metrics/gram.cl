@@ -1,0 +1,24 @@
+// Euclidean distance from products: |a - b|^2 = |a|^2 + |b|^2 - 2 a.b, on centred rows in double.
+//
+// Rounding puts up to (columns + 16) 2^-53 (|a|^2 + |b|^2) into that. So a pair is served only
+// if the result is a large enough share of |a|^2 + |b|^2, and far from underflow.
+//
+// Takes    that share.
+// Edges    Equal rows, NA, infinities and overflow all fail the test, and are UNSERVED.
+
+typedef lanes State;
+
+INLINE State start(void) { return 0; }
+
+INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
+  *state = fma(a, b, *state);
+}
+
+INLINE void fold(State* state) {}
+
+INLINE lanes finish(const Metric* metric, State product, int i, int j) {
+  const lanes norms = LOAD_LANES(metric->x_norms + i) + metric->y_norms[j];
+  const lanes square = fma((lanes)-2, product, norms);
+  const lanes least = fma(norms, (lanes)metric->parameter, (lanes)1e-280);
+  return square > least ? take_root(metric, square > least ? square : (lanes)1) : UNSERVED;
+}

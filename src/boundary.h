@@ -1,0 +1,81 @@
+// The boundary with R: entry points, their arguments and results, and errors as conditions.
+#pragma once
+
+#define R_NO_REMAP
+#define STRICT_R_HEADERS
+#include <Rcpp/Lightest>
+
+#include "matrix/select.h"
+
+namespace clstats {
+
+// Runs R code that may jump, as an error or an interrupt does, so that destructors still run.
+template <typename Body>
+SEXP protect_jumps(Body body) {
+  return Rcpp::unwindProtect([](void* data) { return (*static_cast<Body*>(data))(); }, &body);
+}
+
+// Calls a function of the package's namespace. May jump.
+SEXP call_package(const char* name, std::initializer_list<SEXP> arguments = {});
+
+// Runs `body`. Once C++ has unwound, its warnings and exception become R conditions.
+SEXP guarded(SEXP (*body)(void*), void* data);
+
+template <typename Body>
+SEXP guarded(Body body) {
+  return guarded([](void* data) -> SEXP { return (*static_cast<Body*>(data))(); }, &body);
+}
+
+template <typename T>
+T from_r(SEXP value) {
+  return Rcpp::as<T>(value);
+}
+template <>
+inline SEXP from_r(SEXP value) {
+  return value;
+}
+template <>
+Size from_r(SEXP value);
+template <>
+DType from_r(SEXP value);
+template <>
+Kind from_r(SEXP value);  // list(context, on_device, type)
+template <>
+Matrix from_r(SEXP value);  // An external pointer.
+
+template <typename T>
+SEXP to_r(const T& value) {
+  return Rcpp::wrap(value);
+}
+SEXP to_r(const Matrix& value);  // A new external pointer.
+
+// Makes a C++ function callable from R, as .Call(name, ...).
+template <auto Function>
+struct Entry;
+
+void add_entry(const char* name, void* function, int arguments);
+
+template <typename Result, typename... Parameters, Result (*Function)(Parameters...)>
+struct Entry<Function> {
+  template <typename>
+  using AsR = SEXP;
+
+  explicit Entry(const char* name) noexcept {
+    add_entry(name, reinterpret_cast<void*>(&call), sizeof...(Parameters));
+  }
+
+  static SEXP call(AsR<Parameters>... arguments) {
+    return guarded([&]() -> SEXP {
+      if constexpr (std::is_void_v<Result>) {
+        Function(from_r<std::decay_t<Parameters>>(arguments)...);
+        return R_NilValue;
+      } else {
+        return to_r(Function(from_r<std::decay_t<Parameters>>(arguments)...));
+      }
+    });
+  }
+};
+
+#define CLSTATS_ENTRY(function) const Entry<&function> entry_##function(#function)
+
+}  // namespace clstats

@@ -1,0 +1,39 @@
+// Which kernels of inst/kernels/metrics compute a distance method, and in what order.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ops/panels.h"
+
+namespace clstats {
+
+// `name` is a full name, as R/dist.R lists them. Only minkowski has a `p`.
+struct Method {
+  std::string name;
+  double p;
+};
+
+// One run of the tiled loop. It serves the pairs that it can, and leaves the rest to the next.
+struct Pass {
+  const char* file;
+  Work work;
+  Values values = Values::Raw;
+  Size power = 1;  // 0 for one that is not a small whole number.
+  bool rooted = true;
+  bool fused = false;
+  double parameter = 0;
+  bool has_lean_variant = false;  // One without MISSING, for rows that are all finite.
+  bool guards_underflow = false;  // `parameter` is needed only for data with tiny values.
+};
+
+struct Plan {
+  DType real;  // The type that is worked in.
+  Size slice;  // The most columns in one run of the loop.
+  std::vector<Pass> passes;
+};
+
+// Depends on nothing but its arguments, so neither does the result for a pair.
+Plan plan_distances(const Method& method, const Context& context, DType out, Size columns);
+
+}  // namespace clstats

@@ -1,0 +1,110 @@
+#include "ops/panels.h"
+
+#include <algorithm>
+#include <array>
+
+#include "matrix/pipeline.h"
+#include "matrix/select.h"
+#include "runtime/error.h"
+
+namespace clstats {
+namespace {
+
+constexpr Size kSampleRows = 63;  // As in panels.cl.
+
+Kernel& panels_kernel(const Matrix& x, DType real, const char* name) {
+  return x.context().kernel(ProgramSpec().add("panels").define("X", x.type()).define("REAL", real),
+                            name);
+}
+
+// For each column, its values that are not NA and its infinite ones, up to two of each.
+std::vector<cl_uint> count_infinities(const Matrix& x, DType real) {
+  constexpr Size side = 1024;
+  std::vector<cl_uint> counts;
+  for (Size left = 0; left < x.cols(); left += side) {
+    const Range cols = part(left, side, x.cols());
+    std::vector<cl_uint> found(2 * cols.size());
+    const Buffer buffer = x.context().upload(found);
+    for (Size top = 0; top < x.rows(); top += side) {
+      const Matrix block = stage(x, part(top, side, x.rows()), cols);
+      panels_kernel(x, real, "count_infinities")
+          .bind(block.buffer(), block.offset(), block.stride(), block.rows(), buffer)
+          .launch_over(cols.size());
+    }
+    x.context().read(buffer, found.data(), 2 * cols.size() * Size{sizeof(cl_uint)});
+    counts.insert(counts.end(), found.begin(), found.end());
+  }
+  return counts;
+}
+
+}  // namespace
+
+Buffer find_centre(const Matrix& y, DType real) {
+  Matrix sample = y;
+  if (!y.on_device() || !y.is_strided()) {
+    Selection spaced = everything(y);
+    const Size taken = std::min(kSampleRows, y.rows());
+    for (Size s = 0; s < taken; ++s) spaced.rows.list.push_back(s * y.rows() / taken);
+    sample = stage(gather(y, spaced, y.type()), {0, taken}, {0, y.cols()});
+  }
+  Buffer centre = y.context().pool().acquire(y.cols() * size_of(real));
+  panels_kernel(y, real, "centres")
+      .bind(sample.buffer(), sample.offset(), sample.stride(), sample.rows(), centre)
+      .launch_over(y.cols());
+  return centre;
+}
+
+Panels PanelSource::get(Range rows, Range cols, Values values, PanelShape shape) {
+  if (!(rows == rows_ && cols == cols_)) kept_.clear();
+  rows_ = rows;
+  cols_ = cols;
+  for (const Kept& kept : kept_) {
+    if (kept.values == values && kept.shape == shape) return kept.panels;
+  }
+  kept_.push_back({values, shape, pack(values, shape)});
+  return kept_.back().panels;
+}
+
+Panels PanelSource::pack(Values values, PanelShape shape) const {
+  Context& context = x_.context();
+  const Matrix block = stage(x_, rows_, cols_);
+  const Size padded_rows = round_up(block.rows(), kCell);
+  const Size padded_depth = round_up(block.cols(), shape.step);
+  const bool centred = values == Values::Centred;
+
+  Panels panels;
+  panels.elements = context.pool().acquire(padded_rows * padded_depth * size_of(real_));
+  if (centred) panels.norms = context.pool().acquire(padded_rows * size_of(real_));
+  std::vector<cl_uint> survey(3);
+  const Buffer counts = context.upload(survey);
+  panels_kernel(x_, real_, "pack")
+      .bind(block.buffer(), block.offset(), block.stride(), block.rows(), block.cols(),
+            centred ? centre_ : Buffer(), values == Values::Indicators, panels.elements,
+            shape.panel, padded_depth, panels.norms, counts)
+      .launch_over(padded_rows);
+  context.read(counts, survey.data(), 3 * Size{sizeof(cl_uint)});
+
+  if (survey[2] > 0 && values != Values::Indicators) {
+    throw Error(ErrorKind::Type,
+                text("The device (", context.device().name, ") has no double precision, and the ",
+                     "integers are too large for float. Convert them with type = \"float\" to ",
+                     "accept their rounding."));
+  }
+  panels.non_finite_rows = survey[0];
+  panels.has_tiny = survey[1] > 0;
+  return panels;
+}
+
+bool pairs_meet_infinity(const Matrix& x, const Matrix* y, DType real) {
+  const std::vector<cl_uint> in_x = count_infinities(x, real);
+  const std::vector<cl_uint> in_y = y == nullptr ? in_x : count_infinities(*y, real);
+  const cl_uint partners = y == nullptr ? 2 : 1;  // An infinity is not its own partner.
+  for (std::size_t k = 0; k < in_x.size(); k += 2) {
+    if ((in_x[k + 1] > 0 && in_y[k] >= partners) || (in_y[k + 1] > 0 && in_x[k] >= partners)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace clstats

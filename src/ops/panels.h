@@ -1,0 +1,50 @@
+// Rows of a matrix, laid out for the tiled loop of distances (inst/kernels/panels.cl).
+#pragma once
+
+#include "matrix/matrix.h"
+#include "ops/tile.h"
+
+namespace clstats {
+
+enum class Values { Raw, Centred, Indicators };
+
+struct Panels {
+  Buffer elements;
+  Buffer norms;  // Of centred rows.
+  Size non_finite_rows = 0;
+  bool has_tiny = false;
+};
+
+// The point that rows are centred on, near the middle of y's. It depends on y alone, so that a
+// pair's result does not depend on how the rows are split up.
+Buffer find_centre(const Matrix& y, DType real);
+
+// Packs blocks of one matrix, and keeps the last block's panels for the next request.
+class PanelSource {
+ public:
+  PanelSource(Matrix x, DType real, Buffer centre)
+      : x_(std::move(x)), real_(real), centre_(std::move(centre)) {}
+
+  Panels get(Range rows, Range cols, Values values, PanelShape shape);
+
+ private:
+  struct Kept {
+    Values values;
+    PanelShape shape;
+    Panels panels;
+  };
+
+  Panels pack(Values values, PanelShape shape) const;
+
+  Matrix x_;
+  DType real_;
+  Buffer centre_;
+  Range rows_, cols_;
+  std::vector<Kept> kept_;
+};
+
+// Whether some pair of rows has an infinity in a column where neither is NA. Without y, the
+// pairs are those of x's rows.
+bool pairs_meet_infinity(const Matrix& x, const Matrix* y, DType real);
+
+}  // namespace clstats

@@ -1,0 +1,45 @@
+// R as the client of the lower layers.
+#pragma once
+
+#include <chrono>
+#include <map>
+#include <set>
+
+#include "boundary.h"
+
+namespace clstats {
+
+class RClient final : public Client {
+ public:
+  double number(const char* setting) override;
+  std::string string(const char* setting) override;
+  void prepare_drivers() override;
+  HostAllocation allocate(DType type, Size count) override;
+  void collect_garbage(bool full) override;
+  void check_interrupt() override;
+  void report_progress(double share) override;
+  void warn(const std::string& message) override { warnings_.insert(message); }
+
+  // Around each call from R. Settings are read once in a call. end_call() may jump.
+  void begin_call();
+  void end_call(bool succeeded);
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  std::map<std::string, double> numbers_;
+  std::map<std::string, std::string> strings_;
+  std::set<std::string> warnings_;
+  Clock::time_point started_, last_report_;
+  bool reported_ = false;
+};
+
+RClient& r_client();
+
+// Keeps a logical, integer or double vector alive for as long as the result is.
+HostAllocation hold_vector(SEXP vector);
+
+// The vector behind an allocation of this client.
+SEXP held_vector(const HostAllocation& memory);
+
+}  // namespace clstats
