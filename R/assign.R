@@ -72,8 +72,12 @@ lengthened <- function(x, count, new_names) {
 }
 
 #' @export
-`[[<-.clArray` <- function(x, i, ..., value) {
-  check_single(i, ..., value)
-  x[i, ...] <- value
+`[[<-.clArray` <- function(x, i, j, ..., value) {
+  if (length(value) != 1L) abort("shape", "`[[<-` needs a value of length one.")
+  if (has_two_subscripts(x, nargs() - 2L, TRUE)) {
+    x[single_subscript(i), single_subscript(j)] <- value
+  } else {
+    x[single_subscript(i)] <- value
+  }
   x
 }

@@ -43,7 +43,9 @@ vclMatrix <- function(data = NA, nrow = NA, ncol = NA, type = NULL, ..., byrow =
 
 #' @rdname gpuMatrix
 #' @export
-as.gpuMatrix <- function(object, type = NULL, ...) gpuMatrix(object, type = type, ...)
+as.gpuMatrix <- function(object, type = NULL, ...) { # nolint: object_name_linter.
+  gpuMatrix(object, type = type, ...)
+}
 
 #' @rdname gpuMatrix
 #' @export
@@ -93,11 +95,13 @@ vclVector <- function(data = NULL, length = NULL, type = NULL, ..., row = NULL, 
 
 #' @rdname gpuVector
 #' @export
-as.gpuVector <- function(object, type = NULL, ...) gpuVector(object, type = type, ...)
+as.gpuVector <- function(object, type = NULL, ...) { # nolint: object_name_linter.
+  gpuVector(object, type = type, ...)
+}
 
 #' @rdname gpuVector
 #' @export
-as.vclVector <- function(object, type = NULL, ..., shared = FALSE) {
+as.vclVector <- function(object, type = NULL, ..., shared = FALSE) { # nolint: object_name_linter.
   if (inherits(object, "vclMatrix")) {
     by_rows <- .Call(cpp_reshaped, .Call(cpp_transposed, object@address), length(object), 1)
     object <- wrap(by_rows, vector = TRUE)
@@ -136,7 +140,9 @@ construct <- function(values, shape, on_device, type, ctx_id) {
   .Call(cpp_construct, source, shape[[1L]], shape[[2L]], target)
 }
 
-is_absent <- function(extent) is.null(extent) || (is.atomic(extent) && identical(is.na(extent), TRUE))
+is_absent <- function(extent) {
+  is.null(extent) || (is.atomic(extent) && length(extent) == 1L && is.na(extent))
+}
 
 # The shape that matrix() gives to `count` values.
 matrix_shape <- function(count, nrow, ncol) {

@@ -50,24 +50,21 @@ read_matrix <- function(address, dimnames = NULL) {
   read_vector(.Call(cpp_extract, flattened(x), positions, NULL), names(x)[positions])
 }
 
-check_single <- function(...) {
-  if (any(lengths(list(...)) != 1L)) abort("index", "`[[` needs subscripts of length one.")
-}
-
 #' @export
-`[[.clArray` <- function(x, i, ...) {
-  check_single(i, ...)
-  if (...length() == 0L && anyNA(vector_positions(x, i)) && !is.na(i)) {
-    out_of_bounds(i, length(x), "elements")
+`[[.clArray` <- function(x, i, j, ...) {
+  i <- single_subscript(i)
+  if (has_two_subscripts(x, nargs() - 1L, TRUE)) {
+    return(x[i, single_subscript(j)][[1L]])
   }
-  out <- x[i, ...]
-  if (length(out) != 1L) abort("index", "`[[` must select exactly one element.")
-  out[[1L]]
+  if (anyNA(vector_positions(x, i))) out_of_bounds(i, length(x), "elements")
+  x[i][[1L]]
 }
 
 #' @export
 as.matrix.clArray <- function(x, ...) {
-  if (extents(x)[[1L]] > .Machine$integer.max) abort("shape", "The vector is too long for a column.")
+  if (extents(x)[[1L]] > .Machine$integer.max) {
+    abort("shape", "The vector is too long for a column.")
+  }
   read_matrix(x@address, note(x, "dimnames"))
 }
 

@@ -41,8 +41,8 @@ print.clArray <- function(x, ..., n = NULL, width = NULL) {
   print(corner, ...)
   hidden <- shape - shown
   if (any(hidden > 0)) {
-    units <- paste0(c(if (is_vector(x)) "element" else "row", "column"), c("s", "")[1 + (hidden == 1)])
-    parts <- paste(show_count(hidden), "more", units)[hidden > 0]
+    units <- c(if (is_vector(x)) "element" else "row", "column")
+    parts <- paste0(show_count(hidden), " more ", units, c("s", "")[1 + (hidden == 1)])[hidden > 0]
     cat("... and ", paste(parts, collapse = " and "), "\n", sep = "")
   }
   invisible(x)

@@ -8,9 +8,19 @@ out_of_bounds <- function(i, extent, unit) {
 
 plain_subscript <- function(i) {
   if (inherits(i, "clArray")) i <- i[]
-  if (is.factor(i)) i <- as.integer(i)
+  i <- unclass(i)
   if (!is.null(i) && !is.numeric(i) && !is.logical(i) && !is.character(i)) {
     abort("index", sprintf("invalid subscript type '%s'", base::typeof(i)))
+  }
+  i
+}
+
+# For `[[`, where TRUE means the first element and nothing is recycled or left out.
+single_subscript <- function(i) {
+  i <- if (!missing(i)) as.vector(plain_subscript(i))
+  if (is.logical(i)) i <- as.integer(i)
+  if (!is_string(i) && !(is_number(i) && is.finite(i) && i >= 1)) {
+    abort("index", sprintf("`[[` needs one position or name, not %s.", show_value(i)))
   }
   i
 }
@@ -31,8 +41,9 @@ matrix_positions <- function(i, extent, labels, unit) {
       show_count(length(i)), show_count(extent), unit
     ))
   }
-  if (is.numeric(i) && any(i >= extent + 1 & is.finite(i))) {
-    out_of_bounds(max(i[is.finite(i)]), extent, unit)
+  if (is.numeric(i)) {
+    outside <- which(i >= extent + 1 | i < -.Machine$integer.max)
+    if (length(outside) > 0L) out_of_bounds(i[[outside[[1L]]]], extent, unit)
   }
   as_error_of("index", seq_len(extent)[as.vector(i)])
 }
