@@ -1,0 +1,56 @@
+# CLSTATS_REQUIRE_DEVICE turns a missing device into a failure, so that CI cannot pass by skipping.
+skip_without_device <- function(type = "double") {
+  if (nrow(listContexts()) == 0L) {
+    if (nzchar(Sys.getenv("CLSTATS_REQUIRE_DEVICE"))) {
+      stop("There is no OpenCL device, but CLSTATS_REQUIRE_DEVICE is set.", call. = FALSE)
+    }
+    testthat::skip("no OpenCL device")
+  }
+  testthat::skip_if(type == "double" && !deviceHasDouble(), "no double precision")
+}
+
+skip_without_pocl <- function() {
+  skip_without_device("float")
+  testthat::skip_if_not(any(grepl("pocl", listContexts()$platform, ignore.case = TRUE)), "no PoCL")
+}
+
+skip_unless_large <- function() {
+  testthat::skip_if_not(nzchar(Sys.getenv("CLSTATS_LARGE_TESTS")), "CLSTATS_LARGE_TESTS is not set")
+}
+
+# The forms of the tiled loop to test. Without a device there is one, so that its tests skip.
+device_forms <- function() {
+  if (nrow(listContexts()) == 0L) "portable" else clstats:::offered_forms()
+}
+
+# What the current context did while `code` ran.
+usage_of <- function(code) {
+  clstats:::usage(reset = TRUE)
+  force(code)
+  synchronize()
+  clstats:::usage()
+}
+
+# Allows `bytes` beyond what live objects hold, and returns the limit.
+local_memory_limit <- function(bytes, envir = parent.frame()) {
+  gc()
+  limit <- clstats:::usage(reset = TRUE)$in_use + bytes
+  withr::local_options(list(clstats.memory_limit = limit), .local_envir = envir)
+  limit
+}
+
+# Calls `f` in a new R process that has the package attached and the extra variables `env`.
+# `f` sees only its `args`. The process shares this one's kernel cache.
+in_fresh_r <- function(f, args = list(), env = character(), attach = TRUE) {
+  testthat::skip_if_not_installed("callr")
+  environment(f) <- globalenv()
+  start <- function(f, args, attach, cache) {
+    options(clstats.cache_dir = cache)
+    if (attach) library(clstats)
+    do.call(f, args)
+  }
+  callr::r(
+    start, list(f, args, attach, clstats:::setting("cache_dir")),
+    env = c(callr::rcmd_safe_env(), env), user_profile = FALSE, timeout = 300
+  )
+}

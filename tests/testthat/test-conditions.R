@@ -1,0 +1,13 @@
+test_that("an error has the common class and the user's call", {
+  skip_without_device("float")
+  from_r <- expect_error(vclMatrix(0L, nrow = -1), class = "clstats_error")
+  from_native <- expect_error(vclMatrix(0L, 1e6, 1e6), class = "clstats_error")
+  expect_identical(conditionCall(from_r), quote(vclMatrix(0L, nrow = -1)))
+  expect_identical(conditionCall(from_native), quote(vclMatrix(0L, 1e6, 1e6)))
+})
+
+test_that("an error in an argument of a generic keeps its class", {
+  skip_without_device("float")
+  expect_error(dist(gpuMatrix(iris)), class = "clstats_error_type")
+  expect_error(hclust(dist(gpuMatrix(1:3), "m")), class = "clstats_error_argument")
+})

@@ -1,0 +1,44 @@
+test_that("gpuR.default.type applies to doubles that are given no type", {
+  skip_without_device()
+  withr::local_options(gpuR.default.type = "float")
+  expect_identical(typeof(vclMatrix(0.5)), "float")
+  expect_identical(typeof(gpuVector(length = 2)), "float")
+  expect_identical(typeof(vclMatrix(1L)), "integer")
+  expect_identical(typeof(vclMatrix(0.5, type = "double")), "double")
+})
+
+test_that("a bad option is named", {
+  skip_without_device()
+  bad <- list(
+    gpuR.default.type = "half", clstats.memory_limit = "3GB", clstats.memory_limit = -1,
+    clstats.memory_limit = NA, clstats.form = "fastest", clstats.form = 1, clstats.tuning = NA
+  )
+  for (k in seq_along(bad)) {
+    withr::with_options(bad[k], {
+      expect_error(distance(vclMatrix(0.5), 1), names(bad)[k], class = "clstats_error_option")
+    })
+  }
+})
+
+test_that("a bad row of the tuning table is shown", {
+  skip_without_device()
+  row <- "any,light,portable,33,32,4,4,8,1,1"
+  withr::local_options(clstats.tuning = withr::local_tempfile(lines = row))
+  expect_error(dist(vclMatrix(0.5, 3, 2)), row, class = "clstats_error_option")
+})
+
+test_that("the memory limit caps objects on the device, and not those on the host", {
+  skip_without_device()
+  local_memory_limit(1e6)
+  expect_error(vclMatrix(0, 1000, 1000), "8 MB.*memory_limit", class = "clstats_error_memory")
+  expect_identical(dim(gpuMatrix(0, 1000, 1000)), c(1000L, 1000L))
+})
+
+test_that("results do not depend on the number of threads", {
+  skip_without_device()
+  x <- random_matrix(2500, 3)
+  results <- lapply(1:2, function(threads) {
+    withr::with_options(list(clstats.threads = threads), device_pairs(x, make = gpuMatrix))
+  })
+  expect_same(results[[1]], results[[2]])
+})

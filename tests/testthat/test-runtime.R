@@ -1,0 +1,119 @@
+# Runs a small kernel in a fresh R, and returns how many programs had to be compiled.
+compiled_with_cache <- function(folder) {
+  seen <- in_fresh_r(function(folder) {
+    options(clstats.cache_dir = folder)
+    list(values = vclMatrix(1:9, 3)[c(3, 1), 2], compiled = clstats:::usage()$compiled)
+  }, list(folder))
+  testthat::expect_identical(seen$values, c(6L, 4L))
+  seen$compiled
+}
+
+test_that("kernels are cached on disk, and a damaged entry is replaced", {
+  skip_without_device("integer")
+  folder <- file.path(withr::local_tempdir(), "new", "cache")
+  cold <- compiled_with_cache(folder)
+  expect_gt(cold, 0)
+  expect_identical(compiled_with_cache(folder), 0)
+
+  damages <- list(
+    truncated = function(bytes) utils::head(bytes, -100),
+    flipped = function(bytes) replace(bytes, length(bytes) - 100, !bytes[length(bytes) - 100])
+  )
+  for (damage in damages) {
+    for (file in list.files(folder, full.names = TRUE)) {
+      writeBin(damage(readBin(file, raw(), file.size(file))), file)
+    }
+    expect_identical(compiled_with_cache(folder), cold)
+  }
+  expect_identical(compiled_with_cache(folder), 0)
+})
+
+test_that("a cache that cannot be written costs only time", {
+  skip_without_device("integer")
+  folder <- withr::local_tempdir()
+  Sys.chmod(folder, "555")
+  withr::defer(Sys.chmod(folder, "755"))
+  expect_gt(compiled_with_cache(folder), 0)
+  # Permissions do not stop root, but nobody can make a folder inside a file.
+  expect_gt(compiled_with_cache(file.path(withr::local_tempfile(lines = ""), "cache")), 0)
+})
+
+test_that("processes can fill one cache at the same time", {
+  skip_without_device("integer")
+  skip_if_not_installed("callr")
+  folder <- withr::local_tempdir()
+  writeLines("mine", file.path(folder, "notes.txt"))
+  workers <- lapply(1:2, function(worker) {
+    callr::r_bg(function(folder) {
+      options(clstats.cache_dir = folder)
+      clstats::vclMatrix(1:9, 3)[c(3, 1), 2]
+    }, list(folder), user_profile = FALSE)
+  })
+  for (worker in workers) expect_identical(worker$wait(120000)$get_result(), c(6L, 4L))
+  expect_identical(compiled_with_cache(folder), 0)
+  expect_identical(grep("[.]clbin$", list.files(folder), value = TRUE, invert = TRUE), "notes.txt")
+})
+
+test_that("a kernel is built once in a process", {
+  skip_without_device()
+  withr::local_options(clstats.cache_dir = "")
+  dist(vclMatrix(random_matrix(5, 3)))
+  expect_identical(usage_of(dist(vclMatrix(random_matrix(9, 4))))$compiled, 0)
+})
+
+test_that("dropped objects are freed without gc()", {
+  skip_without_device()
+  x <- vclMatrix(1, 1024, 1024)
+  # A card may leave a share of its memory to garbage, so the limit makes that share small.
+  limit <- local_memory_limit(1e9)
+  for (i in 1:200) y <- deepcopy(x)
+  expect_lt(usage()$peak, limit / 3)
+  expect_identical(y[1024, 1024], 1)
+})
+
+test_that("garbage never causes a refusal", {
+  skip_without_device()
+  limit <- local_memory_limit(3e6)
+  for (rows in 1000:1005) y <- vclMatrix(1, rows, 128)
+  expect_lte(usage()$peak, limit)
+})
+
+test_that("a forked child gets an error, and the parent carries on", {
+  skip_without_device()
+  seen <- in_fresh_r(function() {
+    x <- vclMatrix(c(0, 3))
+    dist(x)
+    calls <- expression(x[], dist(x), vclMatrix(1), dist(gpuMatrix(c(0, 3))), serialize(x, NULL))
+    errors <- parallel::mclapply(calls, function(call) {
+      on.exit(gc())
+      tryCatch(eval(call), error = identity)
+    }, mc.cores = 2)
+    list(errors = errors, after = dist(x)[])
+  })
+  for (error in seen$errors) expect_s3_class(error, "clstats_error_fork")
+  expect_identical(seen$after, matrix(c(0, 3, 3, 0), 2))
+})
+
+test_that("children forked before the first use can use the device", {
+  skip_without_device("integer")
+  seen <- in_fresh_r(function() parallel::mclapply(1:2, function(k) vclVector(k)[], mc.cores = 2))
+  expect_identical(seen, list(1L, 2L))
+})
+
+test_that("a limit on the address space gives an error, not an abort", {
+  skip_without_pocl()
+  skip_if_not(Sys.info()[["sysname"]] == "Linux" && deviceType() == "cpu", "needs Linux and a CPU")
+  script <- withr::local_tempfile(lines = deparse(quote({
+    options(clstats.threads = 2)
+    for (make in c(clstats::vclMatrix, clstats::gpuMatrix)) {
+      writeLines(tryCatch(class(make(0, 20000, 20000)), error = function(e) class(e)[1]))
+    }
+    writeLines(toString(clstats::vclVector(1:3)[]))
+  })))
+  withr::local_envvar(
+    R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "", OPENBLAS_NUM_THREADS = 1
+  )
+  rscript <- shQuote(file.path(R.home("bin"), "Rscript"))
+  output <- system(paste("ulimit -v 3000000 &&", rscript, shQuote(script)), intern = TRUE)
+  expect_identical(output, c("clstats_error_memory", "clstats_error_memory", "1, 2, 3"))
+})
