@@ -1,5 +1,8 @@
 # Each method, type and form is a kernel of its own, with variants for missing values and for many
 # columns. A CPU driver takes seconds over each, so the tests share kernels where they can.
+# Other drivers are quick enough for every variant.
+every_variant <- detectGPUs() > 0 && deviceType() == "gpu" ||
+  nzchar(Sys.getenv("CLSTATS_LARGE_TESTS"))
 
 for (form in device_forms()) {
   for (type in real_types) {
@@ -88,8 +91,8 @@ for (form in device_forms()) {
       })
     }
 
-    # The matrix form serves only products. The vector form computes floats in double.
-    if (form == "portable" || (form == "vector" && type == "double")) {
+    # The other forms compute floats in double.
+    if (every_variant || form == "portable" || type == "double") {
       for (method in setdiff(base_methods, "euclidean")) {
         test_form(paste(method, "is accurate across tiles and on hard data"), {
           for (shape in list(c(127, 1), c(129, 33), c(257, 32), c(40, 300))) {
@@ -98,7 +101,8 @@ for (form in device_forms()) {
           }
           data <- hard_data(35, type)
           for (name in names(data)) {
-            x <- rbind(data[[name]], NA)
+            # A row of NA selects the kernel that is already built.
+            x <- if (every_variant) data[[name]] else rbind(data[[name]], NA)
             expect_dist(x, method, p = 3, type = type, info = name)
           }
         })

@@ -1,4 +1,4 @@
-# These need up to 9 GB each, on the host or the device.
+# These need up to 9 GB each, on the host or the device, and run if CLSTATS_LARGE_TESTS is set.
 
 # Skips where the object does not fit, once the refusal is seen to give the size and the limit.
 if_it_fits <- function(code) {
