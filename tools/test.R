@@ -1,11 +1,11 @@
 # Runs the tests on the installed package: Rscript tools/test.R COUNTS [PATTERN]
 # Writes to the file COUNTS how many test_that() blocks passed and failed.
 arguments <- commandArgs(trailingOnly = TRUE)
+reporter <- testthat::SummaryReporter$new(show_praise = FALSE, max_reports = 200L)
 results <- testthat::test_dir(
   "tests/testthat",
   filter = if (length(arguments) > 1L) arguments[[2L]],
-  reporter = testthat::SummaryReporter$new(show_praise = FALSE),
-  package = "clstats", load_package = "installed", stop_on_failure = FALSE
+  reporter = reporter, package = "clstats", load_package = "installed", stop_on_failure = FALSE
 )
 
 holds <- function(classes) {
@@ -13,5 +13,7 @@ holds <- function(classes) {
 }
 failed <- holds(c("expectation_failure", "expectation_error"))
 passed <- !failed & !holds("expectation_skip")
-writeLines(sprintf("%d passed, %d failed", sum(passed), sum(failed)), arguments[[1L]])
-quit(status = as.integer(any(failed) || !any(passed)))
+# Only the reporter sees an expectation that fails outside any test_that().
+failures <- max(sum(failed), reporter$failures$size() > 0L)
+writeLines(sprintf("%d passed, %d failed", sum(passed), failures), arguments[[1L]])
+quit(status = as.integer(failures > 0L || !any(passed)))
