@@ -4,7 +4,7 @@
 #'
 #' * `clstats.memory_limit`: the most device memory to hold, in bytes. The default is all of it.
 #'   Work on a [gpuMatrix()] is cut into pieces that fit.
-#' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 16.
+#' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 12.
 #'   If it is set before the device is first used, it also limits the PoCL driver.
 #' * `gpuR.default.type`: `"float"` or `"double"`, the type that R's doubles get when no `type` is
 #'   given. The default is `"double"` on devices that have it.

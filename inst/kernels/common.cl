@@ -22,6 +22,7 @@ typedef int integer;
 // The order of promotion, for the preprocessor.
 #define RANK_logical 0
 #define RANK_integer 1
+#define RANK_long 1  // For counts and positions on their way to the host.
 #define RANK_float 2
 #define RANK_double 3
 #define RANK(T) CAT(RANK_, T)
@@ -30,6 +31,7 @@ typedef int integer;
 // A real NA is the NaN whose payload is 1954.
 #define na_logical INT_MIN
 #define na_integer INT_MIN
+#define na_long LONG_MIN
 #define na_float as_float(0x7FC007A2u)
 #define na_double as_double(0x7FF80000000007A2ul)
 #define NA(T) CAT(na_, T)
@@ -41,3 +43,15 @@ typedef int integer;
 
 // Converts to the same or a wider type, keeping NA.
 #define WIDEN(FROM, TO, v) (RANK(FROM) != RANK(TO) && CAT(is_na_, FROM)(v) ? NA(TO) : (TO)(v))
+
+// Whether a value is NA or NaN.
+#define is_missing_logical is_na_logical
+#define is_missing_integer is_na_integer
+#define is_missing_float(v) ((v) != (v))
+#define is_missing_double(v) ((v) != (v))
+#define IS_MISSING(T, v) CAT(is_missing_, T)(v)
+
+// A literal of a real type. A float program may hold no double literal.
+#define literal_float(number) number##f
+#define literal_double(number) number
+#define LITERAL(T, number) CAT(literal_, T)(number)

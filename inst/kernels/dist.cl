@@ -1,19 +1,19 @@
 // Distances as a job of the tiled loop: runs one method of metrics/ and stores its results.
 //
-// Layout   The pair of rows (i, j) of the panels is element (i + first_row, j + first_col) of the
+// Layout   The pair of rows (i, j) of the operands is element (i + first_row, j + first_col) of the
 //          result, whose place in `out` is that of a Target (src/matrix/pipeline.h).
 // Options  OUT: the result's type.
 //          REPAIR: whether to keep the results of earlier methods, and replace only UNSERVED.
-//          SLICED: whether the panels hold only some of the columns. States then wait in `carry`
+//          SLICED: whether the operands hold only some of the columns. States then wait in `carry`
 //          from one slice to the next.
 // Edges    Only j < end_j and i < end_i are stored, and in a triangle only those below the
 //          diagonal. A cell that holds an UNSERVED pair is marked in `unserved`.
 
-#define JOB_PARAMETERS                                                                           \
-  __global OUT *out, long offset, long stride, int packed, int triangle, long first_row,         \
-      long first_col, long end_i, long end_j, __global uint *unserved, __global State *carry,    \
-      int resumes, int pauses, REAL columns, REAL parameter, __global const REAL *restrict x_norms, \
-      __global const REAL *restrict y_norms
+#define JOB_PARAMETERS                                                                        \
+  __global OUT *out, long offset, long stride, int packed, int triangle, long first_row,      \
+      long first_col, long end_i, long end_j, __global uint *unserved, __global State *carry, \
+      int resumes, int pauses, REAL columns, REAL parameter,                                  \
+      __global const REAL *restrict x_norms, __global const REAL *restrict y_norms
 
 typedef struct {
   Metric metric;
@@ -27,15 +27,14 @@ typedef struct {
   int resumes, pauses;
 } Job;
 
-#define READ_JOB                                                                             \
-  {                                                                                          \
-    {columns, parameter, x_norms, y_norms}, out, offset + first_row, stride, first_col,      \
-        packed, triangle ? (int)(first_col - first_row) : INT_MIN, end_i, end_j,             \
-        unserved + tile.cell, carry + (long)tile.cell * (CELL * CELL / LANES), resumes, pauses \
+#define READ_JOB                                                                                \
+  {                                                                                             \
+    {columns, parameter, x_norms, y_norms}, out, offset + first_row, stride, first_col, packed, \
+        triangle ? (int)(first_col - first_row) : INT_MIN, end_i, end_j, unserved + tile.cell,  \
+        carry + (long)tile.cell*(CELL * CELL / LANES), resumes, pauses                          \
   }
 
-INLINE bool wanted(const Job* job, int i, int j) {
-  const int rows = LANES == 1 ? TILE_ROWS : PART_ROWS;
+INLINE bool wanted(const Job* job, int i, int j, int rows) {
   return i < job->end_i && j < job->end_j && i + rows - 1 - j > job->diagonal;
 }
 
@@ -45,7 +44,8 @@ INLINE bool is_stored(const Job* job, int i, int j) {
 
 INLINE __global OUT* result_at(const Job* job, int i, int j) {
   const long col = job->first_col + j;
-  return job->out + (job->offset + col * job->stride - (job->packed ? col * (col + 3) >> 1 : 0)) + i;
+  return job->out + (job->offset + col * job->stride - (job->packed ? col * (col + 3) >> 1 : 0)) +
+         i;
 }
 
 INLINE __global State* carried(const Job* job, int i, int j) {

@@ -28,7 +28,8 @@ __kernel void centres(__global const X* restrict x, long offset, long stride, lo
   centre[k] = count > 0 ? sorted[count / 2] : 0;
 }
 
-// Writes the panels that tile.cl describes, and counts in `survey` the rows that hold
+// Copies x into `panel`, whose columns are `padded_rows` long, and counts in `survey` the rows that
+// hold
 //   [0] a value that is not finite
 //   [1] a value so near zero that the square of a gap might underflow in float
 //   [2] an integer that REAL cannot hold.
@@ -36,15 +37,15 @@ __kernel void centres(__global const X* restrict x, long offset, long stride, lo
 // With `centre` it subtracts that and writes each row's squared length, summed with compensation.
 // With `indicators` it writes 0, 1, or NaN for a value that is not finite.
 //
-// Launch   1-D, a work-item for each row in [begin, end), which runs to a whole cell.
+// Launch   1-D, a work-item for each row in [begin, end), which runs to a whole cell so that
+//          every norm that the loop reads is defined.
 __kernel void pack(__global const X* restrict x, long offset, long stride, long rows, long depth,
                    __global const REAL* restrict centre, int indicators,
-                   __global REAL* restrict panels, long panel, long padded_depth,
-                   __global REAL* restrict norms, __global uint* survey, long begin, long end) {
+                   __global REAL* restrict panel, long padded_rows, __global REAL* restrict norms,
+                   __global uint* survey, long begin, long end) {
   const long i = begin + get_global_id(0);
   if (i >= end) return;
 
-  panels += i / panel * padded_depth * panel + i % panel;
   const long filled = i < rows ? depth : 0;
   bool non_finite = false, tiny = false, inexact = false;
   REAL norm = 0, lost = 0;
@@ -63,9 +64,8 @@ __kernel void pack(__global const X* restrict x, long offset, long stride, long 
       lost = term - (sum - norm);
       norm = sum;
     }
-    panels[k * panel] = value;
+    panel[i + k * padded_rows] = value;
   }
-  for (long k = filled; k < padded_depth; ++k) panels[k * panel] = 0;
 
   if (centre) norms[i] = norm;
   if (non_finite) atomic_inc(survey);

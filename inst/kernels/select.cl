@@ -8,15 +8,15 @@
 // Options  X, OTHER: element types. The one written is the same or wider.
 // Edges    An index of -1 is NA: gather gives NA, and scatter skips it.
 
-#define SELECT_PARAMETERS                                                                         \
-  __global X *restrict x, long rows, long offset, long run, long inner, long outer, long skip,    \
-      long triangle, __global const long *row_list, long first_row, long chosen_rows,             \
-      __global const long *col_list, long first_col, __global OTHER *restrict other,              \
+#define SELECT_PARAMETERS                                                                      \
+  __global X *restrict x, long rows, long offset, long run, long inner, long outer, long skip, \
+      long triangle, __global const long *row_list, long first_row, long chosen_rows,          \
+      __global const long *col_list, long first_col, __global OTHER *restrict other,           \
       long other_offset, long other_size, long begin, long end
 
-#define CHOSEN_POSITION(k)                                                                        \
-  locate(chosen(row_list, first_row, k % chosen_rows), chosen(col_list, first_col, k / chosen_rows), \
-         rows, offset, run, inner, outer, skip)
+#define CHOSEN_POSITION(k)                             \
+  locate(chosen(row_list, first_row, k % chosen_rows), \
+         chosen(col_list, first_col, k / chosen_rows), rows, offset, run, inner, outer, skip)
 
 INLINE long chosen(__global const long* list, long first, long k) {
   return list ? list[k] : first + k;

@@ -10,14 +10,16 @@ namespace {
 
 constexpr Size kCopyGrain = kMiB;  // Elements.
 
-// Converts the stored elements `wanted` of a host matrix into consecutive ones.
-bool read_host(const Matrix& from, Range wanted, DType type, char* into) {
-  const Size run = from.is_triangle() || from.is_contiguous() ? wanted.end : from.rows();
+// Converts between the stored elements `wanted` of a host matrix and consecutive ones at `data`.
+bool exchange(const Matrix& x, Direction direction, Range wanted, DType type, char* data) {
+  const Size run = x.is_triangle() || x.is_contiguous() ? wanted.end : x.rows();
   bool fits = true;
   for (Size at = wanted.begin; at < wanted.end;) {
     const Size count = std::min(wanted.end - at, run - at % run);
-    fits &= convert(from.type(), from.element(from.offset() + at % run + at / run * from.stride()),
-                    type, into + (at - wanted.begin) * size_of(type), count);
+    char* own = x.element(x.offset() + at % run + at / run * x.stride());
+    char* other = data + (at - wanted.begin) * size_of(type);
+    fits &= direction == Direction::ToHost ? convert(type, other, x.type(), own, count)
+                                           : convert(x.type(), own, type, other, count);
     at += count;
   }
   return fits;
@@ -59,29 +61,24 @@ Matrix moved(const Matrix& x, Kind kind) {
 }  // namespace
 
 void copy_elements(const Matrix& from, const Matrix& to) {
-  const Size count = to.storage().count();
-  const Size from_size = size_of(from.type());
-  const Size to_size = size_of(to.type());
+  const Size count = to.is_triangle() ? to.storage().count() : to.size();
+  const Direction direction = from.on_device() ? Direction::ToHost : Direction::ToDevice;
+  const Matrix& packed = from.on_device() ? from : to;
+  const Matrix& strided = from.on_device() ? to : from;
   std::atomic<bool> fits = true;
-  if (from.on_device()) {
-    const Range stored{from.offset() * from_size, (from.offset() + count) * from_size};
-    from.storage().device.transfer(Direction::ToHost, stored, [&](Range bytes, char* data) {
-      if (!convert(from.type(), data, to.type(), to.element(bytes.begin / from_size),
-                   bytes.size() / from_size)) {
-        fits = false;
-      }
-    });
-  } else if (to.on_device()) {
-    to.storage().device.transfer(
-        Direction::ToDevice, {0, count * to_size}, [&](Range bytes, char* data) {
-          if (!read_host(from, {bytes.begin / to_size, bytes.end / to_size}, to.type(), data)) {
-            fits = false;
-          }
-        });
+  const auto copy_piece = [&](Range piece, char* data) {
+    if (!exchange(strided, direction, piece, packed.type(), data)) fits = false;
+  };
+  const Size first = packed.offset();
+  if (packed.on_device()) {
+    const Size size = size_of(packed.type());
+    packed.storage().device.transfer(direction, {first * size, (first + count) * size},
+                                     [&](Range bytes, char* data) {
+                                       copy_piece({bytes.begin / size, bytes.end / size}, data);
+                                     });
   } else {
-    parallel_for(count, kCopyGrain, [&](Range piece) {
-      if (!read_host(from, piece, to.type(), to.element(piece.begin))) fits = false;
-    });
+    parallel_for(count, kCopyGrain,
+                 [&](Range piece) { copy_piece(piece, packed.element(first + piece.begin)); });
   }
   if (!fits) warn_out_of_range(to.type());
 }
@@ -109,6 +106,8 @@ Matrix strided_as(const Matrix& x, Kind kind) {
   const bool there = kind.place == Place::Host ? !x.on_device() : same_device(x, kind);
   return there && x.is_strided() && x.type() == kind.type ? x : copy_as(x, kind);
 }
+
+Matrix contiguous(const Matrix& x) { return x.is_contiguous() ? x : copy_as(x, x.kind()); }
 
 void open_for_writing(const Matrix& x, DType type) {
   Storage& storage = x.storage();

@@ -14,8 +14,11 @@ Matrix clone(const Matrix& x, Kind kind);
 // x itself if it is strided and of this kind, and otherwise a copy that is.
 Matrix strided_as(const Matrix& x, Kind kind);
 
-// Overwrites the whole of a new matrix with the stored elements of another of its size and
-// layout. Both are contiguous, or `from` is strided and on the host. One is on the host.
+// x itself if it is contiguous, and otherwise a copy beside it.
+Matrix contiguous(const Matrix& x);
+
+// Copies the stored elements between matrices of one size and layout, bypassing the write gate.
+// At least one is on the host. That one (`from`, if both are) is strided, and the other contiguous.
 void copy_elements(const Matrix& from, const Matrix& to);
 
 // The write gate. Every change to an existing object starts here: afterwards its storage is

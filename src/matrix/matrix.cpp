@@ -1,5 +1,7 @@
 #include "matrix/matrix.h"
 
+#include <tuple>
+
 #include "runtime/error.h"
 
 namespace clstats {
@@ -35,8 +37,8 @@ Matrix Matrix::block(Range rows, Range cols) const {
   if (window_.run == rows_ && window_.skip == 0) {
     view.window_.offset += rows.begin * window_.inner + cols.begin * window_.outer;
     view.window_.run = rows.size();
-  } else if (cols_ == 1) {
-    view.window_.skip += rows.begin;
+  } else if (cols_ == 1 || rows.size() == rows_) {
+    view.window_.skip += rows.begin + cols.begin * rows_;
   } else {
     throw Error(ErrorKind::Internal, "A reshaped view cannot be cut.");
   }
@@ -63,12 +65,26 @@ Matrix Matrix::reshaped(Size rows, Size cols) const {
   return view;
 }
 
-bool Matrix::is_strided() const {
-  return !is_triangle() && window_.inner == 1 && window_.run == rows_ && window_.skip == 0;
+Matrix Matrix::broadcast(Size rows, Size cols) const {
+  if (!is_regular() || (rows_ != rows && rows_ != 1) || (cols_ != cols && cols_ != 1)) {
+    throw Error(ErrorKind::Internal, "A view cannot be repeated to this shape.");
+  }
+  Matrix view = *this;
+  view.rows_ = rows;
+  view.cols_ = cols;
+  view.window_ = {window_.offset, rows, rows_ == rows ? window_.inner : 0,
+                  cols_ == cols ? window_.outer : 0, 0};
+  return view;
 }
 
-bool Matrix::is_whole() const {
-  return rows_ == storage_->rows && cols_ == storage_->cols && window_.inner == 1;
+bool Matrix::is_same_view(const Matrix& other) const {
+  const auto facts = [](const Matrix& x) {
+    const Window& w = x.window_;
+    return std::tie(x.storage_, x.rows_, x.cols_, w.offset, w.run, w.inner, w.outer, w.skip);
+  };
+  return facts(*this) == facts(other);
 }
+
+bool Matrix::is_whole() const { return is_same_view(whole()); }
 
 }  // namespace clstats

@@ -48,12 +48,19 @@ class Matrix {
   Matrix flattened() const { return reshaped(size(), 1); }
   Matrix whole() const;
 
+  // Repeats a single row or column, or both, without storing the repeats. For reading only.
+  Matrix broadcast(Size rows, Size cols) const;
+
   bool is_whole() const;
   bool is_triangle() const { return storage_->layout == Layout::Triangle; }
   bool shares_storage(const Matrix& other) const { return storage_ == other.storage_; }
+  bool is_same_view(const Matrix& other) const;
+
+  // Whether element (i, j) lies at offset() + i * window().inner + j * stride().
+  bool is_regular() const { return !is_triangle() && window_.run == rows_ && window_.skip == 0; }
 
   // Whether element (i, j) lies at offset() + i + j * stride().
-  bool is_strided() const;
+  bool is_strided() const { return is_regular() && window_.inner == 1; }
   bool is_contiguous() const { return is_strided() && (cols_ <= 1 || stride() == rows_); }
   Size offset() const { return window_.offset; }
   Size stride() const { return window_.outer; }

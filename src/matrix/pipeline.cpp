@@ -5,15 +5,17 @@
 #include <limits>
 
 #include "matrix/copy.h"
+#include "matrix/select.h"
 
 namespace clstats {
 namespace {
 
 constexpr Size kBands = 4;
+constexpr Size kBlockBytes = 512 * kMiB;
 
 // Large enough to keep every thread busy, small enough that the link starts early.
 Size band_bytes(const Device& device) {
-  return std::min(device.max_buffer, (device.shares_host_memory ? 32 : 128) * kMiB);
+  return std::min(device.max_buffer, (device.shares_host_memory ? 8 : 128) * kMiB);
 }
 
 // Puts consecutive `elements` of a block into their columns of the result.
@@ -35,8 +37,38 @@ void place_in_result(const Matrix& result, Range rows, Range cols, Range element
 
 }  // namespace
 
-Matrix stage(const Matrix& x, Range rows, Range cols) {
-  return strided_as(x.block(rows, cols), x.kind().at(Place::Device));
+Matrix stage(const Matrix& x, Range rows, Range cols, DType type) {
+  return strided_as(x.block(rows, cols), x.kind().at(Place::Device).of(type));
+}
+
+void write_block(const Matrix& out, Range rows, Range cols, bool keeps_values,
+                 const std::function<void(const Matrix&)>& compute) {
+  const Matrix block = out.block(rows, cols);
+  if (is_resident(block)) return compute(block);
+  const Kind kind = out.kind().at(Place::Device);
+  const Matrix stand_in =
+      keeps_values ? copy_as(block, kind) : Matrix::allocate(kind, rows.size(), cols.size());
+  compute(stand_in);
+  if (block.is_strided()) return copy_elements(stand_in, block);
+  assign(block, everything(block), stand_in, block.type());
+}
+
+BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes) {
+  if (bytes == 0 || rows * cols == 0) return {std::max<Size>(1, rows), std::max<Size>(1, cols)};
+  const Size wanted = std::min({rows * cols * bytes, kBlockBytes, context.device().max_buffer});
+  const Size most =
+      std::max<Size>(1, std::min(wanted, context.pool().room(2 * wanted) / 2) / bytes);
+  return {std::min(rows, most), std::max<Size>(1, most / rows)};
+}
+
+void for_each_block(Size rows, Size cols, BlockShape shape,
+                    const std::function<void(Range rows, Range cols)>& visit) {
+  for (Size left = 0; left < cols; left += shape.cols) {
+    for (Size top = 0; top < rows; top += shape.rows) {
+      if (top + left > 0) client().check_interrupt();
+      visit(part(top, shape.rows, rows), part(left, shape.cols, cols));
+    }
+  }
 }
 
 ResultWriter::ResultWriter(Matrix result, Size budget, Size least)

@@ -8,8 +8,31 @@
 
 namespace clstats {
 
+// Whether kernels can use x where it is.
+inline bool is_resident(const Matrix& x) { return x.on_device() && x.is_strided(); }
+
 // A block of x as a strided device matrix: a view if x is one already, and otherwise a copy.
-Matrix stage(const Matrix& x, Range rows, Range cols);
+Matrix stage(const Matrix& x, Range rows, Range cols, DType type);
+inline Matrix stage(const Matrix& x, Range rows, Range cols) {
+  return stage(x, rows, cols, x.type());
+}
+
+// Has `compute` write a block of `out`, through a strided device matrix that stands in for it. That
+// starts with the block's values only if `keeps_values`. `out` is new, or has passed the write
+// gate.
+void write_block(const Matrix& out, Range rows, Range cols, bool keeps_values,
+                 const std::function<void(const Matrix&)>& compute);
+
+// The rows and columns of the blocks to work in, if each element needs `bytes` of device memory.
+// They are whole columns where those fit.
+struct BlockShape {
+  Size rows, cols;
+};
+BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes);
+
+// Visits the blocks column by column. The user can interrupt between them.
+void for_each_block(Size rows, Size cols, BlockShape shape,
+                    const std::function<void(Range rows, Range cols)>& visit);
 
 // Where a kernel puts element (i, j) of a result: at offset + i + j * stride in `buffer`, less
 // j (j + 3) / 2 if `packed`.

@@ -54,7 +54,7 @@ void write_snapshot(const Matrix& x, char* into) {
   const Layout layout = saved_as_triangle(x) ? Layout::Triangle : Layout::Dense;
   SnapshotHeader header{kSignature, kFormat,  x.kind().place, x.type(), layout,
                         0,          x.rows(), x.cols(),       0,        0};
-  copy_elements(layout == Layout::Triangle || x.is_contiguous() ? x : copy_as(x, x.kind()),
+  copy_elements(layout == Layout::Triangle ? x : contiguous(x),
                 saved_elements(header, into, x.context()));
   header.elements_checksum =
       checksum(std::string_view(into, snapshot_bytes(x)).substr(kHeaderBytes));

@@ -3,7 +3,6 @@
 #include "ops/dist.h"
 
 #include <algorithm>
-#include <array>
 #include <limits>
 
 #include "matrix/pipeline.h"
@@ -35,7 +34,7 @@ class DistanceJob {
 
   Size working_bytes(Size block_rows) const;
   Size choose_block_rows() const;
-  TileLoop build(const Pass& pass, bool missing, bool repair) const;
+  TileLoop build(const Pass& pass, bool missing, bool repair, const Panel& a, const Panel& b) const;
   void run_blocks(Range x_block, Range y_block);
   void run_band(const Band& band);
   bool run_pass(const Pass& pass, bool repair, const Band& band, const Target& target,
@@ -71,7 +70,7 @@ DistanceJob::DistanceJob(const Matrix& x, const Matrix& y, const Method& method,
 
 // Two kinds of panel for each side, a staged block, and the smallest bands or the carried states.
 Size DistanceJob::working_bytes(Size block_rows) const {
-  const Size depth = round_up(std::min(columns_, plan_.slice), 32);
+  const Size depth = std::min(columns_, plan_.slice);
   const Size bands = result_.on_device() ? 0 : 4 * kCell * size_of(result_.type());
   const Size cells = block_rows / kCell * 2 * Size{sizeof(Cell)} / kCell;
   return block_rows * (5 * (depth + 1) * size_of(DType::Double) + bands + cells +
@@ -79,7 +78,7 @@ Size DistanceJob::working_bytes(Size block_rows) const {
 }
 
 Size DistanceJob::choose_block_rows() const {
-  const Size row_bytes = round_up(std::min(columns_, plan_.slice), 32) * size_of(DType::Double);
+  const Size row_bytes = std::min(columns_, plan_.slice) * size_of(DType::Double);
   const Size panel_bytes = std::min(kMostPanelBytes, context_.device().max_buffer);
   const Size all = std::max(result_.rows(), result_.cols());
   Size cells = std::min({ceil_div(all, kCell), (sliced_ ? kMostSlicedRows : kMostBlockRows) / kCell,
@@ -89,10 +88,11 @@ Size DistanceJob::choose_block_rows() const {
   return cells * kCell;
 }
 
-TileLoop DistanceJob::build(const Pass& pass, bool missing, bool repair) const {
-  return {context_,
-          pass.work,
-          plan_.real,
+TileLoop DistanceJob::build(const Pass& pass, bool missing, bool repair, const Panel& a,
+                            const Panel& b) const {
+  return {pass.work,
+          {a.rows, false},
+          {b.rows, false},
           ProgramSpec()
               .define("OUT", result_.type())
               .define("POWER", pass.power)
@@ -151,7 +151,6 @@ bool DistanceJob::run_pass(const Pass& pass, bool repair, const Band& band, cons
   // The two sides of a block on the diagonal are the same rows.
   const bool diagonal = result_.is_triangle() && band.x_block == band.y_block;
   PanelSource& x_source = diagonal ? y_panels_ : x_panels_;
-  PanelShape shape = panel_shape(tilings(context_.device(), pass.work).front());
   std::vector<cl_uint> unserved(cells.size());
   const Buffer marks = context_.upload(unserved);
   const Buffer carry =
@@ -159,8 +158,8 @@ bool DistanceJob::run_pass(const Pass& pass, bool repair, const Band& band, cons
 
   for (Size first = 0; first < columns_; first += plan_.slice) {
     const Range slice = part(first, plan_.slice, columns_);
-    Panels a = x_source.get(band.x_block, slice, pass.values, shape);
-    Panels b = y_panels_.get(band.y_block, slice, pass.values, shape);
+    const Panel a = x_source.get(band.x_block, slice, pass.values);
+    const Panel b = y_panels_.get(band.y_block, slice, pass.values);
     const bool non_finite = a.non_finite_rows + b.non_finite_rows > 0;
     met_non_finite_ |= non_finite;
     if (pass.values == Values::Centred &&
@@ -168,17 +167,15 @@ bool DistanceJob::run_pass(const Pass& pass, bool repair, const Band& band, cons
       return false;
     }
     const bool unguarded = pass.guards_underflow && !sliced_ && !a.has_tiny && !b.has_tiny;
-    const TileLoop loop = build(pass, pass.has_lean_variant && (sliced_ || non_finite), repair);
-    shape = panel_shape(loop.tiling());  // Another one only if the best form did not build.
-    a = x_source.get(band.x_block, slice, pass.values, shape);
-    b = y_panels_.get(band.y_block, slice, pass.values, shape);
+    const TileLoop loop =
+        build(pass, pass.has_lean_variant && (sliced_ || non_finite), repair, a, b);
     loop.kernel().bind(target.buffer, target.offset, target.stride, target.packed,
                        result_.is_triangle(), band.x_block.begin, band.y_block.begin,
                        band.x_block.size(), band.cols.end - band.y_block.begin, marks, carry,
                        first > 0, slice.end < columns_,
                        Real{plan_.real, static_cast<double>(columns_)},
                        Real{plan_.real, unguarded ? 0 : pass.parameter}, a.norms, b.norms);
-    loop.run(a.elements, b.elements, slice.size(), cells, [&](double share) {
+    loop.run(cells, [&](double share) {
       const double done = (static_cast<double>(first) + share * static_cast<double>(slice.size())) /
                           static_cast<double>(columns_);
       client().report_progress((pairs_done_ + done * band_pairs_) /
@@ -195,18 +192,12 @@ bool DistanceJob::run_pass(const Pass& pass, bool repair, const Band& band, cons
   return true;
 }
 
-DType distance_type(const Context& context, DType x, DType y) {
-  if (x == DType::Float && y == DType::Float) return DType::Float;
-  if (promote(x, y) == DType::Double) return DType::Double;
-  return context.device().has_double ? DType::Double : DType::Float;
-}
-
 Matrix measure(const Matrix& x, const Matrix& y, const Method& method, Layout layout) {
   Context& context = x.context();
   context.require_same(y.context());
   if (x.cols() != y.cols()) throw Error(ErrorKind::Internal, "The columns do not match.");
   const Kind kind{&context, x.on_device() || y.on_device() ? Place::Device : Place::Host,
-                  distance_type(context, x.type(), y.type())};
+                  promote(context.real_for(x.type()), context.real_for(y.type()))};
   if (kind.type == DType::Double) context.require_double();
   const std::string in_parts =
       "take the distances a block of rows at a time, with distance(block(x, ...), x).";
@@ -218,9 +209,9 @@ Matrix measure(const Matrix& x, const Matrix& y, const Method& method, Layout la
           in_parts);
   if (result.storage().count() == 0) return result;
   if (x.cols() == 0) {
-    std::array<char, sizeof(double)> missing{};
-    put_missing(kind.type, missing.data());
-    fill(result, missing.data());
+    Element missing{kind.type};
+    put_missing(kind.type, missing.bytes.data());
+    fill(result, missing.bytes.data());
     return result;
   }
 

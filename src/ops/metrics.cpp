@@ -41,7 +41,7 @@ std::vector<Pass> power_passes(double p, bool rooted, DType real, DType out, Siz
   }
   if (p != 2 || columns <= kFewColumns || columns > kManyColumns) return {direct};
   direct.fused = true;
-  Pass gram{"gram", Work::Product, Values::Centred, 2, rooted};
+  Pass gram{"gram", Work::Small, Values::Centred, 2, rooted};
   gram.parameter = gram_guard(out, columns, rooted);
   return {gram, direct};
 }

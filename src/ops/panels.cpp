@@ -1,7 +1,6 @@
 #include "ops/panels.h"
 
 #include <algorithm>
-#include <array>
 
 #include "matrix/pipeline.h"
 #include "matrix/select.h"
@@ -54,33 +53,29 @@ Buffer find_centre(const Matrix& y, DType real) {
   return centre;
 }
 
-Panels PanelSource::get(Range rows, Range cols, Values values, PanelShape shape) {
+Panel PanelSource::get(Range rows, Range cols, Values values) {
   if (!(rows == rows_ && cols == cols_)) kept_.clear();
   rows_ = rows;
   cols_ = cols;
-  for (const Kept& kept : kept_) {
-    if (kept.values == values && kept.shape == shape) return kept.panels;
-  }
-  kept_.push_back({values, shape, pack(values, shape)});
-  return kept_.back().panels;
+  if (kept_.count(values) == 0) kept_.emplace(values, pack(values));
+  return kept_.at(values);
 }
 
-Panels PanelSource::pack(Values values, PanelShape shape) const {
+Panel PanelSource::pack(Values values) const {
   Context& context = x_.context();
   const Matrix block = stage(x_, rows_, cols_);
   const Size padded_rows = round_up(block.rows(), kCell);
-  const Size padded_depth = round_up(block.cols(), shape.step);
   const bool centred = values == Values::Centred;
 
-  Panels panels;
-  panels.elements = context.pool().acquire(padded_rows * padded_depth * size_of(real_));
-  if (centred) panels.norms = context.pool().acquire(padded_rows * size_of(real_));
+  Panel panel{Matrix::allocate(block.kind().of(real_), padded_rows, block.cols())
+                  .block({0, block.rows()}, {0, block.cols()}),
+              context.pool().acquire(centred ? padded_rows * size_of(real_) : 0)};
   std::vector<cl_uint> survey(3);
   const Buffer counts = context.upload(survey);
   panels_kernel(x_, real_, "pack")
       .bind(block.buffer(), block.offset(), block.stride(), block.rows(), block.cols(),
-            centred ? centre_ : Buffer(), values == Values::Indicators, panels.elements,
-            shape.panel, padded_depth, panels.norms, counts)
+            centred ? centre_ : Buffer(), values == Values::Indicators, panel.rows.buffer(),
+            padded_rows, panel.norms, counts)
       .launch_over(padded_rows);
   context.read(counts, survey.data(), 3 * Size{sizeof(cl_uint)});
 
@@ -90,9 +85,9 @@ Panels PanelSource::pack(Values values, PanelShape shape) const {
                      "integers are too large for float. Convert them with type = \"float\" to ",
                      "accept their rounding."));
   }
-  panels.non_finite_rows = survey[0];
-  panels.has_tiny = survey[1] > 0;
-  return panels;
+  panel.non_finite_rows = survey[0];
+  panel.has_tiny = survey[1] > 0;
+  return panel;
 }
 
 bool pairs_meet_infinity(const Matrix& x, const Matrix* y, DType real) {

@@ -1,15 +1,16 @@
 // Rows of a matrix, laid out for the tiled loop of distances (inst/kernels/panels.cl).
 #pragma once
 
-#include "matrix/matrix.h"
+#include <map>
+
 #include "ops/tile.h"
 
 namespace clstats {
 
 enum class Values { Raw, Centred, Indicators };
 
-struct Panels {
-  Buffer elements;
+struct Panel {
+  Matrix rows;
   Buffer norms;  // Of centred rows.
   Size non_finite_rows = 0;
   bool has_tiny = false;
@@ -25,22 +26,16 @@ class PanelSource {
   PanelSource(Matrix x, DType real, Buffer centre)
       : x_(std::move(x)), real_(real), centre_(std::move(centre)) {}
 
-  Panels get(Range rows, Range cols, Values values, PanelShape shape);
+  Panel get(Range rows, Range cols, Values values);
 
  private:
-  struct Kept {
-    Values values;
-    PanelShape shape;
-    Panels panels;
-  };
-
-  Panels pack(Values values, PanelShape shape) const;
+  Panel pack(Values values) const;
 
   Matrix x_;
   DType real_;
   Buffer centre_;
   Range rows_, cols_;
-  std::vector<Kept> kept_;
+  std::map<Values, Panel> kept_;
 };
 
 // Whether some pair of rows has an infinity in a column where neither is NA. Without y, the

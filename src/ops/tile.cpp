@@ -7,17 +7,16 @@ namespace {
 
 constexpr Size kStripCells = 16;
 
-Size local_bytes(const Tiling& tiling, DType real) {
-  const Size rows = tiling.tile_rows + tiling.tile_cols;
-  switch (tiling.form) {
-    case Form::Portable:
-      return tiling.step * rows * size_of(real);
-    case Form::Matrix:
-      return tiling.stages * tiling.step * (rows + 8) * size_of(real);
-    case Form::Vector:
-      break;
-  }
-  return 0;
+// Only the portable form asks: NVIDIA's driver grants more local memory than it reports, and
+// refuses the build where it cannot.
+bool fits_local_memory(const Tiling& tiling, DType real, const Device& device) {
+  const Size bytes = tiling.step * ((tiling.tile_rows + tiling.tile_cols) * size_of(real) + 32);
+  return tiling.form != Form::Portable || bytes <= device.local_memory;
+}
+
+bool is_aligned(const Matrix& x) {
+  const Size multiple = 16 / size_of(x.type());
+  return x.offset() % multiple == 0 && x.stride() % multiple == 0;
 }
 
 }  // namespace
@@ -35,35 +34,20 @@ std::vector<Cell> list_cells(Range rows, Range cols, Size diagonal) {
   return cells;
 }
 
-TileLoop::TileLoop(Context& context, Work work, DType real, ProgramSpec options,
+TileLoop::TileLoop(Work work, Operand a, Operand b, ProgramSpec options,
                    const std::vector<std::string>& files)
-    : context_(context) {
+    : a_(std::move(a)), b_(std::move(b)) {
+  Context& context = a_.x.context();
   const Device& device = context.device();
-  options.add("tile").define("REAL", real);
+  options.add("tile");
   for (const std::string& file : files) options.add(file);
 
   std::exception_ptr failure;
   for (const Tiling& tiling : tilings(device, work)) {
-    // NVIDIA's driver grants more local memory than it reports, and refuses the build otherwise.
-    if (tiling.form == Form::Matrix ? real != DType::Double
-                                    : local_bytes(tiling, real) > device.local_memory) {
-      continue;
-    }
+    if (!fits_local_memory(tiling, a_.x.type(), device)) continue;
     tiling_ = tiling;
-    ProgramSpec spec = options;
-    spec.add(text("forms/", form_name(tiling.form)))
-        .define("TILE_ROWS", tiling.tile_rows)
-        .define("TILE_COLS", tiling.tile_cols)
-        .define("PART_ROWS", tiling.part_rows)
-        .define("PART_COLS", tiling.part_cols)
-        .define("STEP", tiling.step)
-        .define("STAGES", tiling.stages)
-        .define("WIDTH", tiling.width)
-        .define("PANEL", panel_shape(tiling).panel)
-        .define("LANES", tiling.form == Form::Vector ? tiling.width : 1)
-        .define("WIDE_MMA", Size{device.architecture != "nvidia-8.0"});
     try {
-      kernel_ = &context.kernel(spec, "tiles");
+      kernel_ = &context.kernel(with_form(options), "tiles");
       if (kernel_->max_group() < tiling.group_size()) continue;
       context.usage().form = form_name(tiling.form);
       return;
@@ -77,19 +61,50 @@ TileLoop::TileLoop(Context& context, Work work, DType real, ProgramSpec options,
               text("The tuning table has no row that fits the device (", device.name, ")."));
 }
 
-PanelShape panel_shape(const Tiling& tiling) {
-  return {tiling.form == Form::Vector ? tiling.width : kCell, tiling.step};
+ProgramSpec TileLoop::with_form(ProgramSpec spec) const {
+  const bool vector = tiling_.form == Form::Vector;
+  const Size widening = vector && real() == DType::Float ? 2 : 1;
+  spec.add(std::string("forms/") + form_name(tiling_.form))
+      .define("REAL", real())
+      .define("STORED", a_.x.type())
+      .define("A_ACROSS", Size{a_.across})
+      .define("B_ACROSS", Size{b_.across})
+      .define("TILE_ROWS", tiling_.tile_rows)
+      .define("TILE_COLS", tiling_.tile_cols)
+      .define("PART_ROWS", tiling_.part_rows * widening)
+      .define("PART_COLS", tiling_.part_cols)
+      .define("STEP", tiling_.step)
+      .define("STAGES", tiling_.stages)
+      .define("WIDTH", tiling_.width)
+      .define("LANES", vector ? tiling_.width * widening : 1);
+  if (tiling_.form == Form::Matrix) {
+    spec.define("ALIGNED", Size{is_aligned(a_.x) && is_aligned(b_.x)})
+        .define("WIDE_MMA", Size{a_.x.context().device().architecture != "nvidia-8.0"});
+  }
+  return spec;
 }
 
-void TileLoop::run(const Buffer& a, const Buffer& b, Size depth, const std::vector<Cell>& cells,
-                   const std::function<void(double)>& after_batch) const {
-  const Buffer list = context_.upload(cells);
-  const Size tiles =
-      static_cast<Size>(cells.size()) * (kCell / tiling_.tile_rows) * (kCell / tiling_.tile_cols);
-  constexpr double cost_of_storing = 16;  // In columns.
-  kernel_->bind_more(a, b, depth, round_up(depth, tiling_.step), list)
-      .run_paced(tiles, tiling_.group_size(), static_cast<double>(depth) + cost_of_storing,
-                 after_batch);
+void TileLoop::launch(const Buffer& list, Size cells, Size piece_depth,
+                      const Progress& after_batch) const {
+  constexpr Size cost_of_storing = 16;  // In columns.
+  for (const Operand* operand : {&a_, &b_}) {
+    const Matrix& x = operand->x;
+    kernel_->bind_more(x.buffer(), x.offset(), x.stride(), operand->rows());
+  }
+  kernel_->bind_more(a_.depth(), piece_depth, list)
+      .run_paced(
+          cells * (kCell / tiling_.tile_rows) * (kCell / tiling_.tile_cols), tiling_.group_size(),
+          static_cast<double>(std::min(piece_depth, a_.depth()) + cost_of_storing), after_batch);
+}
+
+void TileLoop::run(const std::vector<Cell>& cells, const Progress& after_batch) const {
+  launch(a_.x.context().upload(cells), static_cast<Size>(cells.size()), a_.depth(), after_batch);
+}
+
+void TileLoop::run_all(Size piece_depth, const Progress& after_batch) const {
+  const Size pieces = std::max<Size>(1, ceil_div(a_.depth(), piece_depth));
+  launch(nullptr, ceil_div(a_.rows(), kCell) * ceil_div(b_.rows(), kCell) * pieces, piece_depth,
+         after_batch);
 }
 
 bool prefers_double(const Context& context) {

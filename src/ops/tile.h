@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "runtime/context.h"
+#include "matrix/matrix.h"
 #include "runtime/tuning.h"
 
 namespace clstats {
@@ -19,34 +19,39 @@ struct Cell {
 // have i - j at most `diagonal` are left out. Neighbours in the list share rows, for the cache.
 std::vector<Cell> list_cells(Range rows, Range cols, Size diagonal);
 
-// How a form wants its operands laid out.
-struct PanelShape {
-  Size panel;  // Rows side by side.
-  Size step;   // The depth is padded to a multiple of this.
+// A strided device matrix whose rows are paired, or whose columns are if `across`.
+struct Operand {
+  Matrix x;
+  bool across;
 
-  bool operator==(const PanelShape& other) const {
-    return panel == other.panel && step == other.step;
-  }
+  Size rows() const { return across ? x.cols() : x.rows(); }
+  Size depth() const { return across ? x.rows() : x.cols(); }
 };
-
-PanelShape panel_shape(const Tiling& tiling);
 
 class TileLoop {
  public:
-  // Builds the job in `files` with the first row of the tuning table that works.
-  TileLoop(Context& context, Work work, DType real, ProgramSpec options,
+  // Builds the job in `files` with the first row of the tuning table that works. The operands have
+  // one real type, and at most 2^30 rows.
+  TileLoop(Work work, Operand a, Operand b, ProgramSpec options,
            const std::vector<std::string>& files);
 
-  const Tiling& tiling() const { return tiling_; }
+  // The type that the job's REAL stands for: the operands', or double on matrix units.
+  DType real() const { return tiling_.form == Form::Matrix ? DType::Double : a_.x.type(); }
 
-  // Bind the job's parameters to this before run().
+  // Bind the job's parameters to this before running.
   Kernel& kernel() const { return *kernel_; }
 
-  void run(const Buffer& a, const Buffer& b, Size depth, const std::vector<Cell>& cells,
-           const std::function<void(double)>& after_batch) const;
+  using Progress = std::function<void(double)>;
+  void run(const std::vector<Cell>& cells, const Progress& after_batch) const;
+
+  // Runs all cells, once for each `piece_depth` columns. That is a multiple of kCell.
+  void run_all(Size piece_depth, const Progress& after_batch) const;
 
  private:
-  Context& context_;
+  ProgramSpec with_form(ProgramSpec spec) const;
+  void launch(const Buffer& list, Size cells, Size piece_depth, const Progress& after_batch) const;
+
+  Operand a_, b_;
   Tiling tiling_{};
   Kernel* kernel_ = nullptr;
 };

@@ -31,6 +31,11 @@ class Context {
   const Device& device() const { return device_; }
   void require_double() const;
 
+  // The type of results that are not whole, from operands of `type`.
+  DType real_for(DType type) const {
+    return type >= DType::Float ? type : device_.has_double ? DType::Double : DType::Float;
+  }
+
   // Throws unless `other` is this context.
   void require_same(const Context& other) const;
 

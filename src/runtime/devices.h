@@ -28,6 +28,12 @@ struct Device {
   bool has_double = false;
   bool shares_host_memory = false;
   bool rounds_float_division = false;
+
+  // The largest power of two, up to `wanted`, that the device takes as a work-group's size.
+  Size group_up_to(Size wanted) const {
+    while (wanted > 1 && wanted > max_group) wanted /= 2;
+    return wanted;
+  }
 };
 
 struct Inventory {

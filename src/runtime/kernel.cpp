@@ -36,6 +36,10 @@ void Kernel::set(cl_uint index, const Buffer& buffer) {
   set_bytes(index, sizeof(cl_mem), &memory);
 }
 
+void Kernel::set(cl_uint index, const Element& element) {
+  set_bytes(index, size_of(element.type), element.bytes.data());
+}
+
 void Kernel::set(cl_uint index, Real real) {
   const auto single = static_cast<float>(real.value);
   if (real.type == DType::Double) {
@@ -61,16 +65,18 @@ void Kernel::launch_groups(Size groups, Size group_size) {
   ++context_.usage().launches;
 }
 
-void Kernel::launch_over(Size count) {
-  for (Size done = 0; done < count; done += kMostItems) {
+void Kernel::launch_over(Size count) { launch_over(count, std::min(kDefaultGroup, max_group_), 1); }
+
+void Kernel::launch_over(Size count, Size group_size, Size per_item) {
+  for (Size done = 0; done < count; done += kMostItems * per_item) {
     if (done > 0 && context_.device().kind == "cpu") {
       context_.finish();
       client().check_interrupt();
     }
-    const Range batch = part(done, kMostItems, count);
+    const Range batch = part(done, kMostItems * per_item, count);
     set(bound_, batch.begin);
     set(bound_ + 1, batch.end);
-    launch(batch.size());
+    launch_groups(ceil_div(batch.size(), group_size * per_item), group_size);
   }
 }
 
@@ -78,6 +84,14 @@ void Kernel::run_paced(Size groups, Size group_size, double cost,
                        const std::function<void(double)>& after_batch) {
   using Clock = std::chrono::steady_clock;
   const Size fewest = std::max<Size>(1, context_.device().compute_units);
+  if (static_cast<double>(groups) * cost <= batch_cost_) {
+    set(bound_, Size{0});
+    launch_groups(groups, group_size);
+    if (after_batch) after_batch(1);
+    client().check_interrupt();
+    return;
+  }
+  context_.finish();
   for (Size done = 0; done < groups;) {
     const Range batch = part(done, std::max(fewest, static_cast<Size>(batch_cost_ / cost)), groups);
     const Clock::time_point start = Clock::now();
@@ -92,7 +106,7 @@ void Kernel::run_paced(Size groups, Size group_size, double cost,
     batch_cost_ = seconds > kLaunchSeconds ? fitting : std::max(batch_cost_, fitting);
     context_.usage().longest_launch = std::max(context_.usage().longest_launch, seconds);
     done = batch.end;
-    after_batch(static_cast<double>(done) / static_cast<double>(groups));
+    if (after_batch) after_batch(static_cast<double>(done) / static_cast<double>(groups));
     client().check_interrupt();
   }
 }

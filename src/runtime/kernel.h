@@ -1,6 +1,7 @@
 // One entry point of a built program: its arguments and launches.
 #pragma once
 
+#include <array>
 #include <functional>
 
 #include "runtime/dtype.h"
@@ -13,6 +14,12 @@ namespace clstats {
 struct Real {
   DType type;
   double value;
+};
+
+// A stored element, for a parameter of its type.
+struct Element {
+  DType type;
+  std::array<char, sizeof(double)> bytes{};
 };
 
 class Kernel {
@@ -38,13 +45,15 @@ class Kernel {
   // Covers [0, count) with a work-item each, in launches of bounded length. The two parameters
   // after the bound ones receive the ends of each launch's range.
   void launch_over(Size count);
+  void launch_over(Size count, Size group_size, Size per_item);
 
-  // Runs `groups` work-groups in batches timed to last a small fraction of a second, and waits.
-  // So no launch trips a display watchdog, and the user can interrupt. The parameter after the
-  // bound ones receives each batch's first group. `cost` is the work of one group, on any scale
-  // that is fixed for this kernel. `after_batch` gets the share that is done.
+  // Runs `groups` work-groups in batches timed to last a small fraction of a second, so that no
+  // launch trips a display watchdog and the user can interrupt. Work that is known to fit one batch
+  // is only queued. The parameter after the bound ones receives each batch's first group. `cost` is
+  // the work of one group, on any scale that is fixed for this kernel. `after_batch`, if any, gets
+  // the share that is done.
   void run_paced(Size groups, Size group_size, double cost,
-                 const std::function<void(double)>& after_batch);
+                 const std::function<void(double)>& after_batch = nullptr);
 
   Size max_group() const { return max_group_; }
 
@@ -54,6 +63,7 @@ class Kernel {
   void set(cl_uint index, cl_uint value) { set_bytes(index, sizeof value, &value); }
   void set(cl_uint index, bool value) { set(index, static_cast<cl_uint>(value)); }
   void set(cl_uint index, Real real);
+  void set(cl_uint index, const Element& element);
   void set_bytes(cl_uint index, std::size_t bytes, const void* value);
 
   Context& context_;

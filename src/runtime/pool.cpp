@@ -9,7 +9,8 @@
 namespace clstats {
 namespace {
 
-constexpr std::size_t kMaxIdleBuffers = 256;
+constexpr std::size_t kMaxIdleBuffers = 2048;
+constexpr Size kTrustedBytes = kMiB;  // Too small to be worth a wait for the device.
 constexpr const char* kFreeSomething = "Remove device objects that are no longer needed.";
 
 }  // namespace
@@ -65,8 +66,11 @@ void Pool::require(double bytes, const std::string& what, const std::string& adv
     obstacle = describe_limit();
   }
   if (!obstacle.empty()) {
-    throw Error(ErrorKind::Memory,
-                text(what, " needs ", format_bytes(bytes), ", but ", obstacle, ". ", advice));
+    const bool reads_alike =
+        format_bytes(bytes) ==
+        format_bytes(static_cast<double>(std::min(device.max_buffer, limit())));
+    throw Error(ErrorKind::Memory, text(what, reads_alike ? " needs just over " : " needs ",
+                                        format_bytes(bytes), ", but ", obstacle, ". ", advice));
   }
   if (device.shares_host_memory) require_host_memory(bytes, what, advice);
 }
@@ -114,7 +118,7 @@ Buffer Pool::reuse(Size bytes) {
 OwnedMemory Pool::create(Size bytes) {
   cl_int status = CL_SUCCESS;
   OwnedMemory memory(clCreateBuffer(context_.handle(), CL_MEM_READ_WRITE, bytes, nullptr, &status));
-  if (status == CL_SUCCESS) {
+  if (status == CL_SUCCESS && bytes > kTrustedBytes) {
     const char zero = 0;
     status = clEnqueueWriteBuffer(context_.queue(), memory.get(), CL_TRUE, 0, 1, &zero, 0, nullptr,
                                   nullptr);
@@ -132,7 +136,10 @@ Buffer Pool::acquire(Size bytes) {
   if (Buffer buffer = reuse(bytes)) return buffer;
 
   collect_if_due();
-  require(static_cast<double>(bytes), "This step", kFreeSomething);
+  require(static_cast<double>(bytes), "This step",
+          last_limit_ < context_.device().memory
+              ? "Raise the limit, or remove device objects that are no longer needed."
+              : kFreeSomething);
   if (Buffer buffer = reuse(bytes)) return buffer;
 
   trim_idle(last_limit_ - in_use_ - bytes);

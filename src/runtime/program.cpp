@@ -64,15 +64,18 @@ ProgramSpec& ProgramSpec::add(const std::string& name) {
   return *this;
 }
 
-ProgramSpec& ProgramSpec::define(const char* name, Size value) {
-  options_.append(" -D").append(name).append("=").append(std::to_string(value));
+ProgramSpec& ProgramSpec::define_word(const char* name, const char* identifier) {
+  options_.append(" -D").append(name).append("=").append(identifier);
   return *this;
 }
 
+ProgramSpec& ProgramSpec::define(const char* name, Size value) {
+  return define_word(name, std::to_string(value).c_str());
+}
+
 ProgramSpec& ProgramSpec::define(const char* name, DType type) {
-  options_.append(" -D").append(name).append("=").append(type_name(type));
   uses_double_ = uses_double_ || type == DType::Double;
-  return *this;
+  return define_word(name, type_name(type));
 }
 
 std::string ProgramSpec::id() const {

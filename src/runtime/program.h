@@ -18,6 +18,7 @@ class ProgramSpec {
   ProgramSpec& add(const std::string& name);
   ProgramSpec& define(const char* name, Size value);
   ProgramSpec& define(const char* name, DType type);
+  ProgramSpec& define_word(const char* name, const char* identifier);
 
   const std::vector<std::string>& files() const { return files_; }
   const std::string& options() const { return options_; }

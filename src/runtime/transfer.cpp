@@ -1,16 +1,14 @@
 #include "runtime/transfer.h"
 
-#include <cstdlib>
-
 #include "runtime/context.h"
 
 namespace clstats {
 namespace {
 
 // A lane holds two chunks: the link fills or drains one while the thread copies the other.
-const Size kChunkBytes = getenv("CHUNK") ? atol(getenv("CHUNK")) * kKiB : 2 * kMiB;
+constexpr Size kChunkBytes = 2 * kMiB;
 // A piece spans several huge pages, so that threads seldom fault on the same one.
-const Size kPieceBytes = getenv("PIECE") ? atol(getenv("PIECE")) * kMiB : 16 * kMiB;
+constexpr Size kPieceBytes = 8 * kMiB;
 
 struct Move {
   cl_command_queue queue;

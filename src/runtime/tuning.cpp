@@ -11,7 +11,7 @@ namespace clstats {
 namespace {
 
 constexpr std::array<const char*, 3> kFormNames{"portable", "vector", "matrix"};
-constexpr std::array<const char*, 3> kWorkNames{"product", "light", "heavy"};
+constexpr std::array<const char*, 4> kWorkNames{"product", "small", "light", "heavy"};
 
 struct TuningRow {
   std::string device;
@@ -25,12 +25,17 @@ bool is_consistent(const TuningRow& row) {
   for (const Size size : {t.tile_rows, t.tile_cols, t.part_rows, t.part_cols, t.step, t.width}) {
     if (size < 1 || size > 128 || (size & (size - 1)) != 0) return false;
   }
-  if (t.part_rows > t.tile_rows || t.part_cols > t.tile_cols || t.width > t.part_rows ||
-      t.step > 32) {
-    return false;
+  if (t.part_rows > t.tile_rows || t.part_cols > t.tile_cols || t.width > t.part_rows) return false;
+  switch (t.form) {
+    case Form::Portable:
+      return t.step <= 32 && t.stages >= 1;
+    case Form::Vector:
+      return t.width >= 2 && t.width <= 8 && 2 * t.part_rows <= t.tile_rows;
+    case Form::Matrix:
+      break;
   }
-  return t.form != Form::Matrix || (row.work == Work::Product && t.stages >= 2 && t.step >= 8 &&
-                                    t.part_rows >= 16 && t.part_cols >= 16);
+  return row.work <= Work::Small && t.stages >= 2 && t.step >= 8 * t.width && t.part_rows >= 16 &&
+         t.part_cols >= 16;
 }
 
 TuningRow parse_row(const std::string& line, const std::string& path) {
@@ -40,10 +45,10 @@ TuningRow parse_row(const std::string& line, const std::string& path) {
     std::getline(fields >> std::ws, field, ',');
     return field;
   };
-  const auto next_of = [&](const std::array<const char*, 3>& names) {
+  const auto next_of = [&](const auto& names) {
     const auto* found = std::find(names.begin(), names.end(), next());
     if (found == names.end()) fields.setstate(std::ios::failbit);
-    return (found - names.begin()) % 3;
+    return found == names.end() ? 0 : found - names.begin();
   };
   TuningRow row{};
   row.device = next();

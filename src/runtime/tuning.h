@@ -13,7 +13,8 @@ enum class Form { Portable, Vector, Matrix };
 
 // What the loop does per pair and column.
 enum class Work {
-  Product,  // One multiply-add: the only work that matrix units can do.
+  Product,  // One multiply-add: all that matrix units can do.
+  Small,    // The same, for few tiles or few columns.
   Light,    // A few cheap instructions.
   Heavy     // A division or a power.
 };

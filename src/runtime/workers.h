@@ -13,7 +13,8 @@
 
 namespace clstats {
 
-constexpr Size kMaxThreads = 16;
+// More threads get in each other's way inside the driver.
+constexpr Size kMaxThreads = 12;
 
 // Declare a Workers after the memory that its jobs use: destruction drops the pieces that have
 // not begun and waits for the others.

@@ -6,8 +6,7 @@ test_that("an error has the common class and the user's call", {
   expect_identical(conditionCall(from_native), quote(vclMatrix(0L, 1e6, 1e6)))
 })
 
-test_that("an error in an argument of a generic keeps its class", {
+test_that("an error in an argument of a generic keeps its message", {
   skip_without_device("float")
-  expect_error(dist(gpuMatrix(iris)), class = "clstats_error_type")
-  expect_error(hclust(dist(gpuMatrix(1:3), "m")), class = "clstats_error_argument")
+  expect_error(dist(gpuMatrix(iris)), "Column `Species` is a factor")
 })

@@ -115,7 +115,7 @@ test_that("a form that does not build gives way to the portable one", {
   skip_without_device()
   skip_if(deviceType() != "cpu", "the matrix form may build")
   table <- readLines(system.file("kernels", "tuning.csv", package = "clstats"))
-  table <- c("cpu,product,matrix,128,64,64,32,8,3,1", grep("^any,", table, value = TRUE))
+  table <- c("cpu,small,matrix,128,64,64,32,8,3,1", grep("^any,", table, value = TRUE))
   withr::local_options(clstats.tuning = withr::local_tempfile(lines = table))
   expect_identical(offered_forms(), c("matrix", "portable"))
   expect_identical(usage_of(expect_dist(random_matrix(130, 40)))$form, "portable")

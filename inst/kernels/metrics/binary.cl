@@ -1,6 +1,6 @@
 // Binary distance: among the columns where a or b is not zero, the share where only one is.
 //
-// Layout   The panels hold 0, 1, or NaN for a value that is not finite.
+// Layout   The operands hold 0, 1, or NaN for a value that is not finite.
 // Options  MISSING: whether there may be a NaN, which drops its column.
 // Edges    With columns left but all of them zero, the distance is 0.
 

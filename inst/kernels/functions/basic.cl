@@ -1,0 +1,95 @@
+// Element-wise functions for map.cl that serve every type: arithmetic, comparison and logic.
+//
+// Each takes up to three operands of type WORK, and sets *warn to ask for its warning.
+
+#define DEFINE(name) INLINE OUT op_##name(WORK a, WORK b, WORK c, bool* warn)
+#define MISSING(v) IS_MISSING(WORK, v)
+#define K(number) LITERAL(WORK, number)
+
+#define COMPARISON(name, relation) \
+  DEFINE(name) { return MISSING(a) || MISSING(b) ? NA(logical) : a relation b; }
+COMPARISON(equal, ==)
+COMPARISON(unequal, !=)
+COMPARISON(less, <)
+COMPARISON(greater, >)
+COMPARISON(at_most, <=)
+COMPARISON(at_least, >=)
+
+#define IS_TRUE(v) (!MISSING(v) && (v) != 0)
+DEFINE(both) { return a == 0 || b == 0 ? 0 : MISSING(a) || MISSING(b) ? NA(logical) : 1; }
+DEFINE(either) { return IS_TRUE(a) || IS_TRUE(b) ? 1 : MISSING(a) || MISSING(b) ? NA(logical) : 0; }
+DEFINE(negation) { return MISSING(a) ? NA(logical) : a == 0; }
+DEFINE(truth) { return MISSING(a) ? NA(logical) : a != 0; }
+DEFINE(is_na) { return MISSING(a); }
+
+DEFINE(same) { return a; }
+DEFINE(ifelse) { return MISSING(a) ? NA(WORK) : a != 0 ? b : c; }
+DEFINE(replace) { return IS_TRUE(b) ? c : a; }
+
+// c says whether to skip missing values.
+DEFINE(pmax) {
+  return (c != 0 ? MISSING(a) : MISSING(b)) || (!MISSING(a) && !MISSING(b) && b > a) ? b : a;
+}
+DEFINE(pmin) {
+  return (c != 0 ? MISSING(a) : MISSING(b)) || (!MISSING(a) && !MISSING(b) && b < a) ? b : a;
+}
+
+#if IS_REAL(WORK)
+
+DEFINE(is_nan) { return MISSING(a) && !CAT(is_na_, WORK)(a); }
+DEFINE(is_finite) { return isfinite(a) != 0; }
+DEFINE(is_infinite) { return isinf(a) != 0; }
+
+DEFINE(add) { return a + b; }
+DEFINE(subtract) { return a - b; }
+DEFINE(multiply) { return a * b; }
+DEFINE(divide) { return a / b; }
+DEFINE(negate) { return -a; }
+DEFINE(abs) { return fabs(a); }
+
+// The remainder has the sign of b.
+DEFINE(remainder) {
+  const WORK rest = fmod(a, b);
+  return rest == 0 ? 0 : (rest < 0) != (b < 0) ? rest + b : rest;
+}
+
+// The largest whole number whose product with b does not pass a, although a / b may round up to
+// the next.
+DEFINE(quotient) {
+  const WORK ratio = a / b;
+  if (!isfinite(ratio)) return ratio;
+  if (isinf(b)) return a != 0 && (a < 0) != (b < 0) ? -1 : 0;
+  const WORK whole = floor(ratio);
+  const WORK rest = fma(-whole, b, a);
+  return rest != 0 && (rest < 0) != (b < 0) ? whole - 1 : whole;
+}
+
+#else
+
+DEFINE(is_nan) { return 0; }
+DEFINE(is_finite) { return !MISSING(a); }
+DEFINE(is_infinite) { return 0; }
+
+INLINE int checked(int a, int b, long exact, bool* warn) {
+  if (MISSING(a) || MISSING(b)) return NA(integer);
+  *warn = exact > INT_MAX || exact <= INT_MIN;
+  return *warn ? NA(integer) : (int)exact;
+}
+
+DEFINE(add) { return checked(a, b, (long)a + b, warn); }
+DEFINE(subtract) { return checked(a, b, (long)a - b, warn); }
+DEFINE(multiply) { return checked(a, b, (long)a * b, warn); }
+DEFINE(negate) { return MISSING(a) ? a : -a; }
+DEFINE(abs) { return MISSING(a) || a >= 0 ? a : -a; }
+
+DEFINE(remainder) {
+  if (MISSING(a) || MISSING(b) || b == 0) return NA(integer);
+  return a % b != 0 && (a < 0) != (b < 0) ? a % b + b : a % b;
+}
+
+DEFINE(quotient) {
+  if (MISSING(a) || MISSING(b) || b == 0) return NA(integer);
+  return a / b - (a % b != 0 && (a < 0) != (b < 0));
+}
+
+#endif

@@ -1,0 +1,18 @@
+// Finishes a product whose columns were cut into pieces: C = alpha (sum of the pieces) + beta C.
+//
+// Layout   `pieces` holds `count` contiguous matrices of `size` elements. C is as in product.cl.
+// Launch   1-D, a work-item for each element in [begin, end).
+// Options  REAL: the element type.
+// Edges    With beta = 0, C is not read.
+__kernel void sum_pieces(__global const REAL* restrict pieces, long count, long size, long rows,
+                         __global REAL* restrict out, long offset, long stride, REAL alpha,
+                         REAL beta, long begin, long end) {
+  const long k = begin + get_global_id(0);
+  if (k >= end) return;
+
+  REAL sum = 0;
+#pragma unroll 8
+  for (long piece = 0; piece < count; ++piece) sum += pieces[k + piece * size];
+  out += offset + k % rows + k / rows * stride;
+  *out = beta == 0 ? alpha * sum : alpha * sum + beta * *out;
+}

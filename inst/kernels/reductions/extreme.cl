@@ -1,0 +1,34 @@
+// The least or greatest value, or the position of its first occurrence.
+//
+// Options  VARIANT: 0 for the minimum, 1 for the maximum; 2 and 3 for their positions, from 1.
+// Edges    NA wins over NaN, and both over numbers. Without any value the result is NA.
+
+typedef struct {
+  X value;
+  long index;  // Negative until there is a value.
+} State;
+
+INLINE State start(void) {
+  const State state = {NA(X), -1};
+  return state;
+}
+
+INLINE int precedence(State state) {
+  return state.index < 0 ? 0 : 1 + IS_MISSING(X, state.value) + CAT(is_na_, X)(state.value);
+}
+
+INLINE void merge(State* state, State other) {
+  const bool beyond = VARIANT % 2 ? other.value > state->value : other.value < state->value;
+  const bool earlier = other.value == state->value && other.index < state->index;
+  const int lead = precedence(other) - precedence(*state);
+  if (lead > 0 || (lead == 0 && (beyond || earlier))) *state = other;
+}
+
+INLINE void add(State* state, X value, X weight, long index, bool skip) {
+  const State one = {value, index};
+  if (!skip || !IS_MISSING(X, value)) merge(state, one);
+}
+
+INLINE OUT finish(State state) {
+  return state.index < 0 ? NA(OUT) : VARIANT >= 2 ? (OUT)(state.index + 1) : (OUT)state.value;
+}

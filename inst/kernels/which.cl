@@ -1,0 +1,20 @@
+// The positions of the TRUE elements of a contiguous logical vector, in two launches. The first
+// has no `out`, and counts those of each piece. The second gets in `counts` where each piece
+// starts.
+//
+// Launch   1-D, a work-item for each piece in [begin, end).
+// Edges    With `keeps_na`, an NA element is listed too, as -1.
+__kernel void which(__global const logical* restrict x, long offset, long length, long piece_length,
+                    int keeps_na, __global uint* restrict counts, __global int* restrict out,
+                    long begin, long end) {
+  const long piece = begin + get_global_id(0);
+  if (piece >= end) return;
+  uint count = out ? counts[piece] : 0;
+  for (long r = piece * piece_length; r < min(length, (piece + 1) * piece_length); ++r) {
+    const logical value = x[offset + r];
+    if (value == 0 || (is_na_logical(value) && !keeps_na)) continue;
+    if (out) out[count] = is_na_logical(value) ? -1 : (int)r;
+    ++count;
+  }
+  if (!out) counts[piece] = count;
+}
