@@ -40,7 +40,7 @@ NULL
 element_types <- c("logical", "integer", "float", "double")
 
 class_name <- function(type, family, view = FALSE) {
-  suffix <- ifelse(endsWith(family, "Matrix"), "Block", "Slice")
+  suffix <- c("Slice", "Block")[1L + endsWith(family, "Matrix")]
   paste0(substr(type, 1L, 1L), family, if (view) suffix)
 }
 

@@ -61,7 +61,11 @@ lengthened <- function(x, count, new_names) {
   if (missing(i)) {
     return(write_elements(x, x@address, NULL, NULL, value, strict = FALSE))
   }
-  i <- plain_subscript(i)
+  if (!is_mask(i, x)) {
+    i <- plain_subscript(i)
+  } else if (length(value) == 1L) {
+    return(map_into(x, "replace", x, i, value))
+  }
   positions <- vector_positions(x, i, grow = TRUE)
   reach <- max(if (is.logical(i)) length(i) else 0, positions, na.rm = TRUE)
   if (reach > length(x)) {

@@ -7,6 +7,19 @@ setMethod("typeof", "clArray", function(x) describe(x@address)$type)
 dim.clMatrix <- function(x) as.integer(extents(x))
 
 #' @export
+`dim<-.clArray` <- function(x, value) {
+  shape <- value %||% c(length(x), 1)
+  if (!is.numeric(shape) || length(shape) != 2L || !isTRUE(prod(shape) == length(x))) {
+    refuse_argument("dim", sprintf("two extents whose product is %s", length(x)), value, "shape")
+  }
+  for (extent in value) check_whole(extent, name = "dim")
+  wrap(.Call(cpp_construct, x@address, shape[[1L]], shape[[2L]], describe(x@address)), is.null(value))
+}
+
+#' @export
+is.numeric.clArray <- function(x) type_of(x) != "logical"
+
+#' @export
 length.clArray <- function(x) as_count(prod(extents(x)))
 
 #' @export

@@ -52,3 +52,9 @@ check_no_dots <- function(...) {
 }
 
 `%||%` <- function(x, y) if (is.null(x)) y else x
+
+# Which of these functions of base or stats `f` is, or is the S4 generic of. NULL for any other.
+known_name <- function(f, names) {
+  generic <- if (isS4(f) && is(f, "genericFunction")) f@generic
+  Find(function(name) identical(f, get(name, asNamespace("stats"))) || isTRUE(generic == name), names)
+}

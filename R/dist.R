@@ -93,21 +93,10 @@ setMethod("dist", "clArray", function(x, method = "euclidean", diag = FALSE, upp
   set_note(wrap(address, dimnames = pair_labels(x, x)), "dist", about[lengths(about) > 0L])
 })
 
-# R values as a matrix in host memory, to be used with the object `partner`.
-beside <- function(values, partner, name) {
-  if (inherits(values, "clArray")) {
-    return(values)
-  }
-  values <- plain_values(values, name)
-  facts <- describe(partner@address)
-  type <- common_type(facts$type, values, facts$context)
-  gpuMatrix(values, type = type, ctx_id = facts$context)
-}
-
 #' @rdname dist
 #' @export
 distance <- function(x, y, method = "euclidean", p = 2) {
-  partner <- if (inherits(y, "clArray")) y else check_array(x)
+  partner <- if (is_array(y)) y else check_array(x)
   x <- beside(x, partner, "x")
   y <- beside(y, partner, "y")
   method <- check_method(method)

@@ -1,7 +1,8 @@
 #' Read and write elements
 #'
 #' Subscripts work as in base R: positive, negative, zero, logical and character ones, matrices of
-#' two columns, and `drop`. Reading gives ordinary R objects, with their names, and moves only the
+#' two columns, and `drop`. A mask such as `is.na(x)` is used where it lives.
+#' Reading gives ordinary R objects, with their names, and moves only the
 #' elements asked for. `x[]`, `as.matrix()`, `as.vector()` and `as.data.frame()` read everything.
 #' Floats come back as doubles.
 #'

@@ -126,5 +126,5 @@ plain_values <- function(data, name = deparse(substitute(data))) {
 
 # An object of this package, or else plain R values.
 check_values <- function(data, name = deparse(substitute(data))) {
-  if (inherits(data, "clArray")) data else plain_values(data, name)
+  if (is_array(data)) data else plain_values(data, name)
 }

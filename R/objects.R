@@ -17,6 +17,8 @@ kind <- function(context, on_device, type) {
 # Rows and columns. A vector is one column.
 extents <- function(x) .Call(cpp_describe, x@address)[1:2]
 
+is_array <- function(x) inherits(x, "clArray")
+
 is_vector <- function(x) inherits(x, "clVector")
 
 new_prototype <- function(class, context) {

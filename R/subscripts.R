@@ -7,7 +7,7 @@ out_of_bounds <- function(i, extent, unit) {
 }
 
 plain_subscript <- function(i) {
-  if (inherits(i, "clArray")) i <- i[]
+  if (is_array(i)) i <- i[]
   i <- unclass(i)
   if (!is.null(i) && !is.numeric(i) && !is.logical(i) && !is.character(i)) {
     abort("index", sprintf("invalid subscript type '%s'", base::typeof(i)))
@@ -69,8 +69,14 @@ paired_positions <- function(i, shape, labels) {
   (sides[[1L]] + (sides[[2L]] - 1) * shape[[1L]])[!dropped]
 }
 
+# Whether `i` is a logical object of this package with an element for each of x's.
+is_mask <- function(i, x) is_array(i) && type_of(i) == "logical" && length(i) == length(x)
+
 # Among all elements, where positions past the end are NA, or with `grow` are kept.
 vector_positions <- function(x, i, grow = FALSE) {
+  if (is_mask(i, x)) {
+    return(.Call(cpp_which, i@address, TRUE))
+  }
   i <- plain_subscript(i)
   if (!is_vector(x) && is.matrix(i) && ncol(i) == 2L && !is.logical(i)) {
     return(paired_positions(i, extents(x), dimnames(x)))

@@ -24,7 +24,8 @@ An R vector or matrix; for assignment, \code{x}.
 }
 \description{
 Subscripts work as in base R: positive, negative, zero, logical and character ones, matrices of
-two columns, and \code{drop}. Reading gives ordinary R objects, with their names, and moves only the
+two columns, and \code{drop}. A mask such as \code{is.na(x)} is used where it lives.
+Reading gives ordinary R objects, with their names, and moves only the
 elements asked for. \code{x[]}, \code{as.matrix()}, \code{as.vector()} and \code{as.data.frame()} read everything.
 Floats come back as doubles.
 }

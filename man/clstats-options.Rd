@@ -10,7 +10,7 @@ The package reads these options whenever it needs them, and never sets them.
 \itemize{
 \item \code{clstats.memory_limit}: the most device memory to hold, in bytes. The default is all of it.
 Work on a \code{\link[=gpuMatrix]{gpuMatrix()}} is cut into pieces that fit.
-\item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 16.
+\item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 12.
 If it is set before the device is first used, it also limits the PoCL driver.
 \item \code{gpuR.default.type}: \code{"float"} or \code{"double"}, the type that R's doubles get when no \code{type} is
 given. The default is \code{"double"} on devices that have it.

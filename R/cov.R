@@ -1,0 +1,167 @@
+#' Variance, covariance and correlation
+#'
+#' As [stats::cov()], [stats::cor()], [stats::var()] and [stats::sd()], on the device. The columns
+#' are centred before they are multiplied, so a large offset costs no accuracy.
+#'
+#' @param x,y Matrices or vectors of this package. One of them may be an R object.
+#' @param use How to treat missing values, as in [stats::cov()]. `"pairwise.complete.obs"` passes
+#'   over the data several times for each column of `y`, and so is much slower than the others.
+#' @param method Only `"pearson"`. For the others, use `as.matrix(x)`.
+#' @param na.rm Whether to drop the rows that have a missing value.
+#' @return A matrix of this package, or an R number if all arguments are vectors.
+#' @name clstats-cov
+#' @eval c(method_aliases(c("cov", "cor", "var")), "@aliases sd")
+#' @include AllClasses.R product.R
+#' @importFrom stats cov cor var sd
+#' @exportMethod cov cor var
+#' @usage
+#' cov(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))
+#'
+#' cor(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))
+#'
+#' var(x, y = NULL, na.rm = FALSE, use)
+#' @examplesIf nrow(listContexts()) > 0
+#' x <- vclMatrix(airquality[1:4])
+#' cor(x, use = "complete.obs")
+#' cov(x, use = "pairwise")
+#' sd(vclVector(precip))
+NULL
+
+missing_policies <- c(
+  "all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete"
+)
+
+check_use <- function(use) {
+  found <- if (is_string(use)) pmatch(use, missing_policies) else NA
+  if (is.na(found)) refuse_argument("use", paste("one of", show_choices(missing_policies)), use)
+  missing_policies[[found]]
+}
+
+rows_of <- function(x, rows) {
+  wrap(copy_of(.Call(cpp_extract, x@address, rows, NULL)), dimnames = list(NULL, colnames(x)))
+}
+
+# Divides products of centred columns by the square roots of their sums of squares.
+normalised <- function(products, x_squares, y_squares, counted) {
+  flat <- counted & (x_squares == 0 | y_squares == 0)
+  out <- pmin(pmax(products / sqrt(x_squares) / sqrt(y_squares), -1), 1)
+  if (any(flat, na.rm = TRUE)) {
+    caution("the standard deviation is zero")
+    out[flat] <- NA
+  }
+  out
+}
+
+# Over all rows. Without y, among the columns of x.
+moments <- function(x, y, correlate) {
+  shape <- c(ncol(x), ncol(y %||% x))
+  a <- centred(x)
+  b <- if (is.null(y)) a else centred(y)
+  out <- crossprod(a, b)
+  known <- TRUE
+  if (nrow(x) < 2L) {
+    known <- FALSE
+  } else if (anyNA(x) || anyNA(y)) {
+    whole <- function(z) colSums(is.na(z)) == 0
+    known <- repeated(whole(x), 1L, shape) & repeated(whole(y %||% x), 2L, shape)
+  }
+  if (correlate) {
+    squares <- function(z, margin) repeated(if (is.null(y)) diag(out) else colSums(z^2), margin, shape)
+    out <- normalised(out, squares(a, 1L), squares(b, 2L), known)
+    # The two divisions round differently on the two sides of the diagonal.
+    if (is.null(y)) out <- (out + t(out)) / 2
+  } else {
+    out <- out / (nrow(x) - 1)
+  }
+  if (!isTRUE(known)) out[!known] <- NA
+  if (correlate && is.null(y) && nrow(x) >= 2L) diag(out) <- 1
+  out
+}
+
+# Each pair of columns has rows and means of its own, so there is one round for each column of y.
+pairwise_moments <- function(x, y, correlate) {
+  absent <- is.na(x)
+  each_column <- lapply(seq_len(ncol(y)), function(j) {
+    column <- repeated(block(y, 1, nrow(y), j, j), 1L, dim(x))
+    dropped <- absent | is.na(column)
+    kept <- function(z) ifelse(dropped, 0, centred(ifelse(dropped, NA, z), na.rm = TRUE))
+    a <- kept(x)
+    b <- kept(column)
+    counts <- nrow(x) - colSums(dropped)[]
+    sums <- list(colSums(a * b), if (correlate) colSums(a^2), if (correlate) colSums(b^2))
+    list(sums = sums, counts = counts)
+  })
+  bound <- function(k) do.call(cbind, lapply(each_column, function(one) one$sums[[k]]))
+  counts <- do.call(cbind, lapply(each_column, `[[`, "counts"))
+  out <- if (correlate) normalised(bound(1L), bound(2L), bound(3L), counts >= 2) else bound(1L) / (counts - 1)
+  out[counts < 2] <- NA
+  out
+}
+
+covary <- function(x, y, use, correlate) {
+  use <- check_use(use)
+  partner <- if (is_array(x)) x else y
+  x <- beside(x, partner)
+  y <- if (!is.null(y)) beside(y, partner)
+  scalar <- is_vector(x) && is_vector(y %||% x)
+  x <- as_column(x)
+  y <- if (!is.null(y)) as_column(y)
+  if (nrow(y %||% x) != nrow(x)) {
+    abort("shape", sprintf(
+      "incompatible dimensions: `x` has %s rows but `y` has %s.",
+      show_count(nrow(x)), show_count(nrow(y))
+    ))
+  }
+  incomplete <- use != "everything" && (anyNA(x) || anyNA(y))
+  if (incomplete && use == "all.obs") abort("argument", "missing observations in cov/cor")
+  if (incomplete && use != "pairwise.complete.obs") {
+    gaps <- rowSums(is.na(x)) + if (is.null(y)) 0L else rowSums(is.na(y))
+    rows <- which(gaps == 0, useNames = FALSE)
+    x <- rows_of(x, rows)
+    y <- if (!is.null(y)) rows_of(y, rows)
+  }
+  if (nrow(x) == 0L && use == "complete.obs") abort("argument", "no complete element pairs")
+
+  pairwise <- use == "pairwise.complete.obs" && length(x) > 0L && length(y %||% x) > 0L
+  out <- if (pairwise && incomplete) pairwise_moments(x, y %||% x, correlate) else moments(x, y, correlate)
+  if (pairwise && correlate && is.null(y)) {
+    # Here a constant column's correlation with itself is NA.
+    spread <- margin_variances(x, 2L, TRUE)
+    diag(out) <- base::ifelse(spread > 0, 1, NA)
+  }
+  if (scalar) {
+    return(out[[1L]])
+  }
+  dimnames(out) <- list(colnames(x), colnames(y %||% x))
+  out
+}
+
+check_pearson <- function(method) {
+  if (!is.character(method) || !identical(pmatch(method[1L], "pearson"), 1L)) {
+    refuse_argument("method", "\"pearson\" (for the others, use as.matrix(x))", method)
+  }
+}
+
+set_pair_methods("cov", function(x, y = NULL, use = "everything",
+                                 method = c("pearson", "kendall", "spearman")) {
+  check_pearson(method)
+  covary(x, y, use, correlate = FALSE)
+})
+
+set_pair_methods("cor", function(x, y = NULL, use = "everything",
+                                 method = c("pearson", "kendall", "spearman")) {
+  check_pearson(method)
+  if (is.null(y) && is_vector(x)) abort("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
+  covary(x, y, use, correlate = TRUE)
+})
+
+set_pair_methods("var", function(x, y = NULL, na.rm = FALSE, use) {
+  if (missing(use)) use <- if (check_flag(na.rm)) "na.or.complete" else "everything"
+  covary(x, y, use, correlate = FALSE)
+})
+
+#' @rdname clstats-cov
+#' @export
+setMethod("sd", "clArray", function(x, na.rm = FALSE) {
+  base::unname(sqrt(margin_variances(wrap(flattened(x)), 2L, check_flag(na.rm))))
+})

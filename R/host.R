@@ -1,0 +1,57 @@
+#' Functions that run on the host
+#'
+#' `c()`, `rep()`, `sort()`, `order()`, `unique()`, `duplicated()`, `diff()`, `median()`,
+#' `quantile()`, `summary()`, `all.equal()` and `%in%` copy a matrix or vector of this package to
+#' the host, and give base R's result for the copy.
+#'
+#' Functions of other packages usually call `as.matrix()` themselves, and then run on the host too.
+#' `is.matrix()` is `FALSE` for these objects so that they do. Where one does not, give it `x[]`.
+#'
+#' @return An R object.
+#' @name clstats-host
+#' @importFrom stats median quantile
+#' @examplesIf nrow(listContexts()) > 0
+#' x <- vclVector(c(3, 1, 2))
+#' sort(x)
+#' quantile(x)
+#' all.equal(x, c(3, 1, 2))
+NULL
+
+as_r_value <- function(x) if (is_array(x)) x[] else x
+
+#' @export
+c.clArray <- function(...) do.call(c, lapply(list(...), as_r_value))
+
+#' @export
+rep.clArray <- function(x, ...) rep(x[], ...)
+
+#' @export
+sort.clArray <- function(x, decreasing = FALSE, ...) sort(x[], decreasing = decreasing, ...)
+
+#' @export
+xtfrm.clArray <- function(x) xtfrm(x[])
+
+#' @export
+mtfrm.clArray <- function(x) x[]
+
+#' @export
+unique.clArray <- function(x, incomparables = FALSE, ...) unique(x[], incomparables, ...)
+
+#' @export
+duplicated.clArray <- function(x, incomparables = FALSE, ...) duplicated(x[], incomparables, ...)
+
+#' @export
+diff.clArray <- function(x, ...) diff(x[], ...)
+
+#' @export
+median.clArray <- function(x, na.rm = FALSE, ...) median(x[], na.rm = na.rm, ...)
+
+#' @export
+quantile.clArray <- function(x, ...) quantile(x[], ...)
+
+#' @export
+summary.clArray <- function(object, ...) summary(object[], ...)
+
+#' @export
+#' @method all.equal clArray
+all.equal.clArray <- function(target, current, ...) all.equal(target[], as_r_value(current), ...)

@@ -1,0 +1,106 @@
+# Element-wise calls: the shape, names and type that base R gives to their results.
+
+# Puts objects of this package and R values on one footing. For each operand: `address`, `shape`
+# (a vector is one column), `is_matrix` and `labels`. For all of them: the common `type`.
+gather_operands <- function(values, names = "operand") {
+  operands <- vector("list", length(values))
+  own <- logical(length(values))
+  rank <- 1
+  for (k in seq_along(values)) {
+    x <- values[[k]]
+    own[[k]] <- is_array(x)
+    if (!own[[k]]) next
+    facts <- .Call(cpp_describe, x@address)
+    rank <- max(rank, facts[[5L]])
+    operands[[k]] <- list(
+      address = x@address, shape = facts[1:2], is_matrix = !is_vector(x),
+      labels = note(x, "dimnames")
+    )
+  }
+  type <- element_types[[rank]]
+  for (k in which(!own)) {
+    x <- plain_values(values[[k]] %||% logical(), rep_len(names, k)[[k]])
+    if (length(dim(x)) > 2L) abort("shape", "An operand has more than two dimensions.")
+    type <- common_type(type, x, facts[[3L]])
+    operands[[k]] <- list(
+      address = address_of(x, facts[[3L]]), is_matrix = is.matrix(x),
+      shape = as.double(if (is.matrix(x)) dim(x) else c(length(x), 1L)),
+      labels = if (is.matrix(x)) dimnames(x) else if (!is.null(names(x))) list(names(x), NULL)
+    )
+  }
+  list(each = operands, type = type, addresses = lapply(operands, `[[`, "address"))
+}
+
+show_shape <- function(operand) {
+  if (operand$is_matrix) {
+    paste(show_count(operand$shape), collapse = " x ")
+  } else {
+    paste("a vector of", show_count(operand$shape[[1L]]))
+  }
+}
+
+refuse_shapes <- function(problem, x, y) {
+  abort("shape", sprintf("%s: %s and %s.", problem, show_shape(x), show_shape(y)))
+}
+
+# The shape and names of the result of a binary operator.
+recycled_form <- function(x, y) {
+  if (x$is_matrix == y$is_matrix && identical(x$shape, y$shape)) {
+    x$labels <- x$labels %||% y$labels
+    return(x)
+  }
+  if (x$is_matrix && y$is_matrix) refuse_shapes("non-conformable arrays", x, y)
+  sizes <- c(prod(x$shape), prod(y$shape))
+  if (min(sizes) > 0 && max(sizes) %% min(sizes) != 0) {
+    caution("longer object length is not a multiple of shorter object length")
+  }
+  size <- if (min(sizes) == 0) 0 else max(sizes)
+  matrices <- c(x$is_matrix, y$is_matrix)
+  if (any(matrices & sizes > 1 & sizes < size)) {
+    refuse_shapes("the vector is longer than the matrix", x, y)
+  }
+  list(x, y)[[order(sizes != size, !matrices)[[1L]]]]
+}
+
+# Applies the function `name` of src/ops/map.cpp. The result is like `form`, an operand.
+map_like <- function(name, operands, form, type = operands$type) {
+  address <- .Call(cpp_map, name, operands$addresses, type, form$shape[[1L]], form$shape[[2L]])
+  wrap(address, !form$is_matrix, form$labels)
+}
+
+# The result is like x, and the other operands are recycled to it.
+map_over <- function(name, x, ...) {
+  operands <- gather_operands(list(x, ...))
+  map_like(name, operands, operands$each[[1L]])
+}
+
+map_pair <- function(name, x, y, ...) {
+  operands <- gather_operands(list(x, y, ...))
+  map_like(name, operands, recycled_form(operands$each[[1L]], operands$each[[2L]]))
+}
+
+# Writes the result over `target`.
+map_into <- function(target, name, ...) {
+  operands <- gather_operands(list(...))
+  .Call(cpp_map_into, name, operands$addresses, operands$type, target@address)
+  refreshed(target)
+}
+
+as_truth <- function(x) if (type_of(x) == "logical") x else map_over("truth", x)
+
+# `values` as each column (margin 1) or each row (margin 2) of a matrix of this shape, without
+# storing the repeats. It must not reach a user, who might write to it.
+repeated <- function(values, margin, shape) {
+  wrap(.Call(cpp_broadcast, values@address, margin == 2L, shape[[1L]], shape[[2L]]))
+}
+
+# R values as an object in host memory, to be used with the object `partner`.
+beside <- function(values, partner, name = deparse(substitute(values))) {
+  if (is_array(values)) {
+    return(values)
+  }
+  plain <- plain_values(values, name)
+  facts <- describe(partner@address)
+  make <- if (length(dim(plain)) < 2L) gpuVector else gpuMatrix
+  make(plain, type = common_type(facts$type, plain, facts$context), ctx_id = facts$context)
+}

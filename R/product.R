@@ -1,0 +1,172 @@
+#' Matrix products and transposes
+#'
+#' `%*%`, `crossprod()`, `tcrossprod()`, `%o%`, `outer()` and `t()` run on the device. Either factor
+#' may be an R matrix or vector. Transposed factors are read in place, so `crossprod(x, y)` is
+#' quicker than `t(x) %*% y`, and `crossprod(x)` computes only one triangle. A `gpuMatrix` is split
+#' into blocks that fit the device.
+#'
+#' `gemm()` gives `alpha op(A) op(B) + beta C`, where `op` transposes or not.
+#'
+#' @param x,y,A,B Matrices or vectors of this package, or R values. A vector is taken as a row or a
+#'   column, whichever conforms.
+#' @param C A matrix of this package to overwrite, or `NULL` for a new one. It may be a view, and
+#'   may overlap `A` or `B`. With `beta = 0` its values are not read, so `NaN` in them does no harm.
+#' @param alpha,beta Numbers. Without `C`, `beta` must be 0.
+#' @param transA,transB Whether to transpose `A` or `B`.
+#' @param X,Y,FUN,... As for [base::outer()]. If `X` or `Y` is a matrix, the result is an R array,
+#'   computed on the host.
+#' @return A matrix of this package: float if the factors are, and otherwise double. As in gpuR, the
+#'   product of a matrix and a `gpuVector` or `vclVector` is such a vector, and the inner product of
+#'   two vectors is a 1 by 1 R matrix.
+#' @name clstats-products
+#' @eval product_aliases()
+#' @include AllClasses.R
+#' @exportMethod "%*%" crossprod tcrossprod "%o%" outer
+#' @examplesIf nrow(listContexts()) > 0
+#' x <- vclMatrix(scale(USArrests))
+#' crossprod(x) / 49
+#' x %*% c(1, 1, 0, 0)
+#' vclVector(1:3) %o% 1:2
+#'
+#' total <- vclMatrix(0, 4, 4)
+#' gemm(x, x, total, alpha = 1 / 49, beta = 1, transA = TRUE)
+NULL
+
+# Either operand, or both, may be ours.
+pair_signatures <- list(c("clArray", "clArray"), c("clArray", "ANY"), c("ANY", "clArray"))
+
+method_aliases <- function(generics) {
+  signatures <- vapply(pair_signatures, paste, "", collapse = ",")
+  paste0("@aliases ", c(generics, base::outer(generics, signatures, sprintf, fmt = "%s,%s-method")))
+}
+
+product_aliases <- function() method_aliases(c("%*%", "crossprod", "tcrossprod", "%o%", "outer"))
+
+set_pair_methods <- function(generic, definition, where = topenv(parent.frame())) {
+  for (signature in pair_signatures) setMethod(generic, signature, definition, where = where)
+}
+
+# An operand as a factor. A vector is stored as a column, and is transposed to make a row.
+as_factor <- function(operand, transposed) {
+  sides <- if (transposed) 2:1 else 1:2
+  list(
+    address = operand$address, transposed = transposed, shape = operand$shape[sides],
+    labels = if (operand$is_matrix) operand$labels[sides]
+  )
+}
+
+# The factors of op(x) op(y). A vector is summed over if its length allows, unless `outer`.
+arrange_factors <- function(operands, transposed, outer = FALSE) {
+  x <- operands$each[[1L]]
+  y <- operands$each[[2L]]
+  for (flip_x in if (x$is_matrix) transposed[[1L]] else c(!outer, FALSE)) {
+    for (flip_y in if (y$is_matrix) transposed[[2L]] else c(outer, TRUE)) {
+      a <- as_factor(x, flip_x)
+      b <- as_factor(y, flip_y)
+      if (a$shape[[2L]] == b$shape[[1L]]) {
+        return(list(a = a, b = b, shape = c(a$shape[[1L]], b$shape[[2L]])))
+      }
+    }
+  }
+  x$shape <- as_factor(x, x$is_matrix && transposed[[1L]])$shape
+  y$shape <- as_factor(y, y$is_matrix && transposed[[2L]])$shape
+  refuse_shapes("non-conformable arguments", x, y)
+}
+
+new_product <- function(operands, factors, alpha = 1) {
+  a <- factors$a
+  b <- factors$b
+  address <- .Call(
+    cpp_product, a$address, a$transposed, b$address, b$transposed, operands$type, alpha
+  )
+  labels <- c(a$labels[1L] %||% list(NULL), b$labels[2L] %||% list(NULL))
+  wrap(address, dimnames = if (any(lengths(labels) > 0L)) labels)
+}
+
+multiply <- function(x, y, transposed) {
+  operands <- gather_operands(list(x, y), c("x", "y"))
+  vectors <- !c(operands$each[[1L]]$is_matrix, operands$each[[2L]]$is_matrix)
+  outer <- all(vectors) && transposed[[2L]]
+  factors <- arrange_factors(operands, transposed, outer)
+  out <- new_product(operands, factors)
+  summed <- vectors & c(factors$a$transposed, !factors$b$transposed)
+  if (all(summed)) {
+    return(out[])
+  }
+  if (all(vectors) || !any(summed & c(is_vector(x), is_vector(y)))) {
+    return(out)
+  }
+  labels <- dimnames(out)[[base::which(!summed)]]
+  wrap(flattened(out), TRUE, if (!is.null(labels)) list(labels, NULL))
+}
+
+set_pair_methods("%*%", function(x, y) multiply(x, y, c(FALSE, FALSE)))
+
+set_pair_methods("crossprod", function(x, y = NULL, ...) {
+  check_no_dots(...)
+  multiply(x, y %||% x, c(TRUE, FALSE))
+})
+
+set_pair_methods("tcrossprod", function(x, y = NULL, ...) {
+  check_no_dots(...)
+  multiply(x, y %||% x, c(FALSE, TRUE))
+})
+
+outer_product <- function(X, Y, FUN = "*", ...) {
+  if (length(dim(X)) > 1L || length(dim(Y)) > 1L) {
+    return(base::outer(as_r_value(X), as_r_value(Y), FUN, ...))
+  }
+  partner <- if (is_array(X)) X else Y
+  X <- beside(X, partner)
+  Y <- beside(Y, partner)
+  shape <- c(length(X), length(Y))
+  out <- if (identical(FUN, "*")) {
+    tcrossprod(X, Y, ...)
+  } else {
+    call_on_repeats(FUN, repeated(X, 1L, shape), repeated(Y, 2L, shape), ...)
+  }
+  dimnames(out) <- if (!is.null(names(X)) || !is.null(names(Y))) list(names(X), names(Y))
+  out
+}
+
+set_pair_methods("outer", outer_product)
+set_pair_methods("%o%", function(X, Y) outer_product(X, Y))
+
+#' @rdname clstats-products
+#' @export
+t.clArray <- function(x) {
+  wrap(.Call(cpp_transpose, x@address), dimnames = note(x, "dimnames")[2:1])
+}
+
+check_scalar <- function(x, name = deparse(substitute(x))) {
+  if (!is_number(x)) refuse_argument(name, "one number", x)
+  as.double(x)
+}
+
+#' @rdname clstats-products
+#' @export
+gemm <- function(A, B, C = NULL, alpha = 1, beta = 0, transA = FALSE, transB = FALSE) {
+  alpha <- check_scalar(alpha)
+  beta <- check_scalar(beta)
+  if (!is.null(C)) {
+    check_array(C)
+  } else if (beta != 0) {
+    abort("argument", "`beta` must be 0 without `C`.")
+  } else if (!is_array(B)) {
+    check_array(A)
+  }
+  operands <- gather_operands(c(list(A, B), if (!is.null(C)) list(C)), c("A", "B"))
+  factors <- arrange_factors(operands, c(check_flag(transA), check_flag(transB)))
+  if (is.null(C)) {
+    return(new_product(operands, factors, alpha))
+  }
+  if (!identical(extents(C), factors$shape)) {
+    product <- list(shape = factors$shape, is_matrix = TRUE)
+    refuse_shapes("`C` and the product differ in shape", operands$each[[3L]], product)
+  }
+  .Call(
+    cpp_gemm, factors$a$address, factors$a$transposed, factors$b$address, factors$b$transposed,
+    operands$type, alpha, C@address, beta
+  )
+  refreshed(C)
+}
