@@ -69,6 +69,7 @@ kernel_dir <- function() {
 
 # The rest of this file is called by native code.
 
+# Each is asked for again only when the option `clstats.<name>` changes.
 setting <- function(name) {
   switch(name,
     memory_limit = option_number("clstats.memory_limit", Inf),

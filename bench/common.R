@@ -12,11 +12,13 @@ is_wanted <- function(name) {
 }
 
 # The median of `reps` runs after one to warm up. The clock stops when the device has finished.
-# The last result is released, outside the clock, before each run.
-seconds <- function(job, reps = 5L) {
+# Earlier results are released, outside the clock, before each run. That empties the processor's
+# caches, which a `brief` job would feel, so such a job runs once more before the clock starts.
+seconds <- function(job, reps = 5L, brief = FALSE) {
   times <- vapply(seq_len(reps + 1L), function(run) {
     gc()
     gc()
+    if (brief) job()
     synchronize()
     start <- Sys.time()
     job()
@@ -44,5 +46,5 @@ in_fresh_r <- function(code) {
   script <- file.path(folder, "script.R")
   writeLines(deparse(code), script)
   caches <- paste0(c("R_USER_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), "=", shQuote(folder))
-  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, env = caches)
+  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, stderr = FALSE, env = caches)
 }

@@ -57,10 +57,7 @@ on_device <- function(name, data = x, type = "double", method = "euclidean", p =
     d <- dist(v, method, p = p)
   })
   error <- worst_error(v[], function(i, j) d[cbind(i, j)], method, p)
-  report(name, time, sprintf(
-    "%s; %s form; longest launch %.0f ms",
-    checked(error, type), clstats:::usage()$form, 1000 * clstats:::usage()$longest_launch
-  ))
+  report(name, time, sprintf("%s; ends in the %s form", checked(error, type), clstats:::usage()$form))
 }
 
 cat(sprintf("Data: %d x 300\n", n))

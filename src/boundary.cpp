@@ -33,7 +33,6 @@ SEXP call_package(const char* name, std::initializer_list<SEXP> arguments) {
 }
 
 SEXP guarded(SEXP (*body)(void*), void* data) {
-  r_client().begin_call();
   SEXP result = R_NilValue;
   SEXP jump = nullptr;
   bool failed = true;

@@ -5,16 +5,21 @@ namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval(200);
 
-template <typename T>
-T read_setting(std::map<std::string, T>& known, const char* name) {
-  const auto found = known.find(name);
-  if (found != known.end()) return found->second;
-  const Rcpp::Shield<SEXP> key(Rf_mkString(name));
-  const Rcpp::Shield<SEXP> value(protect_jumps([&] { return call_package("setting", {key}); }));
-  return known[name] = Rcpp::as<T>(value);
-}
-
 }  // namespace
+
+// R works a setting out again only when its option has changed, because that takes as long as a
+// small operation.
+SEXP RClient::read_setting(const char* name) {
+  Setting& known = settings_[name];
+  if (known.symbol == nullptr) known.symbol = Rf_install((std::string("clstats.") + name).c_str());
+  SEXP option = Rf_GetOption1(known.symbol);
+  if (known.value.isNULL() || option != known.option) {
+    const Rcpp::Shield<SEXP> key(Rf_mkString(name));
+    known.value = protect_jumps([&] { return call_package("setting", {key}); });
+    known.option = option;
+  }
+  return known.value;
+}
 
 RClient& r_client() {
   static auto* instance = new RClient;
@@ -23,9 +28,11 @@ RClient& r_client() {
 
 Client& client() { return r_client(); }
 
-double RClient::number(const char* setting) { return read_setting(numbers_, setting); }
+double RClient::number(const char* setting) { return Rcpp::as<double>(read_setting(setting)); }
 
-std::string RClient::string(const char* setting) { return read_setting(strings_, setting); }
+std::string RClient::string(const char* setting) {
+  return Rcpp::as<std::string>(read_setting(setting));
+}
 
 void RClient::prepare_drivers() {
   protect_jumps([] { return call_package("prepare_drivers"); });
@@ -54,6 +61,8 @@ void RClient::check_interrupt() {
 
 void RClient::report_progress(double share) {
   const Clock::time_point now = Clock::now();
+  // The clock starts at the first report, which comes after the kernels have been built.
+  if (!std::exchange(timing_, true)) started_ = last_report_ = now;
   if (now - last_report_ < kProgressInterval) return;
   last_report_ = now;
   reported_ = true;
@@ -63,16 +72,11 @@ void RClient::report_progress(double share) {
   protect_jumps([&] { return call_package("show_progress", {done, seconds}); });
 }
 
-void RClient::begin_call() {
-  numbers_.clear();
-  strings_.clear();
-  started_ = last_report_ = Clock::now();
-}
-
 void RClient::end_call(bool succeeded) {
   const bool warns = succeeded && !warnings_.empty();
   SEXP messages = PROTECT(warns ? Rcpp::wrap(warnings_) : R_NilValue);
   warnings_.clear();
+  timing_ = false;
   if (std::exchange(reported_, false)) call_package("end_progress");
   if (warns) call_package("caution", {messages});
   UNPROTECT(1);

@@ -20,17 +20,23 @@ class RClient final : public Client {
   void report_progress(double share) override;
   void warn(const std::string& message) override { warnings_.insert(message); }
 
-  // Around each call from R. Settings are read once in a call. end_call() may jump.
-  void begin_call();
+  // After each call from R. May jump.
   void end_call(bool succeeded);
 
  private:
   using Clock = std::chrono::steady_clock;
 
-  std::map<std::string, double> numbers_;
-  std::map<std::string, std::string> strings_;
+  struct Setting {
+    SEXP symbol = nullptr;
+    Rcpp::RObject option, value;
+  };
+
+  SEXP read_setting(const char* name);
+
+  std::map<std::string, Setting> settings_;
   std::set<std::string> warnings_;
   Clock::time_point started_, last_report_;
+  bool timing_ = false;
   bool reported_ = false;
 };
 
