@@ -5,6 +5,11 @@
 #' [stats::dist()], to which `dist()` passes ordinary R objects. `"sqEuclidean"` is the square of
 #' the Euclidean distance.
 #'
+#' `"cosine"` is one minus the cosine of the angle between two rows, and `"correlation"` is
+#' `1 - cor(t(x))`. Both lie between 0 and 2. As in [cor()], no column is dropped: a row that has a
+#' missing or infinite value, or is all zero (for `"correlation"`, constant), is at distance `NA`
+#' from the others.
+#'
 #' With a [gpuMatrix()], the data stream through the device and the result lies in host memory, so
 #' neither has to fit the device. With a [vclMatrix()], the result stays on the device.
 #'
@@ -15,10 +20,16 @@
 #' columns of doubles, Euclidean distances have the very bits of [stats::dist()] on x86-64. On one
 #' device, results do not depend on the family or on the memory limit.
 #'
+#' Cosine and correlation distances are within the same relative bounds of the exact value, or
+#' within an absolute 1e-18 (double) or 1e-7 (float) if that is more. So small ones are far more
+#' accurate than `1 - cor()`. Equal rows give exactly 0, and rows that are nowhere both non-zero
+#' have a cosine distance of exactly 1. Other ties may be broken by rounding.
+#'
 #' @param x,y Matrices of this package, with the same number of columns. A vector counts as one
 #'   column. One of the arguments of `distance()` may be an R matrix or data frame.
-#' @param method `"euclidean"`, `"maximum"`, `"manhattan"`, `"canberra"`, `"binary"`, `"minkowski"`
-#'   or `"sqEuclidean"`, or an abbreviation.
+#' @param method `"euclidean"`, `"maximum"`, `"manhattan"`, `"canberra"`, `"binary"`, `"minkowski"`,
+#'   `"sqEuclidean"`, `"cosine"` or `"correlation"`, or an abbreviation. The first six, which are
+#'   those of [stats::dist()], are matched first, so `"c"` means `"canberra"`.
 #' @param diag,upper How the result of `as.dist()` prints.
 #' @param p The power of the Minkowski distance.
 #' @param m The result of `dist()`, or another square matrix of distances.
@@ -39,16 +50,14 @@
 #' distance(block(x, 1, 3, 1, 4), x, method = "manhattan")
 NULL
 
-distance_methods <- c(
-  "euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski", "sqEuclidean"
-)
+stats_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
+distance_methods <- c(stats_methods, "sqEuclidean", "cosine", "correlation")
 
 check_method <- function(method) {
-  # stats::dist() also takes this spelling.
-  found <- if (is_string(method)) {
-    if (is.na(pmatch(method, "euclidian"))) pmatch(method, distance_methods) else 1L
-  }
-  if (is.null(found) || is.na(found)) {
+  # stats::dist() also takes the first spelling.
+  tiers <- list("euclidian", stats_methods, distance_methods)
+  found <- if (is_string(method)) Find(Negate(is.na), lapply(tiers, pmatch, x = method))
+  if (is.null(found)) {
     abort("argument", sprintf(
       "invalid distance method: %s is not one of %s, or an abbreviation of just one.",
       show_value(method), show_choices(distance_methods)
@@ -70,6 +79,15 @@ check_power <- function(p, method) {
 check_rows <- function(x) {
   if (extents(x)[[1L]] > .Machine$integer.max) {
     abort("shape", "Distances need a matrix of at most 2,147,483,647 rows.")
+  }
+}
+
+check_same_columns <- function(x, y) {
+  if (extents(x)[[2L]] != extents(y)[[2L]]) {
+    abort("shape", sprintf(
+      "`%s` has %s columns but `%s` has %s.", deparse(substitute(x)), show_count(extents(x)[[2L]]),
+      deparse(substitute(y)), show_count(extents(y)[[2L]])
+    ), x_dim = extents(x), y_dim = extents(y))
   }
 }
 
@@ -102,11 +120,7 @@ distance <- function(x, y, method = "euclidean", p = 2) {
   method <- check_method(method)
   check_rows(x)
   check_rows(y)
-  if (extents(x)[[2L]] != extents(y)[[2L]]) {
-    abort("shape", sprintf(
-      "`x` has %s columns but `y` has %s.", show_count(extents(x)[[2L]]), show_count(extents(y)[[2L]])
-    ), x_dim = extents(x), y_dim = extents(y))
-  }
+  check_same_columns(x, y)
   address <- .Call(cpp_distance, x@address, y@address, method, check_power(p, method))
   wrap(address, dimnames = pair_labels(x, y))
 }

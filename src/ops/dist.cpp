@@ -15,7 +15,6 @@ namespace {
 constexpr Size kMostBlockRows = 1024 * kCell;  // Bounds the list of cells.
 constexpr Size kMostSlicedRows = 16 * kCell;   // Bounds the states that are carried.
 constexpr Size kMostPanelBytes = 1024 * kMiB;
-constexpr Size kCarriedBytes = 32;  // Of a pair: see metrics/metric.cl.
 constexpr Size kNoDiagonal = std::numeric_limits<cl_int>::min();
 
 class DistanceJob {
@@ -93,15 +92,11 @@ TileLoop DistanceJob::build(const Pass& pass, bool missing, bool repair, const P
   return {pass.work,
           {a.rows, false},
           {b.rows, false},
-          ProgramSpec()
+          pass.options(missing)
               .define("OUT", result_.type())
-              .define("POWER", pass.power)
-              .define("ROOTED", Size{pass.rooted})
-              .define("FUSED", Size{pass.fused})
-              .define("MISSING", Size{missing})
               .define("REPAIR", Size{repair})
               .define("SLICED", Size{sliced_}),
-          {"metrics/metric", text("metrics/", pass.file), "dist"}};
+          pass.files({"dist"})};
 }
 
 void DistanceJob::run() {
@@ -166,15 +161,14 @@ bool DistanceJob::run_pass(const Pass& pass, bool repair, const Band& band, cons
         (a.non_finite_rows == band.x_block.size() || b.non_finite_rows == band.y_block.size())) {
       return false;
     }
-    const bool unguarded = pass.guards_underflow && !sliced_ && !a.has_tiny && !b.has_tiny;
     const TileLoop loop =
-        build(pass, pass.has_lean_variant && (sliced_ || non_finite), repair, a, b);
+        build(pass, sliced_ || non_finite, repair, a, b);
     loop.kernel().bind(target.buffer, target.offset, target.stride, target.packed,
                        result_.is_triangle(), band.x_block.begin, band.y_block.begin,
                        band.x_block.size(), band.cols.end - band.y_block.begin, marks, carry,
                        first > 0, slice.end < columns_,
                        Real{plan_.real, static_cast<double>(columns_)},
-                       Real{plan_.real, unguarded ? 0 : pass.parameter}, a.norms, b.norms);
+                       Real{plan_.real, pass.parameter_for(a, b, sliced_)}, a.norms, b.norms);
     loop.run(cells, [&](double share) {
       const double done = (static_cast<double>(first) + share * static_cast<double>(slice.size())) /
                           static_cast<double>(columns_);
@@ -217,9 +211,8 @@ Matrix measure(const Matrix& x, const Matrix& y, const Method& method, Layout la
 
   DistanceJob job(x, y, method, result);
   job.run();
-  if (method.name == "binary" && job.met_non_finite() &&
-      pairs_meet_infinity(x, layout == Layout::Triangle ? nullptr : &y, job.real())) {
-    client().warn("treating non-finite values as NA");
+  if (method.name == "binary" && job.met_non_finite()) {
+    warn_of_infinities(x, layout == Layout::Triangle ? nullptr : &y, job.real());
   }
   return result;
 }

@@ -10,6 +10,8 @@ namespace clstats {
 namespace {
 
 constexpr Size kSampleRows = 63;  // As in panels.cl.
+constexpr Size kRowFacts = 4;  // As in directions.cl, where the middle two concern the mean.
+constexpr Size kSweptColumns = 4096;
 
 Kernel& panels_kernel(const Matrix& x, DType real, const char* name) {
   return x.context().kernel(ProgramSpec().add("panels").define("X", x.type()).define("REAL", real),
@@ -54,16 +56,47 @@ Buffer find_centre(const Matrix& y, DType real) {
 }
 
 Panel PanelSource::get(Range rows, Range cols, Values values) {
+  if (!(rows == rows_)) row_facts_ = nullptr;
   if (!(rows == rows_ && cols == cols_)) kept_.clear();
   rows_ = rows;
   cols_ = cols;
-  if (kept_.count(values) == 0) kept_.emplace(values, pack(values));
+  if (kept_.count(values) == 0) {
+    const bool without_mean = values == Values::CentredDirections;
+    kept_.emplace(values, without_mean || values == Values::Directions
+                              ? pack_directions(without_mean)
+                              : pack(cols, values));
+  }
   return kept_.at(values);
 }
 
-Panel PanelSource::pack(Values values) const {
+Panel PanelSource::pack_directions(bool without_mean) {
   Context& context = x_.context();
-  const Matrix block = stage(x_, rows_, cols_);
+  const auto bind = [&](const char* name, const Matrix& rows) -> Kernel& {
+    return context.kernel(ProgramSpec().add("directions").define("REAL", real_), name)
+        .bind(rows.buffer(), rows.stride(), rows.cols(),
+              Real{real_, static_cast<double>(x_.cols())}, row_facts_);
+  };
+  Panel panel = pack(cols_, Values::Raw);
+  if (!row_facts_) {
+    const std::vector<char> zeros(kRowFacts * rows_.size() * size_of(real_));
+    const Buffer found = context.upload(zeros);
+    row_facts_ = context.upload(zeros);
+    for (Size fact = 0; fact < kRowFacts; fact += without_mean ? 1 : kRowFacts - 1) {
+      for (Size first = 0; first < x_.cols(); first += kSweptColumns) {
+        const Range slice = part(first, kSweptColumns, x_.cols());
+        const Matrix rows = slice == cols_ ? panel.rows : pack(slice, Values::Raw).rows;
+        bind("learn", rows).bind_more(found, fact).launch_over(rows_.size());
+      }
+      context.copy(found, row_facts_, static_cast<Size>(zeros.size()));
+    }
+  }
+  bind("normalise", panel.rows).launch_over(rows_.size());
+  return panel;
+}
+
+Panel PanelSource::pack(Range cols, Values values) const {
+  Context& context = x_.context();
+  const Matrix block = stage(x_, rows_, cols);
   const Size padded_rows = round_up(block.rows(), kCell);
   const bool centred = values == Values::Centred;
 
@@ -90,16 +123,15 @@ Panel PanelSource::pack(Values values) const {
   return panel;
 }
 
-bool pairs_meet_infinity(const Matrix& x, const Matrix* y, DType real) {
+void warn_of_infinities(const Matrix& x, const Matrix* y, DType real) {
   const std::vector<cl_uint> in_x = count_infinities(x, real);
   const std::vector<cl_uint> in_y = y == nullptr ? in_x : count_infinities(*y, real);
   const cl_uint partners = y == nullptr ? 2 : 1;  // An infinity is not its own partner.
   for (std::size_t k = 0; k < in_x.size(); k += 2) {
     if ((in_x[k + 1] > 0 && in_y[k] >= partners) || (in_y[k + 1] > 0 && in_x[k] >= partners)) {
-      return true;
+      return client().warn("treating non-finite values as NA");
     }
   }
-  return false;
 }
 
 }  // namespace clstats

@@ -7,7 +7,13 @@
 
 namespace clstats {
 
-enum class Values { Raw, Centred, Indicators };
+enum class Values {
+  Raw,
+  Centred,
+  Indicators,
+  Directions,        // Each row scaled to length 1.
+  CentredDirections  // The same, after taking out the row's own mean.
+};
 
 struct Panel {
   Matrix rows;
@@ -29,17 +35,19 @@ class PanelSource {
   Panel get(Range rows, Range cols, Values values);
 
  private:
-  Panel pack(Values values) const;
+  Panel pack(Range cols, Values values) const;
+  Panel pack_directions(bool without_mean);
 
   Matrix x_;
   DType real_;
   Buffer centre_;
   Range rows_, cols_;
   std::map<Values, Panel> kept_;
+  Buffer row_facts_;  // What directions.cl has learnt of `rows_`.
 };
 
-// Whether some pair of rows has an infinity in a column where neither is NA. Without y, the
-// pairs are those of x's rows.
-bool pairs_meet_infinity(const Matrix& x, const Matrix* y, DType real);
+// Warns, as the binary method of stats::dist does, if some pair of rows has an infinity in a column
+// where neither is NA. Without y, the pairs are those of x's rows.
+void warn_of_infinities(const Matrix& x, const Matrix* y, DType real);
 
 }  // namespace clstats

@@ -6,15 +6,11 @@
 // Takes    that share.
 // Edges    Equal rows, NA, infinities and overflow all fail the test, and are UNSERVED.
 
-typedef lanes State;
-
-INLINE State start(void) { return 0; }
-
-INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
-  *state = fma(a, b, *state);
+// NaN where the squared lengths are not finite, or overflow.
+INLINE lanes estimate(const Metric* metric, State product, int i, int j) {
+  const lanes norms = LOAD_LANES(metric->x_norms + i) + metric->y_norms[j];
+  return fma((lanes)0, norms, fma((lanes)-2, product, norms));
 }
-
-INLINE void fold(State* state) {}
 
 INLINE lanes finish(const Metric* metric, State product, int i, int j) {
   const lanes norms = LOAD_LANES(metric->x_norms + i) + metric->y_norms[j];
