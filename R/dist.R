@@ -39,7 +39,7 @@
 #'   The result of `dist()` behaves as a symmetric n by n matrix, but only one triangle is stored
 #'   until it is changed. `as.dist()` turns it into a `"dist"` object for functions such as
 #'   [cmdscale()], without a copy if it is a double `gpuMatrix`.
-#' @seealso [hclust()][clstats-hclust]
+#' @seealso [hclust()][clstats-hclust], [knnGpu()]
 #' @name dist
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- gpuMatrix(scale(USArrests))

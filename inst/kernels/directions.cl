@@ -3,10 +3,11 @@
 // Layout   Element (i, k) of `panel` is at i + k * stride. It holds `depth` of the `columns`.
 // Launch   1-D, a work-item for each row in [begin, end).
 // Options  REAL: the element type.
-// Edges    A row without a direction gets NaN: one that is zero once its mean is out, or not finite.
+// Edges    A row without a direction gets NaN: one that is zero once its mean is out, or not
+// finite.
 
 // What is known of a row. Each fact takes a sweep over all columns, and needs the earlier ones.
-#define PEAK 0     // The largest magnitude. Its power of two scales the row, so squares stay in range.
+#define PEAK 0  // The largest magnitude. Its power of two scales the row, so squares stay in range.
 #define TOTAL 1    // This and the next stay zero where the mean is left in.
 #define REST 2     // The total that a rounded mean leaves.
 #define SQUARES 3  // Of the row without its mean.

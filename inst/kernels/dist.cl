@@ -49,7 +49,7 @@ INLINE __global OUT* result_at(const Job* job, int i, int j) {
 }
 
 INLINE __global State* carried(const Job* job, int i, int j) {
-  return job->carry + (j % CELL * CELL + i % CELL) / LANES;
+  return job->carry + PLACE_IN_CELL(i, j);
 }
 
 INLINE State begin(const Job* job, int i, int j) {

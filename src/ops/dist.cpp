@@ -161,8 +161,7 @@ bool DistanceJob::run_pass(const Pass& pass, bool repair, const Band& band, cons
         (a.non_finite_rows == band.x_block.size() || b.non_finite_rows == band.y_block.size())) {
       return false;
     }
-    const TileLoop loop =
-        build(pass, sliced_ || non_finite, repair, a, b);
+    const TileLoop loop = build(pass, sliced_ || non_finite, repair, a, b);
     loop.kernel().bind(target.buffer, target.offset, target.stride, target.packed,
                        result_.is_triangle(), band.x_block.begin, band.y_block.begin,
                        band.x_block.size(), band.cols.end - band.y_block.begin, marks, carry,

@@ -10,7 +10,7 @@ namespace clstats {
 namespace {
 
 constexpr Size kSampleRows = 63;  // As in panels.cl.
-constexpr Size kRowFacts = 4;  // As in directions.cl, where the middle two concern the mean.
+constexpr Size kRowFacts = 4;     // As in directions.cl, where the middle two concern the mean.
 constexpr Size kSweptColumns = 4096;
 
 Kernel& panels_kernel(const Matrix& x, DType real, const char* name) {

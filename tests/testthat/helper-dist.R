@@ -48,3 +48,39 @@ hard_data <- function(cols, type) {
 }
 
 without_call <- function(x) `attr<-`(x, "call", NULL)
+
+# Cosine or correlation distances from x's rows to y's, by differences, which do not cancel.
+base_angles <- function(x, y, method) {
+  direction <- function(rows) {
+    if (method == "correlation") {
+      rows <- rows - rowMeans(rows)
+      rows <- rows - rowMeans(rows)
+    }
+    rows <- rows / apply(abs(rows), 1L, max)
+    t(rows / sqrt(rowSums(rows^2)))
+  }
+  x <- direction(x)
+  halves <- apply(direction(y), 2L, function(row) colSums((x - row)^2) / 2)
+  matrix(replace(halves, is.na(halves), NA), ncol(x))
+}
+
+# Whether to build every variant of a kernel. A CPU driver takes seconds over each.
+tests_every_variant <- function() {
+  detectGPUs() > 0 && deviceType() == "gpu" || nzchar(Sys.getenv("CLSTATS_LARGE_TESTS"))
+}
+
+# The forms and types in which to test a job of the tiled loop. The quick choice is the device's own
+# form in double, and in float the portable one, because the others compute floats in double.
+loop_variants <- function() {
+  all <- expand.grid(form = device_forms(), type = real_types, stringsAsFactors = FALSE)
+  if (!tests_every_variant()) {
+    all <- all[all$form == ifelse(all$type == "float", "portable", all$form[[1L]]), ]
+  }
+  split(all, paste0(all$form, " form, ", all$type))
+}
+
+local_variant <- function(variant, envir = parent.frame()) {
+  skip_without_device(variant$type)
+  withr::local_options(list(clstats.form = variant$form), .local_envir = envir)
+  variant$type
+}

@@ -1,8 +1,7 @@
 # Each method, type and form is a kernel of its own, with variants for missing values and for many
 # columns. A CPU driver takes seconds over each, so the tests share kernels where they can.
 # Other drivers are quick enough for every variant.
-every_variant <- detectGPUs() > 0 && deviceType() == "gpu" ||
-  nzchar(Sys.getenv("CLSTATS_LARGE_TESTS"))
+every_variant <- tests_every_variant()
 
 for (form in device_forms()) {
   for (type in real_types) {

@@ -10,6 +10,9 @@
 
 #define UNSERVED ((lanes)-1)
 
+// Where the state of a pair waits, among those of its cell, between slices of the columns.
+#define PLACE_IN_CELL(i, j) (((j) % CELL * CELL + (i) % CELL) / LANES)
+
 typedef struct {
   REAL columns;
   REAL parameter;  // Each method says what it takes.

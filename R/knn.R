@@ -1,0 +1,64 @@
+#' Nearest neighbours
+#'
+#' `knnGpu()` finds the `k` nearest rows of `data` for each row of `query`, or without `query` for
+#' each row of `data` itself. A row is then not its own neighbour, though a copy of it is.
+#'
+#' The search is exact. It gives the first `k` of [order()] on each query's distances: ties go to
+#' the lower index, and `NA` distances come last. The distances have the accuracy of [dist()]. A
+#' fast formula only picks candidates, with room for its rounding, and direct sums rank them. So
+#' Euclidean distances of doubles have the very bits of [stats::dist()] on x86-64, for any number of
+#' columns. On one device, the result does not depend on the family or on the memory limit.
+#'
+#' Distances, selection and sorting all run on the device. The distances are never stored, so memory
+#' grows only with the number of queries times `k`. Data in host memory stream through the device,
+#' and may be larger than it. Missing values, or hundreds of ties at the `k`-th distance, make the
+#' search a few times slower.
+#'
+#' @param data,query Numeric matrices or data frames, or matrices of this package, with the same
+#'   number of columns. A vector counts as one column.
+#' @param k The number of neighbours, up to the number of candidates: the rows of `data`, less one
+#'   without `query`.
+#' @inheritParams dist
+#' @return A list of two plain matrices, as from `get.knn()` and `get.knnx()` of the FNN package.
+#'   Each has a row for each query and `k` columns, nearest first.
+#'   \item{nn.index}{The neighbours' row numbers in `data`.}
+#'   \item{nn.dist}{Their distances.}
+#' @seealso [dist()]
+#' @examplesIf nrow(listContexts()) > 0
+#' near <- knnGpu(scale(USArrests), k = 3)
+#' rownames(USArrests)[near$nn.index[rownames(USArrests) == "Ohio", ]]
+#'
+#' # Classify every other flower by its nearest neighbour among the rest.
+#' known <- c(TRUE, FALSE)
+#' near <- knnGpu(iris[known, 1:4], iris[!known, 1:4], k = 1, method = "cosine")
+#' table(iris$Species[known][near$nn.index], iris$Species[!known])
+#' @export
+knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
+  method <- check_method(method)
+  p <- check_power(p, method)
+  data <- if (is_array(query)) beside(data, query, "data") else as_searched(data)
+  check_rows(data)
+  if (!is.null(query)) {
+    query <- beside(query, data, "query")
+    check_rows(query)
+    check_same_columns(data, query)
+  }
+  k <- check_neighbours(k, extents(data)[[1L]], is.null(query))
+  found <- .Call(cpp_knn, data@address, if (!is.null(query)) query@address, k, method, p)
+  list(nn.index = found[[1L]], nn.dist = found[[2L]])
+}
+
+as_searched <- function(data) {
+  if (is_array(data)) data else gpuMatrix(plain_values(data))
+}
+
+check_neighbours <- function(k, rows, own) {
+  candidates <- max(0, rows - own)
+  if (is_number(k) && k > candidates) {
+    abort("argument", sprintf(
+      "`k` is %s, but the number of candidates is %s: the rows of `data`%s.",
+      show_count(k), show_count(candidates), if (own) ", less the row itself" else ""
+    ), asked = k, candidates = candidates)
+  }
+  check_whole(k, least = 1, most = max(1, candidates))
+}
