@@ -1,0 +1,19 @@
+// Entry point for hierarchical clustering.
+#include "ops/hclust.h"
+
+#include "boundary.h"
+
+namespace clstats {
+namespace {
+
+// The merges, heights and order, or NULL if a distance is not finite.
+SEXP cpp_hclust(const Matrix& distances, const std::string& method,
+                const std::vector<double>& sizes) {
+  const std::optional<Tree> tree = cluster(distances, method, sizes);
+  if (!tree) return R_NilValue;
+  return Rcpp::List::create(tree->merge, tree->height, tree->order);
+}
+CLSTATS_ENTRY(cpp_hclust);
+
+}  // namespace
+}  // namespace clstats
