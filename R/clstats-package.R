@@ -8,7 +8,8 @@
 #' @section Errors:
 #' Errors have the class `clstats_error`, and one that names their kind: `clstats_error_` followed
 #' by `argument`, `type`, `shape`, `index`, `option`, `device`, `context`, `memory`, `fork`,
-#' `build`, `saved` or `internal`. After an error or an interrupt, the inputs are intact. Warnings
+#' `build`, `saved`, `singular`, `indefinite`, `nonfinite`, `convergence` or
+#' `internal`. After an error or an interrupt, the inputs are intact. Warnings
 #' have the class `clstats_warning`.
 #'
 #' @section Parallel processes:

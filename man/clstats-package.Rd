@@ -15,7 +15,8 @@ come from gpuR.
 
 Errors have the class \code{clstats_error}, and one that names their kind: \code{clstats_error_} followed
 by \code{argument}, \code{type}, \code{shape}, \code{index}, \code{option}, \code{device}, \code{context}, \code{memory}, \code{fork},
-\code{build}, \code{saved} or \code{internal}. After an error or an interrupt, the inputs are intact. Warnings
+\code{build}, \code{saved}, \code{singular}, \code{indefinite}, \code{nonfinite}, \code{convergence} or
+\code{internal}. After an error or an interrupt, the inputs are intact. Warnings
 have the class \code{clstats_warning}.
 }
 

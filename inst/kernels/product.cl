@@ -2,27 +2,28 @@
 //
 // Layout   Element (i, j) of C is at offset + i + j * stride. Piece p of the columns writes a C of
 //          its own, `piece_stride` further on each time, for sum_pieces() to add up.
-// Edges    With beta = 0, C is not read. If `symmetric`, the lower triangle is computed and
-//          mirrored, and beta is 0.
+// Edges    With beta = 0, C is not read. With `lower`, only the lower triangle is computed, and
+// with
+//          `mirrored` it is stored on both sides.
 
 #define JOB_PARAMETERS                                                                      \
   __global STORED *out, long offset, long stride, long piece_stride, REAL alpha, REAL beta, \
-      int symmetric
+      int lower, int mirrored
 
 typedef struct {
   __global STORED* out;
   long stride;
   REAL alpha, beta;
-  int symmetric, rows, cols;
+  int lower, mirrored, rows, cols;
 } Job;
 
 #define READ_JOB \
-  { out + offset + tile.piece *piece_stride, stride, alpha, beta, symmetric, a_rows, b_rows }
+  { out + offset + tile.piece *piece_stride, stride, alpha, beta, lower, mirrored, a_rows, b_rows }
 
 typedef lanes State;
 
 INLINE bool wanted(const Job* job, int i, int j, int rows) {
-  return i < job->rows && j < job->cols && (!job->symmetric || i + rows > j);
+  return i < job->rows && j < job->cols && (!job->lower || i + rows > j);
 }
 
 INLINE State begin(const Job* job, int i, int j) { return 0; }
@@ -39,7 +40,7 @@ INLINE REAL plus_earlier(const Job* job, REAL value, int i, int j) {
 INLINE void store_one(const Job* job, REAL value, int i, int j) {
   if (!wanted(job, i, j, 1)) return;
   job->out[i + j * job->stride] = value;
-  if (job->symmetric) job->out[j + i * job->stride] = value;
+  if (job->mirrored) job->out[j + i * job->stride] = value;
 }
 
 #if LANES == 1
@@ -52,7 +53,7 @@ INLINE void store(const Job* job, lanes value, int i, int j) { store_one(job, va
 INLINE lanes complete(const Job* job, State sum, int i, int j) { return job->alpha * sum; }
 
 INLINE void store(const Job* job, lanes value, int i, int j) {
-  if (!job->symmetric && i + LANES <= job->rows && j < job->cols) {
+  if (!job->mirrored && wanted(job, i, j, 1) && i + LANES <= job->rows) {
     __global STORED* at = job->out + i + j * job->stride;
     STORE_LANES(job->beta == 0 ? value : value + job->beta * LOAD_LANES(at), at);
     return;

@@ -25,10 +25,6 @@ struct Share {
   }
 };
 
-Factor factor_block(const Factor& f, Range rows, Range cols) {
-  return {f.transposed ? f.x.block(cols, rows) : f.x.block(rows, cols), f.transposed};
-}
-
 Factor staged(const Factor& f, DType type) {
   return {stage(f.x, {0, f.x.rows()}, {0, f.x.cols()}, type), f.transposed};
 }
@@ -51,7 +47,7 @@ Size count_pieces(const Matrix& c, Size depth) {
 }
 
 void multiply_slice(const Factor& a, const Factor& b, const Matrix& c, double alpha, double beta,
-                    bool symmetric, Size pieces, Share share) {
+                    Part part_of_c, Size pieces, Share share) {
   Context& context = c.context();
   const Size depth = a.cols();
   const Size cells = ceil_div(c.rows(), kCell) * ceil_div(c.cols(), kCell);
@@ -60,10 +56,14 @@ void multiply_slice(const Factor& a, const Factor& b, const Matrix& c, double al
   const TileLoop loop(small ? Work::Small : Work::Product, {a.x, a.transposed},
                       {b.x, !b.transposed}, ProgramSpec(), {"product"});
   const auto run = [&](const Matrix& out, double own_alpha, double own_beta, Size piece_depth) {
+    // Pieces are added up whole.
+    const bool mirrored = part_of_c == Part::Symmetric;
+    const bool lower = mirrored || (part_of_c == Part::Lower && piece_depth >= depth);
     loop.kernel().bind(out.buffer(), out.offset(), out.stride(), c.size(),
-                       Real{loop.real(), own_alpha}, Real{loop.real(), own_beta}, symmetric);
-    loop.run_all(piece_depth,
-                 [&](double done) { client().report_progress(share.done + share.own * done); });
+                       Real{loop.real(), own_alpha}, Real{loop.real(), own_beta}, lower, mirrored);
+    loop.run_all(piece_depth, [&](double done) {
+      if (share.own > 0) client().report_progress(share.done + share.own * done);
+    });
   };
   const Size piece_depth = round_up(std::max<Size>(1, ceil_div(depth, pieces)), kCell);
   if (piece_depth >= depth) return run(c, alpha, beta, piece_depth);
@@ -77,16 +77,15 @@ void multiply_slice(const Factor& a, const Factor& b, const Matrix& c, double al
       .launch_over(c.size());
 }
 
-// `symmetric` promises that c is, unless beta is 0.
 void multiply_resident(const Factor& a, const Factor& b, const Matrix& c, double alpha, double beta,
-                       bool symmetric, Share share) {
+                       Part part_of_c, Share share) {
   const Size depth = a.cols();
   const Size pieces = count_pieces(c, depth);
   Size first = 0;
   do {
     const Range slice = part(first, pieces * kDeepestPiece, depth);
-    multiply_slice(factor_block(a, {0, a.rows()}, slice), factor_block(b, slice, {0, b.cols()}), c,
-                   alpha, first == 0 ? beta : 1, symmetric, pieces, share.of(slice, depth));
+    multiply_slice(a.block({0, a.rows()}, slice), b.block(slice, {0, b.cols()}), c, alpha,
+                   first == 0 ? beta : 1, part_of_c, pieces, share.of(slice, depth));
     first = slice.end;
   } while (first < depth);
 }
@@ -128,10 +127,11 @@ void multiply(const Factor& a, const Factor& b, const Matrix& c, double alpha, d
       Size first = 0;
       do {
         const Range slice = part(first, sides[2], depth);
-        const Factor left = staged(factor_block(a, rows, slice), c.type());
-        const Factor right = mirrored ? Factor{left.x, b.transposed}
-                                      : staged(factor_block(b, slice, cols), c.type());
-        multiply_resident(left, right, out, alpha, first == 0 ? beta : 1, mirrored && beta == 0,
+        const Factor left = staged(a.block(rows, slice), c.type());
+        const Factor right =
+            mirrored ? Factor{left.x, b.transposed} : staged(b.block(slice, cols), c.type());
+        multiply_resident(left, right, out, alpha, first == 0 ? beta : 1,
+                          mirrored && beta == 0 ? Part::Symmetric : Part::All,
                           share.of(slice, depth));
         first = slice.end;
       } while (first < depth);
@@ -176,6 +176,11 @@ void gemm(const Factor& a, const Factor& b, const Matrix& c, DType type, double 
   const Factor right = apart(b);
   open_for_writing(c, type);
   multiply(left, right, c, alpha, beta);
+}
+
+void gemm_resident(const Factor& a, const Factor& b, const Matrix& c, double alpha, double beta,
+                   Part part_of_c) {
+  if (c.size() > 0) multiply_resident(a, b, c, alpha, beta, part_of_c, {0, 0});
 }
 
 }  // namespace clstats

@@ -12,6 +12,10 @@ struct Factor {
 
   Size rows() const { return transposed ? x.cols() : x.rows(); }
   Size cols() const { return transposed ? x.rows() : x.cols(); }
+  Factor flipped() const { return {x, !transposed}; }
+  Factor block(Range rows, Range cols) const {
+    return {transposed ? x.block(cols, rows) : x.block(rows, cols), transposed};
+  }
 };
 
 // A new matrix, alpha a b, of the real `type`. It lies on the device if a factor does.
@@ -20,5 +24,17 @@ Matrix product(const Factor& a, const Factor& b, DType type, double alpha = 1);
 // c = alpha a b + beta c, through the write gate, which widens c to the real `type`. With beta = 0,
 // c is not read. It may overlap the factors.
 void gemm(const Factor& a, const Factor& b, const Matrix& c, DType type, double alpha, double beta);
+
+// What is needed of a square result.
+enum class Part {
+  All,
+  Lower,     // What lies above the diagonal may become anything.
+  Symmetric  // All of it, and it is symmetric before (unless beta is 0) and after.
+};
+
+// The same for strided device matrices of one real type, where c overlaps neither factor. It is a
+// step of a larger operation, so it passes no gate and reports no progress.
+void gemm_resident(const Factor& a, const Factor& b, const Matrix& c, double alpha, double beta,
+                   Part part_of_c = Part::All);
 
 }  // namespace clstats

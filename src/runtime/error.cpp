@@ -23,6 +23,8 @@ const char* kind_name(ErrorKind kind) {
       return "build";
     case ErrorKind::Saved:
       return "saved";
+    case ErrorKind::Convergence:
+      return "convergence";
     case ErrorKind::Internal:
       break;
   }

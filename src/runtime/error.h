@@ -8,7 +8,18 @@
 
 namespace clstats {
 
-enum class ErrorKind { Option, Type, Device, Context, Memory, Fork, Build, Saved, Internal };
+enum class ErrorKind {
+  Option,
+  Type,
+  Device,
+  Context,
+  Memory,
+  Fork,
+  Build,
+  Saved,
+  Convergence,
+  Internal
+};
 
 // The suffix of the condition's class: "memory" gives `clstats_error_memory`.
 const char* kind_name(ErrorKind kind);

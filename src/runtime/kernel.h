@@ -38,6 +38,12 @@ class Kernel {
     return *this;
   }
 
+  // Sets the parameter after the bound ones, for a kernel that is launched again and again.
+  Kernel& step(Size value) {
+    set(bound_, value);
+    return *this;
+  }
+
   // Queues at least `items` work-items. The kernel must ignore the surplus.
   void launch(Size items);
   void launch_groups(Size groups, Size group_size);

@@ -1,0 +1,127 @@
+#' Linear systems and determinants
+#'
+#' As [base::solve()], [base::det()] and [base::determinant()], by LU factorisation with partial
+#' pivoting, wholly on the device. A `gpuMatrix` is copied there whole, and so must fit.
+#'
+#' @param a,x A square matrix. For `solve()`, one of `a` and `b` may be an R object.
+#' @param b A matrix or vector of right sides. Without it, the result is the inverse.
+#' @param tol The smallest reciprocal condition number to accept, or 0 to skip its estimation. The
+#'   default is the precision of the type.
+#' @param logarithm,... As in base R.
+#' @return `solve()` gives a matrix or vector of this package, or R values if `b` is R values. A
+#'   singular matrix is an error of class `clstats_error_singular`, and one with missing or infinite
+#'   values an error of class `clstats_error_nonfinite`. Determinants are R values.
+#' @name clstats-solve
+#' @aliases solve solve,ANY,clArray-method det determinant
+#' @include AllClasses.R
+#' @exportMethod solve
+#' @examplesIf nrow(listContexts()) > 0
+#' a <- vclMatrix(c(0, 2, 1, 3), 2, 2)
+#' solve(a)
+#' solve(a, c(1, 5))
+#' det(a)
+NULL
+
+# x[order, ] = L U, with both in `packed`.
+factor_lu <- function(x, result) {
+  packed <- working_copy(x, result)
+  swaps <- .Call(cpp_lu, packed@address) + 1L
+  order <- seq_along(swaps)
+  moved <- base::which(swaps != order)
+  for (k in moved) order[c(k, swaps[[k]])] <- order[c(swaps[[k]], k)]
+  list(packed = packed, order = order, odd = length(moved) %% 2L == 1L, diagonal = diag(packed)[])
+}
+
+solve_lu <- function(lu, side, result) {
+  work <- working_copy(wrap(.Call(cpp_extract, side@address, lu$order, NULL)), result)
+  solve_triangle(lu$packed, work, lower = TRUE, unit = TRUE)
+  solve_triangle(lu$packed, work, lower = FALSE)
+}
+
+# A lower bound on the 1-norm of (L U)^-1 that is seldom far off, by the method of Hager (1984) and
+# Higham (1988). `size` is that of the matrix, so that the solutions stay in range.
+inverse_norm <- function(lu, size, result) {
+  n <- length(lu$order)
+  apply_inverse <- function(values, transposed = FALSE) {
+    work <- vclMatrix(values * size, type = result$type, ctx_id = result$context)
+    for (lower in c(!transposed, transposed)) {
+      solve_triangle(lu$packed, work, lower, transposed, unit = lower)
+    }
+    work[]
+  }
+  alternating <- (-1)^seq_len(n) * seq(1, 2, length.out = n)
+  first <- apply_inverse(cbind(1 / n, alternating / sum(abs(alternating))))
+  y <- first[, 1L]
+  tried <- integer()
+  for (round in 1:4) {
+    if (!all(is.finite(y))) break
+    slopes <- abs(apply_inverse(1 - 2 * (y < 0), TRUE))
+    if (!all(is.finite(slopes))) {
+      return(Inf)
+    }
+    if (max(slopes) <= max(slopes[tried], 0)) break
+    tried <- base::which.max(slopes)
+    better <- apply_inverse(as.double(seq_len(n) == tried))
+    if (isTRUE(sum(abs(better)) <= sum(abs(y)))) break
+    y <- better
+  }
+  estimate <- max(sum(abs(y)), base::colSums(abs(first))) / size
+  if (is.na(estimate)) Inf else estimate
+}
+
+check_regular <- function(lu, norm, tol, result) {
+  zero <- match(0, lu$diagonal)
+  if (!is.na(zero)) {
+    abort("singular", sprintf("system is exactly singular: U[%d,%d] = 0", zero, zero))
+  }
+  rcond <- if (tol > 0) 1 / (norm * inverse_norm(lu, min(1, norm), result)) else Inf
+  if (rcond < tol) {
+    abort("singular", sprintf(
+      "system is computationally singular: reciprocal condition number = %g", rcond
+    ), rcond = rcond)
+  }
+}
+
+#' @rdname clstats-solve
+#' @export
+solve.clMatrix <- function(a, b, tol = NULL, ...) {
+  n <- check_square(a)
+  check_not_empty(a)
+  side <- if (!missing(b)) beside(b, a)
+  result <- result_kind(a, side %||% a)
+  if (!is.null(side) && extents(side)[[1L]] != n) {
+    abort("shape", sprintf(
+      "'b' (%.0f x %.0f) must be compatible with 'a' (%.0f x %.0f)",
+      extents(side)[[1L]], extents(side)[[2L]], n, n
+    ))
+  }
+  tol <- check_scalar(tol %||% precision(result$type), "tol")
+  resident <- on_device(a, result)
+  norm <- norm_of(resident, "O")
+  if (!is.finite(norm)) check_finite(resident, "a")
+  lu <- factor_lu(resident, result)
+  check_regular(lu, norm, tol, result)
+  if (is.null(side)) {
+    inverse <- solve_lu(lu, working_identity(n, n, result), result)
+    return(deliver(inverse, result, list(colnames(a), rownames(a))))
+  }
+  deliver_like(solve_lu(lu, side, result), result, b, list(colnames(a), dimnames(side)[[2L]]))
+}
+
+setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {
+  if (inherits(a, "gpuQR")) solve.gpuQR(a, b, ...) else solve.clMatrix(beside(a, b), b, ...)
+})
+
+#' @rdname clstats-solve
+#' @export
+determinant.clMatrix <- function(x, logarithm = TRUE, ...) {
+  check_square(x)
+  logarithm <- check_flag(logarithm)
+  lu <- factor_lu(x, result_kind(x))
+  sizes <- abs(lu$diagonal)
+  singular <- any(sizes == 0, na.rm = TRUE) && !anyNA(x)
+  if (singular) sizes <- 0
+  negative <- !singular && xor(lu$odd, sum(lu$diagonal < 0, na.rm = TRUE) %% 2L == 1L)
+  modulus <- structure(if (logarithm) sum(log(sizes)) else prod(sizes), logarithm = logarithm)
+  structure(list(modulus = modulus, sign = if (negative) -1L else 1L), class = "det")
+}

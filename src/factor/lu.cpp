@@ -1,0 +1,79 @@
+#include "factor/lu.h"
+
+#include <algorithm>
+
+#include "factor/grid.h"
+#include "factor/triangular.h"
+
+namespace clstats {
+namespace {
+
+constexpr Size kCandidateBytes = 16;
+constexpr Size kIndexBytes = sizeof(cl_int);
+
+class Eliminator {
+ public:
+  explicit Eliminator(const Matrix& a)
+      : a_(a),
+        context_(a.context()),
+        group_(context_.device().group_up_to(context_.device().kind == "cpu" ? 64 : 128)),
+        width_(std::clamp<Size>(group_ / 2, 1, context_.device().kind == "cpu" ? 8 : 32)),
+        spec_(factor_program(a, "lu", group_).define("PANEL", width_)),
+        places_(context_.pool().acquire(a.rows() * kIndexBytes)),
+        candidates_(context_.pool().acquire(2 * ceil_div(a.rows(), group_) * kCandidateBytes)),
+        pivot_rows_(context_.pool().acquire(width_ * kIndexBytes)),
+        swaps_(context_.pool().acquire(a.rows() * kIndexBytes)) {}
+
+  // Factors these columns from the diagonal down, and exchanges rows in all columns.
+  void factor(Range cols) const;
+
+  const Buffer& swaps() const { return swaps_; }
+
+ private:
+  void factor_panel(Range cols) const;
+
+  const Matrix& a_;
+  Context& context_;
+  Size group_, width_;
+  ProgramSpec spec_;
+  Buffer places_, candidates_, pivot_rows_, swaps_;
+};
+
+void Eliminator::factor_panel(Range cols) const {
+  const Range rows{cols.begin, a_.rows()};
+  Kernel& eliminate =
+      bind_grids(context_.kernel(spec_, "eliminate"), Grid(a_).block(rows, cols), rows.size(),
+                 cols.size(), places_, candidates_, pivot_rows_, swaps_, cols.begin);
+  for (Size j = -1; j < cols.size(); ++j) {
+    eliminate.step(j).launch_groups(ceil_div(rows.size(), group_), group_);
+  }
+  bind_grids(context_.kernel(spec_, "move_rows"), Grid(a_).block(rows, {0, a_.cols()}), a_.cols(),
+             cols.size(), places_, pivot_rows_)
+      .launch_groups(ceil_div(a_.cols() * 2 * width_, group_), group_);
+}
+
+void Eliminator::factor(Range cols) const {
+  while (cols.size() > width_) {
+    const Range left{cols.begin, cols.begin + split_point(cols.size(), width_)};
+    const Range below{left.end, a_.rows()};
+    cols.begin = left.end;
+    factor(left);
+    solve_triangle({{a_.block(left, left)}, true, true}, {a_.block(left, cols)});
+    gemm_resident({a_.block(below, left)}, {a_.block(left, cols)}, a_.block(below, cols), -1, 1);
+    if (left.size() == kOuterBlock) pause_after(context_, left.end, a_.cols());
+  }
+  factor_panel(cols);
+}
+
+}  // namespace
+
+std::vector<cl_int> lu(const Matrix& a) {
+  std::vector<cl_int> swaps(a.rows());
+  if (swaps.empty()) return swaps;
+  const Eliminator eliminator(a);
+  eliminator.factor({0, a.cols()});
+  a.context().read(eliminator.swaps(), swaps.data(), a.rows() * kIndexBytes);
+  return swaps;
+}
+
+}  // namespace clstats

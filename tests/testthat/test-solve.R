@@ -1,0 +1,84 @@
+for (type in real_types) {
+  test_that(paste("solve() has small residuals on hard matrices in", type), {
+    skip_without_device(type)
+    for_hard_matrices(type, function(a, info) {
+      b <- random_matrix(nrow(a), 3L, type, seed = 5L)
+      x <- solve(vclMatrix(a, type = type), b)
+      expect_small_ratio(a %*% x - b, nrow(a), type, norm(a, "1") * norm(x, "1"), info)
+    })
+  })
+
+  test_that(paste("determinant() has base R's sign and size in", type), {
+    skip_without_device(type)
+    for (n in c(1L, 2L, 9L, 70L)) {
+      a <- stored_as(with_spectrum(seq(3, 2, length.out = n)), type)[rev(seq_len(n)), , drop = FALSE]
+      expect_equal(determinant(gpuMatrix(a, type = type)), determinant(a), tolerance = tolerance_for(type))
+    }
+  })
+
+  test_that(paste("a nearly singular matrix is refused unless `tol` allows it in", type), {
+    skip_without_device(type)
+    a <- vclMatrix(with_spectrum(c(rep(1, 39), 0)), type = type)
+    expect_error(solve(a), "singular", class = "clstats_error_singular")
+    graded <- vclMatrix(diag(c(1, 2^-60)), type = type)
+    expect_error(solve(graded), "condition number", class = "clstats_error_singular")
+    expect_same(solve(graded, tol = 0)[], diag(c(1, 2^60)))
+  })
+}
+
+test_that("solve() and det() pivot", {
+  skip_without_device()
+  swap <- matrix(c(0, 1, 1, 0), 2)
+  expect_same(solve(vclMatrix(swap))[], swap)
+  expect_same(det(vclMatrix(swap)), -1)
+  expect_same(solve(vclMatrix(c(1e-20, 1, 1, 1), 2), c(1, 2)), c(1, 1))
+  shuffle <- diag(70)[withr::with_seed(1, sample(70)), ]
+  expect_same(solve(vclMatrix(shuffle))[], t(shuffle))
+})
+
+test_that("the condition number is estimated as base R estimates it", {
+  skip_without_device()
+  a <- with_spectrum(1e-6^seq(0, 1, length.out = 40))
+  error <- expect_error(solve(vclMatrix(a), tol = 1e-3), class = "clstats_error_singular")
+  expect_equal(error$rcond / rcond(a), 1, tolerance = 1e-6)
+})
+
+test_that("solve() gives base R's names, in the sort of its right side", {
+  skip_without_device()
+  a <- with_labels(matrix(c(2, 0, 0, 4), 2))
+  b <- cbind(u = c(2, 4), v = c(6, 8))
+  for (make in matrix_families) {
+    expect_same(solve(make(a))[], solve(a))
+    expect_same(solve(make(a), b), solve(a, b))
+    expect_same(solve(make(a), b[, 1]), solve(a, b[, 1]))
+    expect_same(solve(a, make(b))[], solve(a, b))
+    expect_identical(class(solve(make(a), make(b))), class(make(b)))
+  }
+  expect_s4_class(solve(gpuMatrix(a), vclVector(1:2)), "dvclVector")
+  expect_s4_class(solve(vclMatrix(a, type = "float"), vclMatrix(b)), "dvclMatrix")
+})
+
+test_that("solve() takes the result of dist()", {
+  skip_without_device()
+  x <- c(0, 1, 3, 7)
+  wanted <- unname(solve(as.matrix(dist(x))))
+  expect_equal(solve(dist(vclVector(x)))[], wanted, tolerance = tolerance_for("double"))
+})
+
+test_that("solve() refuses what base R refuses", {
+  skip_without_device()
+  expect_error(solve(vclMatrix(c(1, 2, 2, 4), 2)), "U\\[2,2\\]", class = "clstats_error_singular")
+  expect_error(solve(vclMatrix(c(1, NA, 2, 4), 2)), class = "clstats_error_nonfinite")
+  expect_error(solve(vclMatrix(c(1, Inf, 2, 4), 2)), class = "clstats_error_nonfinite")
+  expect_error(solve(vclMatrix(1, 2, 3)), class = "clstats_error_shape")
+  expect_error(solve(identity_matrix(2), 1:3), class = "clstats_error_shape")
+})
+
+test_that("determinants of singular, missing and empty matrices are base R's", {
+  skip_without_device()
+  for (x in list(matrix(c(1, 2, 2, 4), 2), matrix(0, 3, 3), matrix(0, 0, 0))) {
+    expect_same(determinant(vclMatrix(x)), determinant(x))
+    expect_same(determinant(vclMatrix(x), FALSE), determinant(x, FALSE))
+  }
+  expect_true(is.na(det(vclMatrix(c(1, NA, 2, 4), 2))))
+})

@@ -1,0 +1,110 @@
+expect_eigen <- function(x, type, info = NULL) {
+  on_device <- vclMatrix(x, type = type)
+  found <- lapply(eigen(on_device), `[`)
+  expect_orthonormal(found$vectors, type, info)
+  expect_reproduces(found$vectors %*% (found$values * t(found$vectors)), x, type, info)
+  expect_false(is.unsorted(-found$values), info = info)
+  alone <- eigen(on_device, only.values = TRUE)$values[]
+  expect_small_ratio(max(abs(alone - found$values)), nrow(x), type, norm(x, "1"), info)
+}
+
+expect_svd <- function(x, type, info = NULL) {
+  on_device <- vclMatrix(x, type = type)
+  found <- lapply(svd(on_device), `[`)
+  expect_orthonormal(found$u, type, info)
+  expect_orthonormal(found$v, type, info)
+  expect_reproduces(found$u %*% (found$d * t(found$v)), x, type, info)
+  expect_true(!is.unsorted(-found$d) && all(found$d >= 0), info = info)
+  alone <- svd(on_device, 0, 0)$d[]
+  expect_small_ratio(max(abs(alone - found$d)), max(dim(x)), type, norm(x, "1"), info)
+}
+
+# Wilkinson's matrix, whose eigenvalues come in nearly equal pairs, and others that deflate.
+structured <- function(n) {
+  wilkinson <- diag(abs(seq_len(n) - (n + 1) / 2)) + (abs(outer(1:n, 1:n, "-")) == 1)
+  list(
+    wilkinson = wilkinson, identity = diag(n), ones = matrix(1, n, n), zero = matrix(0, n, n),
+    deficient = with_spectrum(c(3, -2, 1), n, symmetric = TRUE),
+    graded = with_spectrum(10^-seq(0, 30, length.out = n), symmetric = TRUE)
+  )
+}
+
+for (type in real_types) {
+  test_that(paste("eigen() reproduces hard matrices in", type), {
+    skip_without_device(type)
+    for_hard_matrices(type, function(x, info) expect_eigen(x, type, info), symmetric = TRUE)
+    cases <- structured(135)
+    for (name in names(cases)) expect_eigen(stored_as(cases[[name]], type), type, name)
+  })
+
+  test_that(paste("svd() reproduces hard matrices in", type), {
+    skip_without_device(type)
+    for_hard_matrices(type, function(x, info) expect_svd(x, type, info))
+    cases <- structured(70)
+    for (name in names(cases)) expect_svd(stored_as(cases[[name]], type), type, name)
+    for (shape in list(c(300, 40), c(40, 300), c(1, 5), c(5, 1))) {
+      expect_svd(random_matrix(shape[[1L]], shape[[2L]], type), type, toString(shape))
+    }
+  })
+
+  test_that(paste("norm() of every type agrees with base R in", type), {
+    skip_without_device(type)
+    for (scale in c(1, 1e-30, 1e30)) {
+      x <- stored_as(random_matrix(9, 5) * scale, type)
+      for (which in c("O", "1", "i", "F", "E", "M", "2")) {
+        expect_close(norm(gpuMatrix(x, type = type), which), norm(x, which), type, info = which)
+      }
+    }
+  })
+}
+
+test_that("values come in base R's order, in the family of the input", {
+  skip_without_device()
+  found <- eigen(gpuMatrix(c(2, 1, 1, 2), 2), symmetric = TRUE)
+  expect_s4_class(found$values, "dgpuVector")
+  expect_s4_class(found$vectors, "dgpuMatrix")
+  expect_close(found$values[], c(3, 1))
+  expect_close(eigen(cov(vclMatrix(iris[1:4])))$values[], eigen(cov(iris[1:4]))$values)
+  expect_close(svd(vclMatrix(rbind(c(3L, 0L), c(0L, 4L), 0L)))$d[], c(4, 3))
+})
+
+test_that("`symmetric = TRUE` reads the lower triangle only", {
+  skip_without_device()
+  x <- matrix(c(2, 1, 1e300, 2), 2)
+  expect_close(eigen(vclMatrix(x), symmetric = TRUE)$values[], c(3, 1))
+})
+
+test_that("a matrix that is not symmetric gets base R's answer, with a message", {
+  skip_without_device()
+  x <- matrix(c(0, 1, -1, 0), 2)
+  expect_false(isSymmetric(vclMatrix(x)))
+  expect_true(isSymmetric(vclMatrix(c(1, 2, 2 + 1e-15, NA), 2)))
+  expect_message(found <- eigen(vclMatrix(x)), class = "clstats_message")
+  expect_same(found, eigen(x))
+})
+
+test_that("svd() takes `nu` and `nv`", {
+  skip_without_device()
+  for (x in list(random_matrix(7, 4), random_matrix(4, 7))) {
+    for (counts in list(c(0, 2), c(2, 0), dim(x))) {
+      found <- lapply(svd(vclMatrix(x), counts[[1L]], counts[[2L]]), `[`)
+      wanted <- svd(x, counts[[1L]], counts[[2L]])
+      expect_identical(lapply(found, dim), lapply(wanted, dim))
+      for (side in setdiff(names(found), "d")) {
+        expect_orthonormal(found[[side]], "double")
+        expect_equal(abs(found[[side]][, 1:2]), abs(wanted[[side]][, 1:2]), tolerance = tolerance_for("double"))
+      }
+    }
+  }
+})
+
+test_that("eigen(), svd() and norm() refuse bad input", {
+  skip_without_device()
+  expect_error(eigen(vclMatrix(c(1, NA, NA, 1), 2)), class = "clstats_error_nonfinite")
+  expect_error(svd(vclMatrix(c(1, Inf), 2)), class = "clstats_error_nonfinite")
+  expect_error(eigen(vclMatrix(1, 2, 3)), class = "clstats_error_shape")
+  expect_error(svd(vclMatrix(1, 0, 3)), class = "clstats_error_shape")
+  expect_error(svd(vclMatrix(1, 2, 3), nu = 3), class = "clstats_error_argument")
+  expect_error(norm(vclMatrix(1), "x"), class = "clstats_error_argument")
+  expect_true(is.na(norm(vclMatrix(c(1, NA), 2))))
+})
