@@ -40,7 +40,8 @@ solve_lu <- function(lu, side, result) {
 
 # A lower bound on the 1-norm of (L U)^-1 that is seldom far off, by the method of Hager (1984) and
 # Higham (1988). `size` is that of the matrix, so that the solutions stay in range.
-inverse_norm <- function(lu, size, result) {
+# The search ends early once the bound, in both directions, is still below `harmless`.
+inverse_norm <- function(lu, size, harmless, result) {
   n <- length(lu$order)
   apply_inverse <- function(values, transposed = FALSE) {
     work <- vclMatrix(values * size, type = result$type, ctx_id = result$context)
@@ -59,7 +60,7 @@ inverse_norm <- function(lu, size, result) {
     if (!all(is.finite(slopes))) {
       return(Inf)
     }
-    if (max(slopes) <= max(slopes[tried], 0)) break
+    if (max(slopes) <= max(slopes[tried], harmless * size)) break
     tried <- base::which.max(slopes)
     better <- apply_inverse(as.double(seq_len(n) == tried))
     if (isTRUE(sum(abs(better)) <= sum(abs(y)))) break
@@ -74,7 +75,10 @@ check_regular <- function(lu, norm, tol, result) {
   if (!is.na(zero)) {
     abort("singular", sprintf("system is exactly singular: U[%d,%d] = 0", zero, zero))
   }
-  rcond <- if (tol > 0) 1 / (norm * inverse_norm(lu, min(1, norm), result)) else Inf
+  if (tol <= 0) {
+    return(invisible())
+  }
+  rcond <- 1 / (norm * inverse_norm(lu, min(1, norm), 1e-6 / (tol * norm), result))
   if (rcond < tol) {
     abort("singular", sprintf(
       "system is computationally singular: reciprocal condition number = %g", rcond

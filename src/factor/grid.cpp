@@ -52,7 +52,7 @@ Size split_point(Size count, Size unit, Size most) {
 }
 
 void pause_after(Context& context, Size done, Size all) {
-  context.finish();
+  context.keep_in_step();
   client().report_progress(1 -
                            std::pow(1 - static_cast<double>(done) / static_cast<double>(all), 3));
   client().check_interrupt();

@@ -51,7 +51,8 @@ ProgramSpec factor_program(const Matrix& x, const char* file, Size group);
 constexpr Size kOuterBlock = 256;
 Size split_point(Size count, Size unit, Size most = kOuterBlock);
 
-// Waits for the device, so that the user can follow and interrupt. The work is taken to be cubic.
+// Keeps in step with the device, so that the user can follow and interrupt. The work is taken to be
+// cubic.
 void pause_after(Context& context, Size done, Size all);
 
 // Between a host vector and a matrix in column order.

@@ -21,7 +21,9 @@ class TriangularSolver {
         solve_block_(context_.kernel(spec_, "solve_block")) {}
 
   void solve(const Triangle& t, const Factor& b) const;
-  void factor(Matrix a, Size before, const Buffer& failed, Size all) const;
+
+  // Factors these columns, from the diagonal down.
+  void factor(const Matrix& a, Range cols, const Buffer& failed) const;
 
  private:
   Context& context_;
@@ -57,20 +59,20 @@ void TriangularSolver::solve(const Triangle& t, const Factor& b) const {
   solve({t.matrix.block(second, second), t.lower, t.unit}, rest);
 }
 
-void TriangularSolver::factor(Matrix a, Size before, const Buffer& failed, Size all) const {
-  while (a.rows() > side_) {
-    const Range left{0, split_point(a.rows(), side_, 2 * kOuterBlock)};
-    const Range right{left.end, a.rows()};
-    const Matrix below = a.block(right, left);
-    factor(a.block(left, left), before, failed, all);
-    solve({{a.block(left, left)}, true}, {below, true});
-    a = a.block(right, right);
-    gemm_resident({below}, {below, true}, a, -1, 1, Part::Lower);
-    before += left.size();
-    if (left.size() == 2 * kOuterBlock) pause_after(context_, before, all);
+void TriangularSolver::factor(const Matrix& a, Range cols, const Buffer& failed) const {
+  while (cols.size() > side_) {
+    const Range left{cols.begin, cols.begin + split_point(cols.size(), side_, 2 * kOuterBlock)};
+    const Range below{left.end, a.rows()};
+    cols.begin = left.end;
+    factor(a, left, failed);
+    gemm_resident({a.block(below, left)}, {a.block(cols, left), true}, a.block(below, cols), -1, 1,
+                  Part::Lower);
+    if (left.size() == 2 * kOuterBlock) pause_after(context_, left.end, a.cols());
   }
-  bind_grids(context_.kernel(spec_, "cholesky_block"), Grid(a), a.rows(), before, failed)
+  bind_grids(context_.kernel(spec_, "cholesky_block"), Grid(a).block(cols, cols), cols.size(),
+             cols.begin, failed)
       .launch_groups(1, group_);
+  solve({{a.block(cols, cols)}, true}, {a.block({cols.end, a.rows()}, cols), true});
 }
 
 }  // namespace
@@ -81,7 +83,7 @@ Size cholesky(const Matrix& a) {
   if (a.size() == 0) return 0;
   std::vector<cl_uint> order(1);
   const Buffer failed = a.context().upload(order);
-  TriangularSolver(a).factor(a, 0, failed, a.rows());
+  TriangularSolver(a).factor(a, {0, a.cols()}, failed);
   a.context().read(failed, order.data(), sizeof(cl_uint));
   return order.front();
 }

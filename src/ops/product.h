@@ -25,7 +25,7 @@ Matrix product(const Factor& a, const Factor& b, DType type, double alpha = 1);
 // c is not read. It may overlap the factors.
 void gemm(const Factor& a, const Factor& b, const Matrix& c, DType type, double alpha, double beta);
 
-// What is needed of a square result.
+// What is needed of a result.
 enum class Part {
   All,
   Lower,     // What lies above the diagonal may become anything.

@@ -1,5 +1,7 @@
 #include "runtime/context.h"
 
+#include <utility>
+
 #include "runtime/error.h"
 
 namespace clstats {
@@ -65,6 +67,14 @@ cl_command_queue Context::queue() {
 
 void Context::finish() {
   if (queue_) check(clFinish(queue()), "complete a computation");
+}
+
+void Context::keep_in_step() {
+  cl_event marker = nullptr;
+  check(clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker), "start a computation");
+  const auto earlier = std::exchange(last_step_, decltype(last_step_)(marker));
+  check(clFlush(queue()), "start a computation");
+  if (cl_event event = earlier.get()) check(clWaitForEvents(1, &event), "complete a computation");
 }
 
 Kernel& Context::kernel(const ProgramSpec& spec, const char* name) {

@@ -44,6 +44,10 @@ class Context {
   OwnedQueue new_queue();
   void finish();
 
+  // Waits for the work that was queued before the last such call. So the host stays near the
+  // device, and the device is never idle.
+  void keep_in_step();
+
   // Built on first use. A program that failed to build is not tried again.
   Kernel& kernel(const ProgramSpec& spec, const char* name);
 
@@ -82,6 +86,7 @@ class Context {
   const Device& device_;
   OwnedContext handle_;
   OwnedQueue queue_;
+  Owned<cl_event, clReleaseEvent> last_step_;
   std::map<std::string, Program> programs_;
   Pool pool_{*this};
   Lanes lanes_{*this};

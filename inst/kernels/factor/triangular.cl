@@ -5,70 +5,73 @@
 
 #define TEAMS (GROUP / SIDE)
 #define EACH 4  // Right-hand sides for each team.
+#define OWN (SIDE / TEAMS)
+#define FOR_OWN UNROLL for (int q = 0, c = team; q < OWN; ++q, c += TEAMS)
 
-// near[column][row] receives the lower triangle of t.
-#define LOAD_LOWER(near, t)                                 \
-  for (int c = team; c <= row && row < order; c += TEAMS) { \
-    near[c][row] = AT(t, row, c);                           \
-  }                                                         \
-  barrier(CLK_LOCAL_MEM_FENCE)
-
-// Overwrites b with the solution of t x = b, for the lower triangle of t.
+// Overwrites b with the solution of t x = b, for the lower triangle of t. Its columns are divided
+// by the diagonal beforehand, and the solution afterwards, so that no step waits for a division.
 //
 // Launch   1-D, a group for each EACH * TEAMS columns of b.
 // Edges    With `unit`, the diagonal counts as ones.
 __kernel IN_GROUPS void solve_block(GRID(t), long order, int unit, GRID(b), long cols) {
-  __local REAL near[SIDE][SIDE + 1];
+  __local REAL near[SIDE][SIDE];
   __local REAL solved[2][TEAMS][EACH];
+  __local REAL diagonal[SIDE];
   const int row = get_local_id(0) % SIDE;
   const int team = get_local_id(0) / SIDE;
   const long first = (get_group_id(0) * TEAMS + team) * EACH;
 
-  REAL x[EACH];
+  REAL x[EACH], own[OWN];
   UNROLL for (int q = 0; q < EACH; ++q) x[q] =
       row < order && first + q < cols ? AT(b, row, first + q) : 1;
-  LOAD_LOWER(near, t);
-  for (int k = 0; k < order; ++k) {
-    if (row == k && first < cols) {
-      UNROLL for (int q = 0; q < EACH; ++q) {
-        if (!unit) x[q] /= near[k][k];
-        solved[k % 2][team][q] = x[q];
-      }
-    }
+  FOR_OWN own[q] = c < row && row < order ? AT(t, row, c) : 1;
+  if (team == 0) diagonal[row] = !unit && row < order ? AT(t, row, row) : 1;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_OWN near[c][row] = unit ? own[q] : own[q] / diagonal[c];
+
+  for (int k = 0; k < order - 1; ++k) {
+    if (row == k) UNROLL for (int q = 0; q < EACH; ++q) solved[k % 2][team][q] = x[q];
     barrier(CLK_LOCAL_MEM_FENCE);
-    if (row > k && row < order && first < cols) {
+    if (row > k)
       UNROLL for (int q = 0; q < EACH; ++q) x[q] = fma(-near[k][row], solved[k % 2][team][q], x[q]);
-    }
   }
   UNROLL for (int q = 0; q < EACH; ++q) {
-    if (row < order && first + q < cols) AT(b, row, first + q) = x[q];
+    if (row < order && first + q < cols) AT(b, row, first + q) = x[q] / diagonal[row];
   }
 }
 
-// Overwrites the lower triangle of a with its Cholesky factor.
+// Overwrites the lower triangle of a with its Cholesky factor. A work-item keeps its elements in
+// registers, and each column passes through local memory when it is complete.
 //
 // Launch   One group.
 // Edges    `failed` receives the order of the first leading minor that is not positive definite,
 //          counting the `before` rows of earlier blocks.
 __kernel IN_GROUPS void cholesky_block(GRID(a), long order, long before, __global uint* failed) {
-  __local REAL near[SIDE][SIDE + 1];
+  __local REAL column[2][SIDE];
+  __local REAL pivots[SIDE];
   const int row = get_local_id(0) % SIDE;
   const int team = get_local_id(0) / SIDE;
-  LOAD_LOWER(near, a);
+  REAL own[OWN];
+  FOR_OWN own[q] = c <= row && row < order ? AT(a, row, c) : 1;
 
-  // Columns are scaled at the end, which saves a barrier in each step.
+  // Without branches: a column is passed on with zeros down to the diagonal, and what happens to
+  // the elements above the diagonal does not matter.
+  uint first_failed = 0;
   for (int k = 0; k < order; ++k) {
-    const REAL pivot = near[k][k];
-    if (!(pivot > 0) && get_local_id(0) == 0 && *failed == 0) *failed = before + k + 1;
-    if (row > k && row < order) {
-      const REAL share = near[k][row] / pivot;
-#pragma unroll 4
-      for (int c = k + 1 + team; c <= row; c += TEAMS)
-        near[c][row] = fma(-share, near[k][c], near[c][row]);
+    REAL value = 0;
+    FOR_OWN value = c == k ? own[q] : value;
+    if (team == k % TEAMS) {
+      column[k % 2][row] = row > k ? value : 0;
+      if (row == k) pivots[k] = value;
     }
     barrier(CLK_LOCAL_MEM_FENCE);
+    const REAL pivot = pivots[k];
+    first_failed = first_failed == 0 && !(pivot > 0) ? k + 1 : first_failed;
+    const REAL below = column[k % 2][row];
+    const REAL share = (below == 0 ? pivot : below) / pivot;
+    FOR_OWN own[q] = fma(below == 0 ? 0 : -share, column[k % 2][c], own[q]);
   }
-  for (int c = team; c <= row && row < order; c += TEAMS) {
-    AT(a, row, c) = c == row ? sqrt(near[c][c]) : near[c][row] / sqrt(near[c][c]);
-  }
+  if (get_local_id(0) == 0 && first_failed > 0 && *failed == 0) *failed = before + first_failed;
+  FOR_OWN if (c <= row && row < order) AT(a, row, c) =
+      c == row ? sqrt(pivots[c]) : own[q] / sqrt(pivots[c]);
 }
