@@ -1,0 +1,49 @@
+#' Coming from gpuR and clrng
+#'
+#' A script written for gpuR or clrng runs after its `library()` line is changed. Where those
+#' packages gave a wrong value, refused, or differed from base R, clstats does as base R does. These
+#' are the differences that a script can notice.
+#'
+#' @section Loading and devices:
+#' * Attaching sets no option, opens no device and prints only R's note on `ifelse`, `pmax` and
+#'   `pmin`. The package loads without an OpenCL driver.
+#' * The first context is that of the best GPU, not context 1.
+#' * Errors have [classes][clstats-package] and other wording.
+#'
+#' @section Types:
+#' * Doubles stay double. For gpuR's default, set `options(gpuR.default.type = "float")`.
+#' * Logical data stay logical, in classes with the prefix `l`, and `NA` is kept in every type.
+#' * Mixed types are widened, and mixed families give a `vclMatrix`.
+#' * `/`, `^`, products and mathematical functions of integers give double. Integer overflow gives
+#'   `NA` with a warning. A scalar is not truncated first.
+#' * Assigning a wider value widens the object.
+#'
+#' @section Construction and subscripts:
+#' * Dimnames are kept, and carried to results. Data frames and tables are accepted.
+#' * Data are recycled, and an explicit `NA` gives missing values, not zeros.
+#' * Every kind of subscript works, and `A[i, j]` drops dimensions unless `drop = FALSE`.
+#' * `A[] <- v` and `v[] <- A` go column by column. `as.vclVector(A)` still goes row by row.
+#' * Printing shows the size, type and device, and a corner of any object.
+#' * Objects survive [saveRDS()].
+#'
+#' @section Results:
+#' * [dist()] has all methods of [stats::dist()], its rules for `NA`, and no cancellation.
+#'   `distance(x, x)` does not warn.
+#' * Operands are recycled, and matrices that do not conform are an error. Comparisons give objects
+#'   of this package, which `[]` turns into R's.
+#' * `na.rm` is honoured, and `cov(x, y)` is the cross-covariance.
+#' * [eigen()] and [svd()] sort their values, and take the shapes that base R takes. [solve()] and
+#'   [det()] pivot. Singular and indefinite matrices are errors.
+#' * [qr()] takes any shape, has `rank` and `pivot`, and gives base R's signs.
+#' * `scale()` and `backsolve()` run on the device. `scale()` gives a matrix of this package.
+#'
+#' @section Differences from base R that remain:
+#' * Objects are [references][clstats-classes].
+#' * `rowSums()` and its relatives, `diag()`, the values of `eigen()` and `svd()`, and the product of
+#'   a matrix and a vector of this package are vectors of this package, as in gpuR.
+#' * `is.matrix()` is `FALSE`, and there are no arrays of more than two dimensions.
+#' * An error in an argument of an S4 generic, as in `dist(gpuMatrix(iris))`, keeps its message but
+#'   not its class.
+#'
+#' @name clstats-migration
+NULL
