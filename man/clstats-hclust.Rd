@@ -9,20 +9,46 @@
 \S4method{hclust}{clMatrix}(d, method = "complete", members = NULL)
 }
 \arguments{
-\item{d}{The result of \code{\link[=dist]{dist()}}, or another square matrix of distances.}
+\item{d}{The result of \code{\link[=dist]{dist()}}, or another square matrix, whose lower triangle is used. No
+distance may be missing or infinite.}
 
-\item{method, members}{As for \code{\link[stats:hclust]{stats::hclust()}}.}
+\item{method}{\code{"ward.D"}, \code{"ward.D2"}, \code{"single"}, \code{"complete"}, \code{"average"}, \code{"mcquitty"},
+\code{"median"} or \code{"centroid"}, or an abbreviation.}
+
+\item{members}{\code{NULL}, or the positive sizes of the clusters that the rows of \code{d} stand for.}
 }
 \value{
-An object of class \code{"hclust"}.
+An object of class \code{"hclust"}, for \code{\link[=plot]{plot()}}, \code{\link[=cutree]{cutree()}} and \code{\link[=as.dendrogram]{as.dendrogram()}}.
 }
 \description{
-\code{hclust()} takes the result of \code{\link[=dist]{dist()}} as it is. The clustering itself runs on the host, in
-\code{\link[stats:hclust]{stats::hclust()}}, which takes up to 65,536 rows.
+\code{hclust()} clusters the result of \code{\link[=dist]{dist()}} as it is, and leaves it unchanged. It has all the
+methods of \code{\link[stats:hclust]{stats::hclust()}}, to which it passes ordinary \code{"dist"} objects, but not its limit of
+65,536 rows.
 }
+\details{
+Without ties, \code{merge} and \code{order} are those of \code{\link[stats:hclust]{stats::hclust()}}, and the heights agree to
+rounding. With ties, several trees are right. The one returned is the same on every run, but may
+differ from that of stats, and between the device and the host.
+}
+\section{What runs where}{
+
+The device searches and updates the distances, for many pairs of clusters at a time, while the
+host keeps the record of the tree. \code{"single"} needs the distances on the device, and the other
+methods a working copy of them there, which is in double except for \code{"complete"}.
+
+The host does all the work, on a copy in double,
+\itemize{
+\item for \code{"centroid"} and \code{"median"}, which must join one pair at a time;
+\item if the distances or their copy do not fit the device's free memory, its largest buffer or
+\code{options(clstats.memory_limit)};
+\item if the copy must be in double and the device has no double precision.
+}
+}
+
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-tree <- hclust(dist(gpuMatrix(scale(USArrests))), method = "average")
+tree <- hclust(dist(vclMatrix(scale(USArrests))), method = "average")
 plot(tree, cex = 0.6)
+table(cutree(tree, k = 4))
 \dontshow{\}) # examplesIf}
 }

@@ -17,8 +17,9 @@ distance(x, y, method = "euclidean", p = 2)
 \item{x, y}{Matrices of this package, with the same number of columns. A vector counts as one
 column. One of the arguments of \code{distance()} may be an R matrix or data frame.}
 
-\item{method}{\code{"euclidean"}, \code{"maximum"}, \code{"manhattan"}, \code{"canberra"}, \code{"binary"}, \code{"minkowski"}
-or \code{"sqEuclidean"}, or an abbreviation.}
+\item{method}{\code{"euclidean"}, \code{"maximum"}, \code{"manhattan"}, \code{"canberra"}, \code{"binary"}, \code{"minkowski"},
+\code{"sqEuclidean"}, \code{"cosine"} or \code{"correlation"}, or an abbreviation. The first six, which are
+those of \code{\link[stats:dist]{stats::dist()}}, are matched first, so \code{"c"} means \code{"canberra"}.}
 
 \item{diag, upper}{How the result of \code{as.dist()} prints.}
 
@@ -41,6 +42,11 @@ of \code{x} to each row of \code{y}. The methods, and their treatment of \code{N
 the Euclidean distance.
 }
 \details{
+\code{"cosine"} is one minus the cosine of the angle between two rows, and \code{"correlation"} is
+\code{1 - cor(t(x))}. Both lie between 0 and 2. As in \code{\link[=cor]{cor()}}, no column is dropped: a row that has a
+missing or infinite value, or is all zero (for \code{"correlation"}, constant), is at distance \code{NA}
+from the others.
+
 With a \code{\link[=gpuMatrix]{gpuMatrix()}}, the data stream through the device and the result lies in host memory, so
 neither has to fit the device. With a \code{\link[=vclMatrix]{vclMatrix()}}, the result stays on the device.
 }
@@ -51,6 +57,11 @@ the stored values, or of the exact value. That holds at any offset and scale whe
 fits the type. Equal rows give exactly 0, and small whole numbers give exact ties. With up to 32
 columns of doubles, Euclidean distances have the very bits of \code{\link[stats:dist]{stats::dist()}} on x86-64. On one
 device, results do not depend on the family or on the memory limit.
+
+Cosine and correlation distances are within the same relative bounds of the exact value, or
+within an absolute 1e-18 (double) or 1e-7 (float) if that is more. So small ones are far more
+accurate than \code{1 - cor()}. Equal rows give exactly 0, and rows that are nowhere both non-zero
+have a cosine distance of exactly 1. Other ties may be broken by rounding.
 }
 
 \examples{
@@ -64,5 +75,5 @@ distance(block(x, 1, 3, 1, 4), x, method = "manhattan")
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\link[=clstats-hclust]{hclust()}
+\link[=clstats-hclust]{hclust()}, \code{\link[=knnGpu]{knnGpu()}}
 }

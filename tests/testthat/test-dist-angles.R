@@ -1,7 +1,8 @@
 # Within the relative tolerance or the absolute one of the help page, with NA in the same places.
 expect_angles <- function(got, wanted, type, info) {
   floor <- if (type == "float") 1e-7 else 1e-18
-  expect_close(ifelse(!is.na(got - wanted) & abs(got - wanted) <= floor, wanted, got), wanted, type, info)
+  near <- which(abs(got - wanted) <= floor)
+  expect_close(replace(got, near, wanted[near]), wanted, type, info)
 }
 
 variants <- loop_variants()

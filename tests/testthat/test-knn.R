@@ -49,7 +49,8 @@ variants <- loop_variants()
 for (name in names(variants)) {
   test_that(sprintf("neighbours are right across tiles and rounds (%s)", name), {
     type <- local_variant(variants[[name]])
-    for (shape in list(c(2, 1, 1), c(128, 7, 127), c(129, 33, 10), c(700, 8, 3), c(257, 300, 200))) {
+    shapes <- list(c(2, 1, 1), c(128, 7, 127), c(129, 33, 10), c(700, 8, 3), c(257, 300, 200))
+    for (shape in shapes) {
       x <- random_matrix(shape[1], shape[2])
       make <- matrix_families[[1 + shape[1] %% 2]]
       expect_knn(x, NULL, shape[3], type = type, make = make)
@@ -139,7 +140,8 @@ test_that("cosine neighbours of near rows are ranked by direct sums", {
 test_that("a row is not its own neighbour, though its copy is", {
   skip_without_device()
   x <- c(a = 0, b = 5, c = 0)
-  expect_identical(knnGpu(x, k = 1), list(nn.index = cbind(c(3L, 1L, 1L)), nn.dist = cbind(c(0, 5, 0))))
+  wanted <- list(nn.index = cbind(c(3L, 1L, 1L)), nn.dist = cbind(c(0, 5, 0)))
+  expect_identical(knnGpu(x, k = 1), wanted)
   expect_identical(knnGpu(x, x, k = 1)$nn.index, cbind(c(1L, 2L, 1L)))
 })
 
