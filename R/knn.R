@@ -12,7 +12,7 @@
 #' Distances, selection and sorting all run on the device. The distances are never stored, so memory
 #' grows only with the number of queries times `k`. Data in host memory stream through the device,
 #' and may be larger than it. Missing values, or hundreds of ties at the `k`-th distance, make the
-#' search a few times slower.
+#' search several times slower.
 #'
 #' @param data,query Numeric matrices or data frames, or matrices of this package, with the same
 #'   number of columns. A vector counts as one column.

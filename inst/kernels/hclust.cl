@@ -3,11 +3,10 @@
 // Layout   `table` is the lower triangle of n slots, by columns. groups[i] is -1 for a slot that is
 //          no longer used, and otherwise a number that the slots of one cluster share.
 //          `slots` lists `listed` slots in ascending order, among them all that are used.
-// Options  X: the type of the distances. REAL: that of the table. LINKAGE: one of those below.
+// Options  X: the type of the distances. REAL: that of the table.
 //          GROUP: the size of a work-group, a power of two.
 
-#define SINGLE 0
-#define COMPLETE 1
+// Linkages, as numbered in src/ops/hclust_table.h. Any other is complete linkage.
 #define AVERAGE 2
 #define MCQUITTY 3
 #define WARD 4
@@ -102,18 +101,16 @@ __kernel void label(__global const Join* restrict joins, long first_label,
 // The formula of Lance and Williams, for a cluster of `size` at `to_a` and `to_b` from the two that
 // join. Rounding must not bring it nearer than both were, or known neighbours would be wrong.
 // An overflow stays infinite, and so reaches the last height.
-INLINE REAL joined(Join join, REAL to_a, REAL to_b, REAL size) {
-#if LINKAGE == AVERAGE
-  const REAL value = (join.a_size * to_a + join.b_size * to_b) / (join.a_size + join.b_size);
-#elif LINKAGE == MCQUITTY
-  const REAL value = (to_a + to_b) / 2;
-#elif LINKAGE == WARD
-  const REAL value =
-      ((join.a_size + size) * to_a + (join.b_size + size) * to_b - size * join.height) /
-      (join.a_size + join.b_size + size);
-#else
-  const REAL value = fmax(to_a, to_b);
-#endif
+INLINE REAL joined(int linkage, Join join, REAL to_a, REAL to_b, REAL size) {
+  const REAL a = join.a_size, b = join.b_size;
+  REAL value = fmax(to_a, to_b);
+  if (linkage == AVERAGE) {
+    value = (a * to_a + b * to_b) / (a + b);
+  } else if (linkage == MCQUITTY) {
+    value = (to_a + to_b) / 2;
+  } else if (linkage == WARD) {
+    value = ((a + size) * to_a + (b + size) * to_b - size * join.height) / (a + b + size);
+  }
   return isfinite(value) ? fmax(value, fmin(to_a, to_b)) : INFINITY;
 }
 
@@ -125,7 +122,8 @@ INLINE REAL joined(Join join, REAL to_a, REAL to_b, REAL size) {
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(
     __global REAL* table, long n, __global const int* restrict groups,
     __global const int* restrict slots, long listed, __global const REAL* restrict sizes,
-    __global const Join* restrict joins, long first_label, long parts, long first_group) {
+    __global const Join* restrict joins, long first_label, long linkage, long parts,
+    long first_group) {
   const long number = first_group + get_group_id(0);
   const long p = number / parts;
   const Join join = joins[p];
@@ -137,13 +135,13 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void update(
     __global REAL* result = table + place(n, join.a, j);
     const REAL to_b = table[place(n, join.b, j)];
     if (other < 0) {
-      *result = joined(join, *result, to_b, sizes[j]);
+      *result = joined(linkage, join, *result, to_b, sizes[j]);
     } else {
       const Join later = joins[other];
-      const REAL first = joined(join, *result, to_b, later.a_size);
-      const REAL second = joined(join, table[place(n, join.a, later.b)],
+      const REAL first = joined(linkage, join, *result, to_b, later.a_size);
+      const REAL second = joined(linkage, join, table[place(n, join.a, later.b)],
                                  table[place(n, join.b, later.b)], later.b_size);
-      *result = joined(later, first, second, join.a_size + join.b_size);
+      *result = joined(linkage, later, first, second, join.a_size + join.b_size);
     }
   }
 }

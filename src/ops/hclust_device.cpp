@@ -101,7 +101,7 @@ class DeviceTable final : public ClusterTable {
     context_.write(joins_, packed.data(), count * Size{sizeof(Joined)});
     label_.bind(joins_, next_label_, groups_, sizes_).launch_over(count);
     run(update_.bind(table_.buffer(), n_, groups_, slots_, listed(), sizes_, joins_, next_label_,
-                     parts),
+                     static_cast<Size>(linkage_), parts),
         count, parts);
     next_label_ += count;
   }
@@ -128,7 +128,6 @@ class DeviceTable final : public ClusterTable {
                                .add("hclust")
                                .define("X", source_.type())
                                .define("REAL", table_.type())
-                               .define("LINKAGE", static_cast<Size>(linkage_))
                                .define("GROUP", group_),
                            name);
   }

@@ -9,7 +9,7 @@
 
 namespace clstats {
 
-// The first five are numbered as in inst/kernels/hclust.cl.
+// inst/kernels/hclust.cl knows these by their numbers.
 enum class Linkage { Single, Complete, Average, McQuitty, Ward, Centroid, Median };
 
 struct Nearest {
