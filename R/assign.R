@@ -32,6 +32,25 @@ write_elements <- function(x, address, rows, cols, value, strict) {
   refreshed(x)
 }
 
+# What a replacement method writes to. R's own functions, such as base::pmax() and ave(), assign to
+# their arguments and expect the caller's to stay as they are, so they get a copy. Their replacement
+# functions, such as `colnames<-`, act for whoever called them.
+write_target <- function(x) {
+  generation <- 2L
+  while (is_part_of_r(topenv(parent.frame(generation), NULL))) {
+    parameters <- names(formals(sys.function(sys.parent(generation))))
+    if (!identical(parameters[length(parameters)], "value")) {
+      return(deepcopy(x))
+    }
+    generation <- generation + 1L
+  }
+  x
+}
+
+is_part_of_r <- function(home) {
+  isNamespace(home) && any(getNamespaceName(home) == c("base", "stats", "utils", "graphics"))
+}
+
 # The same reference, with the class of its present type.
 refreshed <- function(x) wrap(x@address, is_vector(x), view = is_view(x))
 
@@ -51,6 +70,7 @@ lengthened <- function(x, count, new_names) {
 #' @export
 `[<-.clArray` <- function(x, i, j, ..., value) {
   value <- check_values(value %||% logical(), "value")
+  x <- write_target(x)
   if (has_two_subscripts(x, nargs() - 2L, !missing(i) || !missing(j))) {
     shape <- extents(x)
     labels <- dimnames(x)
@@ -78,6 +98,7 @@ lengthened <- function(x, count, new_names) {
 #' @export
 `[[<-.clArray` <- function(x, i, j, ..., value) {
   if (length(value) != 1L) abort("shape", "`[[<-` needs a value of length one.")
+  x <- write_target(x)
   if (has_two_subscripts(x, nargs() - 2L, TRUE)) {
     x[single_subscript(i), single_subscript(j)] <- value
   } else {

@@ -13,7 +13,8 @@ dim.clMatrix <- function(x) as.integer(extents(x))
     refuse_argument("dim", sprintf("two extents whose product is %s", length(x)), value, "shape")
   }
   for (extent in value) check_whole(extent, name = "dim")
-  wrap(.Call(cpp_construct, x@address, shape[[1L]], shape[[2L]], describe(x@address)), is.null(value))
+  address <- .Call(cpp_construct, x@address, shape[[1L]], shape[[2L]], describe(x@address))
+  wrap(address, vector = is.null(value))
 }
 
 #' @export
@@ -52,6 +53,7 @@ check_dimnames <- function(value, shape) {
 
 #' @export
 `dimnames<-.clMatrix` <- function(x, value) {
+  x <- write_target(x)
   set_note(x, "dimnames", check_dimnames(value, extents(x)))
 }
 
@@ -63,10 +65,11 @@ check_dimnames <- function(value, shape) {
     ))
   }
   labels <- if (!is.null(value)) as_error_of("type", as.character(value))[seq_len(length(x))]
+  x <- write_target(x)
   set_note(x, "dimnames", check_dimnames(list(labels), extents(x)))
 }
 
-# Names belong to the reference, so base R's versions of these two would change their argument.
+# Base R's unname() and drop() would return the reference itself, or leave a column a matrix.
 
 #' @rdname clstats-classes
 #' @usage NULL
@@ -77,6 +80,15 @@ setMethod("unname", "clArray", function(obj, force = FALSE) {
 
 #' @rdname clstats-classes
 #' @usage NULL
-#' @importFrom stats setNames
 #' @export
-setMethod("setNames", "clVector", function(object = nm, nm) `names<-`(deepcopy(object), nm))
+setMethod("drop", "clArray", function(x) {
+  if (is_vector(x) || all(dim(x) != 1L)) {
+    return(deepcopy(x))
+  }
+  labels <- if (length(x) == 1L) Filter(length, dimnames(x)) else dimnames(x)[dim(x) != 1L]
+  named_vector(copy_of(flattened(x)), if (length(labels) == 1L) labels[[1L]])
+})
+
+named_vector <- function(address, names) {
+  wrap(address, vector = TRUE, dimnames = if (!is.null(names)) list(names, NULL))
+}

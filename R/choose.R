@@ -1,15 +1,14 @@
 #' Choose between values, element by element
 #'
 #' These work as in base R, on the device, and leave their arguments as they are. `pmax()`, `pmin()`
-#' and `ifelse()` mask base R's, and hand ordinary R objects over to them.
+#' and `ifelse()` mask base R's, and hand ordinary R objects over to them. [replace()] is base R's.
 #'
 #' The result of `ifelse()` has the type that holds both `yes` and `no`, whatever the values of
 #' `test`. It is an R object, made on the host, if `test` is one or if `yes` or `no` is not numeric.
 #'
-#' @param ...,x,yes,no,values Matrices or vectors of this package, or R values.
+#' @param ...,yes,no Matrices or vectors of this package, or R values.
 #' @param na.rm Whether to ignore missing values.
 #' @param test Decides between `yes` and `no`, and gives the result its shape.
-#' @param list A subscript, as for [`[<-`][clstats-indexing].
 #' @return A matrix or vector of this package.
 #' @name clstats-choosing
 #' @examplesIf nrow(listContexts()) > 0
@@ -27,7 +26,8 @@ parallel_extreme <- function(name, values, na.rm) {
   sizes <- vapply(operands$each, function(operand) prod(operand$shape), 0)
   size <- if (any(sizes == 0)) 0 else max(sizes)
   if (size > 0 && any(size %% sizes != 0)) caution("an argument will be fractionally recycled")
-  form <- if (sizes[[1L]] == size) operands$each[[1L]] else list(shape = c(size, 1), is_matrix = FALSE)
+  form <- operands$each[[1L]]
+  if (sizes[[1L]] != size) form <- list(shape = c(size, 1), is_matrix = FALSE)
 
   skip <- address_of(na.rm, describe(operands$addresses[[1L]])$context)
   others <- if (length(values) > 1L) operands$addresses[-1L] else operands$addresses
@@ -42,13 +42,19 @@ parallel_extreme <- function(name, values, na.rm) {
 #' @rdname clstats-choosing
 #' @export
 pmax <- function(..., na.rm = FALSE) {
-  if (any_array(list(...))) parallel_extreme("pmax", list(...), na.rm) else base::pmax(..., na.rm = na.rm)
+  if (!any_array(list(...))) {
+    return(base::pmax(..., na.rm = na.rm))
+  }
+  parallel_extreme("pmax", list(...), na.rm)
 }
 
 #' @rdname clstats-choosing
 #' @export
 pmin <- function(..., na.rm = FALSE) {
-  if (any_array(list(...))) parallel_extreme("pmin", list(...), na.rm) else base::pmin(..., na.rm = na.rm)
+  if (!any_array(list(...))) {
+    return(base::pmin(..., na.rm = na.rm))
+  }
+  parallel_extreme("pmin", list(...), na.rm)
 }
 
 #' @rdname clstats-choosing
@@ -66,12 +72,3 @@ ifelse <- function(test, yes, no) {
 }
 
 is_storable <- function(x) is_array(x) || is.numeric(x) || is.logical(x)
-
-#' @rdname clstats-choosing
-#' @include AllClasses.R
-#' @export
-setMethod("replace", "clArray", function(x, list, values) {
-  x <- deepcopy(x)
-  x[list] <- values
-  x
-})

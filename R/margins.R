@@ -23,9 +23,7 @@
 NULL
 
 reduce_margin <- function(x, name, margin, na.rm = FALSE) {
-  labels <- if (!is_vector(x)) dimnames(x)[[margin]]
-  address <- .Call(cpp_reduce, x@address, name, margin == 1L, na.rm)
-  wrap(address, TRUE, if (!is.null(labels)) list(labels, NULL))
+  named_vector(.Call(cpp_reduce, x@address, name, margin == 1L, na.rm), dimnames(x)[[margin]])
 }
 
 margin_method <- function(name, margin) {
