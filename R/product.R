@@ -8,7 +8,7 @@
 #' `gemm()` gives `alpha op(A) op(B) + beta C`, where `op` transposes or not.
 #'
 #' @param x,y,A,B Matrices or vectors of this package, or R values. A vector is taken as a row or a
-#'   column, whichever conforms.
+#'   column, as in base R.
 #' @param C A matrix of this package to overwrite, or `NULL` for a new one. It may be a view, and
 #'   may overlap `A` or `B`. With `beta = 0` its values are not read, so `NaN` in them does no harm.
 #' @param alpha,beta Numbers. Without `C`, `beta` must be 0.
@@ -55,12 +55,13 @@ as_factor <- function(operand, transposed) {
   )
 }
 
-# The factors of op(x) op(y). A vector is summed over if its length allows, unless `outer`.
-arrange_factors <- function(operands, transposed, outer = FALSE) {
+# The factors of op(x) op(y). A vector is tried as a row (TRUE) or a column, as base R tries it.
+arrange_factors <- function(operands, transposed) {
   x <- operands$each[[1L]]
   y <- operands$each[[2L]]
-  for (flip_x in if (x$is_matrix) transposed[[1L]] else c(!outer, FALSE)) {
-    for (flip_y in if (y$is_matrix) transposed[[2L]] else c(outer, TRUE)) {
+  x_as_row <- if (y$is_matrix) c(TRUE, transposed[[1L]]) else !transposed[[2L]]
+  for (flip_x in if (x$is_matrix) transposed[[1L]] else x_as_row) {
+    for (flip_y in c(transposed[[2L]], if (!y$is_matrix) TRUE)) {
       a <- as_factor(x, flip_x)
       b <- as_factor(y, flip_y)
       if (a$shape[[2L]] == b$shape[[1L]]) {
@@ -86,8 +87,7 @@ new_product <- function(operands, factors, alpha = 1) {
 multiply <- function(x, y, transposed) {
   operands <- gather_operands(list(x, y), c("x", "y"))
   vectors <- !c(operands$each[[1L]]$is_matrix, operands$each[[2L]]$is_matrix)
-  outer <- all(vectors) && transposed[[2L]]
-  factors <- arrange_factors(operands, transposed, outer)
+  factors <- arrange_factors(operands, transposed)
   out <- new_product(operands, factors)
   summed <- vectors & c(factors$a$transposed, !factors$b$transposed)
   if (all(summed)) {
@@ -96,8 +96,7 @@ multiply <- function(x, y, transposed) {
   if (all(vectors) || !any(summed & c(is_vector(x), is_vector(y)))) {
     return(out)
   }
-  labels <- dimnames(out)[[base::which(!summed)]]
-  wrap(flattened(out), TRUE, if (!is.null(labels)) list(labels, NULL))
+  named_vector(flattened(out), dimnames(out)[[base::which(!summed)]])
 }
 
 set_pair_methods("%*%", function(x, y) multiply(x, y, c(FALSE, FALSE)))
