@@ -19,6 +19,16 @@ NULL
 
 as_r_value <- function(x) if (is_array(x)) x[] else x
 
+# A matrix that was computed on the host, as an object like `partner` if it can be one.
+in_family_of <- function(values, partner) {
+  if (!is.matrix(values) || !is_storable(values)) {
+    return(values)
+  }
+  facts <- describe(partner@address)
+  type <- if (is.double(values)) common_type(facts$type, values, facts$context)
+  (if (facts$on_device) vclMatrix else gpuMatrix)(values, type = type, ctx_id = facts$context)
+}
+
 #' @export
 c.clArray <- function(...) do.call(c, lapply(list(...), as_r_value))
 

@@ -13,8 +13,9 @@
 #'   may overlap `A` or `B`. With `beta = 0` its values are not read, so `NaN` in them does no harm.
 #' @param alpha,beta Numbers. Without `C`, `beta` must be 0.
 #' @param transA,transB Whether to transpose `A` or `B`.
-#' @param X,Y,FUN,... As for [base::outer()]. If `X` or `Y` is a matrix, the result is an R array,
-#'   computed on the host.
+#' @param X,Y,FUN,... As for [base::outer()]. It runs on the device for vectors and a `FUN` that is
+#'   an operator, `pmax` or `pmin`, and otherwise **on the host**. A result that is not a numeric or
+#'   logical matrix is an R array.
 #' @return A matrix of this package: float if the factors are, and otherwise double. As in gpuR, the
 #'   product of a matrix and a `gpuVector` or `vclVector` is such a vector, and the inner product of
 #'   two vectors is a 1 by 1 R matrix.
@@ -112,20 +113,23 @@ set_pair_methods("tcrossprod", function(x, y = NULL, ...) {
 })
 
 outer_product <- function(X, Y, FUN = "*", ...) {
-  if (length(dim(X)) > 1L || length(dim(Y)) > 1L) {
-    return(base::outer(as_r_value(X), as_r_value(Y), FUN, ...))
-  }
+  multiplies <- identical(FUN, "*")
+  FUN <- as_error_of("argument", match.fun(FUN))
   partner <- if (is_array(X)) X else Y
+  is_plain_vector <- function(x) is_storable(x) && length(dim(x)) < 2L
+  if (!is_plain_vector(X) || !is_plain_vector(Y) || !is_operator(FUN)) {
+    out <- base::outer(as_r_value(X), as_r_value(Y), if (multiplies) "*" else FUN, ...)
+    return(in_family_of(out, partner))
+  }
   X <- beside(X, partner)
   Y <- beside(Y, partner)
   shape <- c(length(X), length(Y))
-  out <- if (identical(FUN, "*")) {
+  out <- if (multiplies) {
     tcrossprod(X, Y, ...)
   } else {
-    call_on_repeats(FUN, repeated(X, 1L, shape), repeated(Y, 2L, shape), ...)
+    FUN(repeated(X, 1L, shape), repeated(Y, 2L, shape), ...)
   }
-  dimnames(out) <- if (!is.null(names(X)) || !is.null(names(Y))) list(names(X), names(Y))
-  out
+  `dimnames<-`(out, list(names(X), names(Y)))
 }
 
 set_pair_methods("outer", outer_product)

@@ -6,7 +6,8 @@
 #' @param center,scale `TRUE`, `FALSE`, or a value for each column.
 #' @param MARGIN 1 for rows or 2 for columns.
 #' @param STATS A value for each row or column, as R values or a vector of this package.
-#' @param FUN A function of two matrices, which gets matrices of this package.
+#' @param FUN An operator, `pmax` or `pmin`. Any other function runs **on the host**, as does a
+#'   `STATS` of another length than 1 or that of the margin.
 #' @param check.margin Whether to warn if `STATS` does not fit the margin.
 #' @param ... Passed to `FUN`.
 #' @return A matrix of this package. That of `scale()` has the attributes `"scaled:center"` and
@@ -19,32 +20,27 @@
 #' sweep(x, 1, rowSums(x), "/")
 NULL
 
-# Calls FUN on matrices from repeated(), or on copies of them if it might keep or change one.
-call_on_repeats <- function(FUN, x, y, ..., copies_x = TRUE) {
-  FUN <- as_error_of("argument", match.fun(FUN))
-  if (!is.primitive(FUN) || is.null(known_name(FUN, getGroupMembers("Ops", recursive = TRUE)))) {
-    if (copies_x) x <- deepcopy(x)
-    y <- deepcopy(y)
-  }
-  FUN(x, y, ...)
+# Whether FUN is known to run on the device, and to leave its two operands alone.
+is_operator <- function(FUN) {
+  identical(FUN, pmax) || identical(FUN, pmin) ||
+    !is.null(known_name(FUN, getGroupMembers("Ops", recursive = TRUE)))
 }
 
 #' @rdname clstats-sweep
 #' @export
 setMethod("sweep", "clMatrix", function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-  if (is_string(MARGIN)) MARGIN <- match(MARGIN, names(dimnames(x)))
-  check_whole(MARGIN, 1, 2)
-  STATS <- beside(STATS, x)
-  shape <- dim(x)
-  if (length(STATS) == shape[[MARGIN]]) {
-    return(call_on_repeats(FUN, x, repeated(STATS, MARGIN, shape), ..., copies_x = FALSE))
+  FUN <- as_error_of("argument", match.fun(FUN))
+  if (is.character(MARGIN)) MARGIN <- match(MARGIN, names(dimnames(x)))
+  for (margin in MARGIN) check_whole(margin, 1, 2, name = "MARGIN")
+  if (is_operator(FUN) && length(MARGIN) == 1L && length(x) > 0L) {
+    if (length(STATS) == 1L) {
+      return(FUN(x, STATS[[1L]], ...))
+    }
+    if (length(STATS) == dim(x)[[MARGIN]]) {
+      return(FUN(x, repeated(beside(STATS, x), MARGIN, dim(x)), ...))
+    }
   }
-  if (check_flag(check.margin) && length(STATS) > 0L && shape[[MARGIN]] %% length(STATS) != 0L) {
-    caution("STATS does not recycle exactly across MARGIN")
-  }
-  along <- if (MARGIN == 1L) shape else rev(shape)
-  stats <- wrap(construct(STATS, along, inherits(x, "vclMatrix"), NULL, NULL))
-  match.fun(FUN)(x, if (MARGIN == 1L) stats else t(stats), ...)
+  in_family_of(base::sweep(x[], MARGIN, as_r_value(STATS), FUN, check.margin, ...), x)
 })
 
 # A vector with a value for each column, or NULL for FALSE. `computed` serves for TRUE.
@@ -79,7 +75,8 @@ scale.clArray <- function(x, center = TRUE, scale = TRUE) {
   })
   if (!is.null(scales)) out <- sweep(out, 2L, scales, "/")
   if (is.null(centres) && is.null(scales)) out <- deepcopy(out)
-  if (!is.null(centres)) attr(out, "scaled:center") <- if (is.numeric(center)) as_r_value(center) else centres[]
-  if (!is.null(scales)) attr(out, "scaled:scale") <- if (is.numeric(scale)) as_r_value(scale) else scales[]
+  shown <- function(given, used) if (is.numeric(given)) as_r_value(given) else as_r_value(used)
+  attr(out, "scaled:center") <- shown(center, centres)
+  attr(out, "scaled:scale") <- shown(scale, scales)
   out
 }
