@@ -1,15 +1,17 @@
 #' Functions that run on the host
 #'
-#' `c()`, `rep()`, `sort()`, `order()`, `unique()`, `duplicated()`, `diff()`, `median()`,
-#' `quantile()`, `summary()`, `all.equal()` and `%in%` copy a matrix or vector of this package to
-#' the host, and give base R's result for the copy.
+#' `c()`, `rep()`, `sort()`, `order()`, `unique()`, `duplicated()`, `diff()`, `cut()`, `median()`,
+#' `quantile()`, `summary()`, `format()`, `na.omit()`, `isSymmetric()` and `all.equal()` copy a
+#' matrix or vector of this package to the host, and give base R's result for the copy.
 #'
 #' Functions of other packages usually call `as.matrix()` themselves, and then run on the host too.
 #' `is.matrix()` is `FALSE` for these objects so that they do. Where one does not, give it `x[]`.
+#' That goes for `%in%`, `sprintf()`, `lm()`, distributions such as `dnorm()`, and subscripts of R
+#' objects.
 #'
 #' @return An R object.
 #' @name clstats-host
-#' @importFrom stats median quantile
+#' @importFrom stats median na.omit quantile
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclVector(c(3, 1, 2))
 #' sort(x)
@@ -42,7 +44,16 @@ sort.clArray <- function(x, decreasing = FALSE, ...) sort(x[], decreasing = decr
 xtfrm.clArray <- function(x) xtfrm(x[])
 
 #' @export
-mtfrm.clArray <- function(x) x[]
+cut.clArray <- function(x, ...) cut(x[], ...)
+
+#' @export
+format.clArray <- function(x, ...) format(x[], ...)
+
+#' @export
+na.omit.clArray <- function(object, ...) na.omit(object[], ...)
+
+#' @export
+isSymmetric.clMatrix <- function(object, ...) isSymmetric(object[], ...)
 
 #' @export
 unique.clArray <- function(x, incomparables = FALSE, ...) unique(x[], incomparables, ...)
