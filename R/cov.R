@@ -1,18 +1,20 @@
 #' Variance, covariance and correlation
 #'
-#' As [stats::cov()], [stats::cor()], [stats::var()] and [stats::sd()], on the device. The columns
-#' are centred before they are multiplied, so a large offset costs no accuracy.
+#' As [stats::cov()], [stats::cor()], [stats::var()], [stats::sd()] and [stats::cov2cor()], on the
+#' device. The columns are centred before they are multiplied, so a large offset costs no accuracy.
+#' Their sums of squares must fit the type, which for float means between 1e-38 and 1e38.
 #'
 #' @param x,y Matrices or vectors of this package. One of them may be an R object.
+#' @param V A covariance matrix of this package.
 #' @param use How to treat missing values, as in [stats::cov()]. `"pairwise.complete.obs"` passes
 #'   over the data several times for each column of `y`, and so is much slower than the others.
 #' @param method Only `"pearson"`. For the others, use `as.matrix(x)`.
 #' @param na.rm Whether to drop the rows that have a missing value.
 #' @return A matrix of this package, or an R number if all arguments are vectors.
 #' @name clstats-cov
-#' @eval c(method_aliases(c("cov", "cor", "var")), "@aliases sd")
+#' @eval c(method_aliases(c("cov", "cor", "var")), "@aliases sd cov2cor")
 #' @include AllClasses.R product.R
-#' @importFrom stats cov cor var sd
+#' @importFrom stats cov cov2cor cor var sd
 #' @exportMethod cov cor var
 #' @usage
 #' cov(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))
@@ -59,15 +61,13 @@ moments <- function(x, y, correlate) {
   b <- if (is.null(y)) a else centred(y)
   out <- crossprod(a, b)
   known <- TRUE
-  if (nrow(x) < 2L) {
-    known <- FALSE
-  } else if (anyNA(x) || anyNA(y)) {
-    whole <- function(z) colSums(is.na(z)) == 0
+  if (nrow(x) < 2L || anyNA(x) || anyNA(y)) {
+    whole <- function(z) colSums(!is.na(z)) == max(2, nrow(z))
     known <- repeated(whole(x), 1L, shape) & repeated(whole(y %||% x), 2L, shape)
   }
   if (correlate) {
-    squares <- function(z, margin) repeated(if (is.null(y)) diag(out) else colSums(z^2), margin, shape)
-    out <- normalised(out, squares(a, 1L), squares(b, 2L), known)
+    squares <- function(z) if (is.null(y)) diag(out) else colSums(z^2)
+    out <- normalised(out, repeated(squares(a), 1L, shape), repeated(squares(b), 2L, shape), known)
     # The two divisions round differently on the two sides of the diagonal.
     if (is.null(y)) out <- (out + t(out)) / 2
   } else {
@@ -93,7 +93,8 @@ pairwise_moments <- function(x, y, correlate) {
   })
   bound <- function(k) do.call(cbind, lapply(each_column, function(one) one$sums[[k]]))
   counts <- do.call(cbind, lapply(each_column, `[[`, "counts"))
-  out <- if (correlate) normalised(bound(1L), bound(2L), bound(3L), counts >= 2) else bound(1L) / (counts - 1)
+  out <- bound(1L)
+  out <- if (correlate) normalised(out, bound(2L), bound(3L), counts >= 2) else out / (counts - 1)
   out[counts < 2] <- NA
   out
 }
@@ -112,6 +113,9 @@ covary <- function(x, y, use, correlate) {
       show_count(nrow(x)), show_count(nrow(y))
     ))
   }
+  if (length(x) * 1 * length(y %||% x) == 0 && !use %in% c("everything", "na.or.complete")) {
+    abort("argument", "no complete element pairs: the data are empty.")
+  }
   incomplete <- use != "everything" && (anyNA(x) || anyNA(y))
   if (incomplete && use == "all.obs") abort("argument", "missing observations in cov/cor")
   if (incomplete && use != "pairwise.complete.obs") {
@@ -122,12 +126,16 @@ covary <- function(x, y, use, correlate) {
   }
   if (nrow(x) == 0L && use == "complete.obs") abort("argument", "no complete element pairs")
 
-  pairwise <- use == "pairwise.complete.obs" && length(x) > 0L && length(y %||% x) > 0L
-  out <- if (pairwise && incomplete) pairwise_moments(x, y %||% x, correlate) else moments(x, y, correlate)
+  pairwise <- use == "pairwise.complete.obs"
+  out <- if (pairwise && incomplete) {
+    pairwise_moments(x, y %||% x, correlate)
+  } else {
+    moments(x, y, correlate)
+  }
   if (pairwise && correlate && is.null(y)) {
     # Here a constant column's correlation with itself is NA.
     spread <- margin_variances(x, 2L, TRUE)
-    diag(out) <- base::ifelse(spread > 0, 1, NA)
+    diag(out) <- base::ifelse(spread %in% 0, NA, spread / spread)
   }
   if (scalar) {
     return(out[[1L]])
@@ -136,24 +144,21 @@ covary <- function(x, y, use, correlate) {
   out
 }
 
-check_pearson <- function(method) {
-  if (!is.character(method) || !identical(pmatch(method[1L], "pearson"), 1L)) {
-    refuse_argument("method", "\"pearson\" (for the others, use as.matrix(x))", method)
+covary_method <- function(correlate) {
+  force(correlate)
+  function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
+    if (!is.character(method) || !identical(pmatch(method[1L], "pearson"), 1L)) {
+      refuse_argument("method", "\"pearson\" (for the others, use as.matrix(x))", method)
+    }
+    if (is.null(y) && is_vector(x)) {
+      abort("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
+    }
+    covary(x, y, use, correlate)
   }
 }
 
-set_pair_methods("cov", function(x, y = NULL, use = "everything",
-                                 method = c("pearson", "kendall", "spearman")) {
-  check_pearson(method)
-  covary(x, y, use, correlate = FALSE)
-})
-
-set_pair_methods("cor", function(x, y = NULL, use = "everything",
-                                 method = c("pearson", "kendall", "spearman")) {
-  check_pearson(method)
-  if (is.null(y) && is_vector(x)) abort("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
-  covary(x, y, use, correlate = TRUE)
-})
+set_pair_methods("cov", covary_method(correlate = FALSE))
+set_pair_methods("cor", covary_method(correlate = TRUE))
 
 set_pair_methods("var", function(x, y = NULL, na.rm = FALSE, use) {
   if (missing(use)) use <- if (check_flag(na.rm)) "na.or.complete" else "everything"
@@ -164,4 +169,15 @@ set_pair_methods("var", function(x, y = NULL, na.rm = FALSE, use) {
 #' @export
 setMethod("sd", "clArray", function(x, na.rm = FALSE) {
   base::unname(sqrt(margin_variances(wrap(flattened(x)), 2L, check_flag(na.rm))))
+})
+
+#' @rdname clstats-cov
+#' @export
+setMethod("cov2cor", "clMatrix", function(V) {
+  if (nrow(V) != ncol(V)) abort("shape", "'V' is not a square numeric matrix")
+  factors <- sqrt(1 / diag(V))
+  if (!all(is.finite(factors))) {
+    caution("diag(V) had 0 or NA entries; non-finite result is doubtful")
+  }
+  `diag<-`(repeated(factors, 1L, dim(V)) * V * repeated(factors, 2L, dim(V)), 1)
 })
