@@ -24,8 +24,9 @@
 #' diag(x)
 NULL
 
-# The name that cbind() gives to each vector among its arguments.
-argument_labels <- function(expressions, level) {
+# The name that cbind() gives to each vector in the call `list(...)`.
+argument_labels <- function(call, level) {
+  expressions <- as.list(call)[-1L]
   labels <- names(expressions) %||% character(length(expressions))
   for (k in base::which(labels == "")) {
     if (level == 2L || (level == 1L && is.symbol(expressions[[k]]))) {
@@ -38,7 +39,8 @@ argument_labels <- function(expressions, level) {
 # The length that the joined rows or columns share, and how many of them each operand brings.
 measure_pieces <- function(pieces, side) {
   matrices <- vapply(pieces, `[[`, NA, "is_matrix")
-  lengths <- vapply(pieces, function(piece) piece$shape[[if (piece$is_matrix) 3L - side else 1L]], 0)
+  length_of <- function(piece) piece$shape[[if (piece$is_matrix) 3L - side else 1L]]
+  lengths <- vapply(pieces, length_of, 0)
   shared <- if (any(matrices)) lengths[matrices][[1L]] else max(lengths)
   unit <- c("columns", "rows")[[side]]
   if (any(lengths[matrices] != shared)) {
@@ -80,8 +82,12 @@ bind <- function(values, argument_names, side) {
   shape <- rep(sizes$shared, 2L)
   shape[[side]] <- check_whole(sum(sizes$counts), name = "the joined extent", kind = "shape")
   facts <- lapply(operands$addresses, describe)
-  if (length(unique(vapply(facts, `[[`, 0, "context"))) > 1L) {
-    abort("context", "The objects belong to different contexts. Copy them to one, with `ctx_id`.")
+  contexts <- unique(vapply(facts, `[[`, 0, "context"))
+  if (length(contexts) > 1L) {
+    abort("context", sprintf(
+      "The objects belong to contexts %d and %d. Copy them to one, with `ctx_id`.",
+      contexts[[1L]], contexts[[2L]]
+    ))
   }
   on_device <- any(vapply(facts, `[[`, NA, "on_device"))
   target <- kind(facts[[1L]]$context, on_device, operands$type)
@@ -95,19 +101,26 @@ bind <- function(values, argument_names, side) {
     part <- .Call(cpp_block, out, at[[1L]], at[[2L]], at[[3L]], at[[4L]])
     .Call(cpp_assign, part, NULL, NULL, operands$addresses[[k]], operands$type)
   }
-  wrap(out, dimnames = check_dimnames(bound_labels(operands$each, sizes, argument_names, side), shape))
+  `dimnames<-`(wrap(out), bound_labels(operands$each, sizes, argument_names, side))
+}
+
+# Some versions of R keep `deparse.level` in the generic's frame, and do not pass it on.
+deparse_level <- function(given, generic_frame) {
+  get0("deparse.level", generic_frame, inherits = FALSE, ifnotfound = given)
 }
 
 #' @rdname clstats-rearranging
 #' @export
 cbind.clArray <- function(..., deparse.level = 1) {
-  bind(list(...), argument_labels(as.list(substitute(list(...)))[-1L], deparse.level), 2L)
+  level <- deparse_level(deparse.level, parent.frame())
+  bind(list(...), argument_labels(substitute(list(...)), level), 2L)
 }
 
 #' @rdname clstats-rearranging
 #' @export
 rbind.clArray <- function(..., deparse.level = 1) {
-  bind(list(...), argument_labels(as.list(substitute(list(...)))[-1L], deparse.level), 1L)
+  level <- deparse_level(deparse.level, parent.frame())
+  bind(list(...), argument_labels(substitute(list(...)), level), 1L)
 }
 
 diagonal_positions <- function(shape) 1 + (seq_len(min(shape)) - 1) * (shape[[1L]] + 1)
@@ -117,21 +130,24 @@ diagonal_positions <- function(shape) 1 + (seq_len(min(shape)) - 1) * (shape[[1L
 setMethod("diag", "clArray", function(x = 1, nrow, ncol, names = TRUE) {
   names <- check_flag(names)
   if (is_vector(x)) {
+    if (length(x) == 1L && nargs() == 1L) {
+      return(in_family_of(as_error_of("argument", base::diag(x[[1L]])), x))
+    }
     rows <- if (missing(nrow)) length(x) else check_whole(nrow)
     shape <- c(rows, if (missing(ncol)) rows else check_whole(ncol))
-    labels <- if (names && all(shape == length(x))) base::names(x)
     out <- wrap(.Call(cpp_construct, FALSE, shape[[1L]], shape[[2L]], describe(x@address)))
-    out[diagonal_positions(shape)] <- x
-    return(`dimnames<-`(out, list(labels, labels)))
+    positions <- diagonal_positions(shape)
+    if (length(x) == 0L && length(positions) > 0L) abort("shape", "'x' must have positive length")
+    .Call(cpp_assign, flattened(out), positions, NULL, x@address, type_of(x))
+    return(out)
   }
   if (!missing(nrow) || !missing(ncol)) {
     abort("argument", "'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
   }
   positions <- diagonal_positions(dim(x))
   labels <- lapply(dimnames(x), `[`, seq_along(positions))
-  out <- wrap(copy_of(.Call(cpp_extract, flattened(x), positions, NULL)), vector = TRUE)
-  if (names && length(labels) > 0L && identical(labels[[1L]], labels[[2L]])) names(out) <- labels[[1L]]
-  out
+  named <- names && length(labels) > 0L && identical(labels[[1L]], labels[[2L]])
+  named_vector(copy_of(.Call(cpp_extract, flattened(x), positions, NULL)), if (named) labels[[1L]])
 })
 
 #' @rdname clstats-rearranging
@@ -155,7 +171,7 @@ permute <- function(x, MARGIN = 1, order) {
   order <- as_r_value(order)
   extent <- extents(x)[[MARGIN]]
   if (!is.numeric(order) || length(order) != extent || !setequal(order, seq_len(extent))) {
-    refuse_argument("order", sprintf("a permutation of 1 to %s", show_count(extent)), order, "index")
+    refuse_argument("order", paste("a permutation of 1 to", show_count(extent)), order, "index")
   }
   rows <- if (MARGIN == 1) order
   cols <- if (MARGIN == 2) order
