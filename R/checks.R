@@ -56,5 +56,6 @@ check_no_dots <- function(...) {
 # Which of these functions of base or stats `f` is, or is the S4 generic of. NULL for any other.
 known_name <- function(f, names) {
   generic <- if (isS4(f) && is(f, "genericFunction")) f@generic
-  Find(function(name) identical(f, get(name, asNamespace("stats"))) || isTRUE(generic == name), names)
+  is_f <- function(name) identical(f, get(name, asNamespace("stats"))) || isTRUE(generic == name)
+  Find(is_f, names)
 }

@@ -89,6 +89,9 @@ apply_on_device <- function(x, margin, name, na.rm) {
     none <- c(min = Inf, max = -Inf)[if (name == "range") 1:2 else name]
     out[is.na(out)] <- rep_len(none, length(out))[is.na(out)]
   }
+  if (name == "range" && !is.null(dimnames(out)) && !is.null(names(dimnames(x)))) {
+    names(dimnames(out)) <- c("", names(dimnames(x))[[margin]])
+  }
   whole <- name == "sum" && type_of(x) %in% c("logical", "integer")
   if (whole && all(abs(out) <= .Machine$integer.max, na.rm = TRUE)) storage.mode(out) <- "integer"
   out

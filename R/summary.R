@@ -38,6 +38,7 @@ condensed <- function(x, generic, na.rm) {
     range = c(extreme("min"), extreme("max")),
     {
       name <- if (generic == "any") "max" else "min"
+      if (!whole && length(x) > 0L) caution("coercing argument of type 'double' to logical")
       truth <- as_truth(x)
       return(as.logical(c(extreme(name, truth, TRUE), extreme(name, truth))))
     }

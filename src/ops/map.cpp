@@ -46,8 +46,7 @@ std::map<std::string, Function> list_functions() {
       "tanh asinh lgamma trigamma");
   add(Gives::Math,
       "sqrt log log1p log2 log10 log_base cos sin tan cospi sinpi tanpi acos asin acosh atanh "
-      "gamma "
-      "digamma");
+      "gamma digamma");
   return all;
 }
 

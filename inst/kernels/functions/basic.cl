@@ -47,10 +47,11 @@ DEFINE(divide) { return a / b; }
 DEFINE(negate) { return -a; }
 DEFINE(abs) { return fabs(a); }
 
-// The remainder has the sign of b.
+// The remainder has the sign of b. As in base R, it rounds up to b itself only if that is huge.
 DEFINE(remainder) {
   const WORK rest = fmod(a, b);
-  return rest == 0 ? 0 : (rest < 0) != (b < 0) ? rest + b : rest;
+  const WORK result = (rest < 0) != (b < 0) ? rest + b : rest;
+  return rest == 0 || (result == b && fabs(b) <= K(0x1p52)) ? 0 : result;
 }
 
 // The largest whole number whose product with b does not pass a, although a / b may round up to
