@@ -56,13 +56,14 @@ as_factor <- function(operand, transposed) {
   )
 }
 
-# The factors of op(x) op(y). A vector is tried as a row (TRUE) or a column, as base R tries it.
+# The factors of op(x) op(y). A vector is tried as a row or a column, as base R tries it.
 arrange_factors <- function(operands, transposed) {
   x <- operands$each[[1L]]
   y <- operands$each[[2L]]
-  x_as_row <- if (y$is_matrix) c(TRUE, transposed[[1L]]) else !transposed[[2L]]
-  for (flip_x in if (x$is_matrix) transposed[[1L]] else x_as_row) {
-    for (flip_y in c(transposed[[2L]], if (!y$is_matrix) TRUE)) {
+  x_flips <- if (y$is_matrix) c(TRUE, transposed[[1L]]) else !transposed[[2L]]
+  y_flips <- if (transposed[[2L]]) !x$is_matrix || x$shape[[1L]] != 1 else c(FALSE, TRUE)
+  for (flip_x in if (x$is_matrix) transposed[[1L]] else x_flips) {
+    for (flip_y in if (y$is_matrix) transposed[[2L]] else y_flips) {
       a <- as_factor(x, flip_x)
       b <- as_factor(y, flip_y)
       if (a$shape[[2L]] == b$shape[[1L]]) {

@@ -43,7 +43,8 @@ give double, except for \code{abs()}, \code{cumsum()}, \code{cummax()} and \code
 device if any operand is.
 
 \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt()} of doubles give the bits of base R. Other functions may differ in
-the last few, by as much as OpenCL allows the driver.
+the last few, by as much as OpenCL allows the driver. Near its roots \code{digamma()} has a small
+absolute error, not a small relative one. Where \code{NA} meets \code{NaN}, the result may be either.
 }
 
 \examples{

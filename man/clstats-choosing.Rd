@@ -5,7 +5,6 @@
 \alias{pmax}
 \alias{pmin}
 \alias{ifelse}
-\alias{replace,clArray-method}
 \title{Choose between values, element by element}
 \usage{
 pmax(..., na.rm = FALSE)
@@ -13,24 +12,20 @@ pmax(..., na.rm = FALSE)
 pmin(..., na.rm = FALSE)
 
 ifelse(test, yes, no)
-
-\S4method{replace}{clArray}(x, list, values)
 }
 \arguments{
-\item{..., x, yes, no, values}{Matrices or vectors of this package, or R values.}
+\item{..., yes, no}{Matrices or vectors of this package, or R values.}
 
 \item{na.rm}{Whether to ignore missing values.}
 
 \item{test}{Decides between \code{yes} and \code{no}, and gives the result its shape.}
-
-\item{list}{A subscript, as for \code{\link[=clstats-indexing]{[<-}}.}
 }
 \value{
 A matrix or vector of this package.
 }
 \description{
 These work as in base R, on the device, and leave their arguments as they are. \code{pmax()}, \code{pmin()}
-and \code{ifelse()} mask base R's, and hand ordinary R objects over to them.
+and \code{ifelse()} mask base R's, and hand ordinary R objects over to them. \code{\link[=replace]{replace()}} is base R's.
 }
 \details{
 The result of \code{ifelse()} has the type that holds both \code{yes} and \code{no}, whatever the values of

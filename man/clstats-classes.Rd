@@ -27,7 +27,7 @@
 \alias{dvclVector-class}
 \alias{typeof,clArray-method}
 \alias{unname,clArray-method}
-\alias{setNames,clVector-method}
+\alias{drop,clArray-method}
 \title{Classes of matrices and vectors}
 \usage{
 \S4method{typeof}{clArray}(x)

@@ -15,7 +15,9 @@
 \alias{cor,ANY,clArray-method}
 \alias{var,ANY,clArray-method}
 \alias{sd}
+\alias{cov2cor}
 \alias{sd,clArray-method}
+\alias{cov2cor,clMatrix-method}
 \title{Variance, covariance and correlation}
 \usage{
 cov(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"))
@@ -25,11 +27,15 @@ cor(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman"
 var(x, y = NULL, na.rm = FALSE, use)
 
 \S4method{sd}{clArray}(x, na.rm = FALSE)
+
+\S4method{cov2cor}{clMatrix}(V)
 }
 \arguments{
 \item{x, y}{Matrices or vectors of this package. One of them may be an R object.}
 
 \item{na.rm}{Whether to drop the rows that have a missing value.}
+
+\item{V}{A covariance matrix of this package.}
 
 \item{use}{How to treat missing values, as in \code{\link[stats:cor]{stats::cov()}}. \code{"pairwise.complete.obs"} passes
 over the data several times for each column of \code{y}, and so is much slower than the others.}
@@ -40,8 +46,9 @@ over the data several times for each column of \code{y}, and so is much slower t
 A matrix of this package, or an R number if all arguments are vectors.
 }
 \description{
-As \code{\link[stats:cor]{stats::cov()}}, \code{\link[stats:cor]{stats::cor()}}, \code{\link[stats:cor]{stats::var()}} and \code{\link[stats:sd]{stats::sd()}}, on the device. The columns
-are centred before they are multiplied, so a large offset costs no accuracy.
+As \code{\link[stats:cor]{stats::cov()}}, \code{\link[stats:cor]{stats::cor()}}, \code{\link[stats:cor]{stats::var()}}, \code{\link[stats:sd]{stats::sd()}} and \code{\link[stats:cor]{stats::cov2cor()}}, on the
+device. The columns are centred before they are multiplied, so a large offset costs no accuracy.
+Their sums of squares must fit the type, which for float means between 1e-38 and 1e38.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -7,13 +7,15 @@
 An R object.
 }
 \description{
-\code{c()}, \code{rep()}, \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{diff()}, \code{median()},
-\code{quantile()}, \code{summary()}, \code{all.equal()} and \code{\%in\%} copy a matrix or vector of this package to
-the host, and give base R's result for the copy.
+\code{c()}, \code{rep()}, \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{diff()}, \code{cut()}, \code{median()},
+\code{quantile()}, \code{summary()}, \code{format()}, \code{na.omit()}, \code{isSymmetric()} and \code{all.equal()} copy a
+matrix or vector of this package to the host, and give base R's result for the copy.
 }
 \details{
 Functions of other packages usually call \code{as.matrix()} themselves, and then run on the host too.
 \code{is.matrix()} is \code{FALSE} for these objects so that they do. Where one does not, give it \code{x[]}.
+That goes for \code{\%in\%}, \code{sprintf()}, \code{lm()}, distributions such as \code{dnorm()}, and subscripts of R
+objects.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

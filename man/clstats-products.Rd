@@ -32,7 +32,7 @@ gemm(A, B, C = NULL, alpha = 1, beta = 0, transA = FALSE, transB = FALSE)
 }
 \arguments{
 \item{x, y, A, B}{Matrices or vectors of this package, or R values. A vector is taken as a row or a
-column, whichever conforms.}
+column, as in base R.}
 
 \item{C}{A matrix of this package to overwrite, or \code{NULL} for a new one. It may be a view, and
 may overlap \code{A} or \code{B}. With \code{beta = 0} its values are not read, so \code{NaN} in them does no harm.}
@@ -41,8 +41,9 @@ may overlap \code{A} or \code{B}. With \code{beta = 0} its values are not read, 
 
 \item{transA, transB}{Whether to transpose \code{A} or \code{B}.}
 
-\item{X, Y, FUN, ...}{As for \code{\link[base:outer]{base::outer()}}. If \code{X} or \code{Y} is a matrix, the result is an R array,
-computed on the host.}
+\item{X, Y, FUN, ...}{As for \code{\link[base:outer]{base::outer()}}. It runs on the device for vectors and a \code{FUN} that is
+an operator, \code{pmax} or \code{pmin}, and otherwise \strong{on the host}. A result that is not a numeric or
+logical matrix is an R array.}
 }
 \value{
 A matrix of this package: float if the factors are, and otherwise double. As in gpuR, the

@@ -17,7 +17,8 @@
 
 \item{STATS}{A value for each row or column, as R values or a vector of this package.}
 
-\item{FUN}{A function of two matrices, which gets matrices of this package.}
+\item{FUN}{An operator, \code{pmax} or \code{pmin}. Any other function runs \strong{on the host}, as does a
+\code{STATS} of another length than 1 or that of the margin.}
 
 \item{check.margin}{Whether to warn if \code{STATS} does not fit the margin.}
 

@@ -23,6 +23,24 @@ device_forms <- function() {
   if (nrow(listContexts()) == 0L) "portable" else clstats:::offered_forms()
 }
 
+# A CPU driver is slow to build kernels, so it runs fewer variants of some tests unless asked.
+every_variant <- function() {
+  (nrow(listContexts()) > 0L && deviceType() == "gpu") || nzchar(Sys.getenv("CLSTATS_LARGE_TESTS"))
+}
+
+# A test_that() for one form of the tiled loop and one type.
+form_tester <- function(form, type, envir = parent.frame()) {
+  force(envir)
+  function(description, code) {
+    description <- sprintf("%s (%s form, %s)", description, form, type)
+    eval(bquote(test_that(.(description), {
+      skip_without_device(.(type))
+      withr::local_options(clstats.form = .(form))
+      .(substitute(code))
+    })), envir)
+  }
+}
+
 # What the current context did while `code` ran.
 usage_of <- function(code) {
   clstats:::usage(reset = TRUE)

@@ -138,3 +138,33 @@ for (family in names(vector_families)) {
     expect_identical(x[], c(8L, 9L, 8L))
   })
 }
+
+test_that("a mask selects what is assigned", {
+  skip_without_device()
+  values <- list(x = with_labels(sprinkle(random_matrix(5, 4), NA)), k = matrix(1:20, 5))
+  expect_like_base(views = TRUE, values = values, expression(
+    `[<-`(x + 0, is.na(x), 0), `[<-`(x + 0, x > 0, 0), `[<-`(k + 0L, x > 0, 0.5),
+    `[<-`(x + 0, k > 16L, 1:4), `[<-`(x + 0, x > 0, 1:2), x[x > 0], x[rowSums(k) > 40, ]
+  ))
+  x <- vclMatrix(c(NA, 1, NA, NA), 2, 2)
+  column <- block(x, 1, 2, 2, 2)
+  column[is.na(column)] <- 0
+  expect_same(x[], matrix(c(NA, 1, 0, 0), 2))
+})
+
+test_that("functions of base R that assign to their argument get a copy", {
+  skip_without_device()
+  values <- list(x = with_labels(random_matrix(4, 3)), v = c(2, 0.5, 1, 4))
+  expect_like_base(values = values, expression(
+    base::pmax(v, 1), base::pmin(x, 0), replace(v, 1, 0), ave(v, c(1, 1, 2, 2)), base::unname(x),
+    stats::setNames(v, 1:4)
+  ))
+})
+
+test_that("replacement functions of base R change the reference", {
+  skip_without_device()
+  x <- y <- vclMatrix(1:4, 2, 2)
+  colnames(y) <- c("a", "b")
+  is.na(y) <- 2
+  expect_same(x[], cbind(a = c(1L, NA), b = 3:4))
+})

@@ -53,3 +53,11 @@ test_that("unname() and setNames() leave their argument alone", {
   expect_named(setNames(x, "b"), "b")
   expect_named(x, "a")
 })
+
+test_that("drop() follows base R", {
+  skip_without_device()
+  for (shape in list(c(1, 1), c(1, 3), c(3, 1), c(2, 3))) {
+    x <- with_labels(random_matrix(shape[1], shape[2]))
+    expect_like_base(expression(drop(x), drop(y)), list(x = x, y = `rownames<-`(x, NULL)))
+  }
+})

@@ -21,7 +21,17 @@ test_that("plain R objects behave as before", {
     calls <- expression(
       dist(USArrests), dist(1:3, "man", TRUE), hclust(dist(USArrests), "single"), typeof(1L),
       as.dist(diag(3)), unname(c(a = 1)), setNames(1:2, c("a", "b")), setNames(nm = "a"),
-      tail(diag(8), 2), tryCatch(dist(1:3, "m"), error = conditionMessage)
+      tail(diag(8), 2), tryCatch(dist(1:3, "m"), error = conditionMessage),
+      pmax(c(1, NA), 0, na.rm = TRUE), pmin(c(a = 1, b = 3), 2), ifelse(TRUE, 1, stop("lazy")),
+      ifelse(c(a = NA, b = 1), "y", "n"), diag(3), diag(nrow = 2), diag(2, 3), diag(volcano),
+      `diag<-`(diag(2), 5), drop(diag(1)), crossprod(1:3), tcrossprod(1:2, 3:4), 1:2 %o% 1:3,
+      outer(1:2, 1:3, paste), rowSums(Titanic, dims = 2), colMeans(airquality, TRUE), sd(precip),
+      apply(Titanic, 1:2, sum), sweep(diag(2), 2, 1:2, "/"), var(1:5), cov2cor(cov(trees)),
+      cor(trees, method = "kendall"), which(diag(2) > 0, TRUE), which.max(precip),
+      local({
+        twice <- function(a, b = a) a + b
+        list(apply(diag(2), 1, "twice"), outer(1:2, 1:2, "twice"), sweep(diag(2), 1, 1:2, "twice"))
+      })
     )
     before <- lapply(calls, eval, globalenv())
     library(clstats)
@@ -29,3 +39,22 @@ test_that("plain R objects behave as before", {
   }, attach = FALSE)
   expect_identical(seen$after, seen$before)
 })
+
+for (packages in list(c("Matrix", "clstats"), c("clstats", "Matrix"))) {
+  test_that(paste("methods of both packages work after attaching", toString(packages)), {
+    skip_without_device()
+    skip_if_not_installed("Matrix")
+    seen <- in_fresh_r(function(packages) {
+      for (package in packages) library(package, character.only = TRUE)
+      calls <- expression(
+        x %*% x, crossprod(x), tcrossprod(x, x), t(x), x + x, exp(x), sum(x), mean(x), rowSums(x),
+        colMeans(x), diag(x), `diag<-`(x + 0, 1), which(x > 1), cbind(x, x), drop(x), unname(x),
+        cov2cor(x), x %*% Matrix::Diagonal(2)
+      )
+      values <- function(x) lapply(calls, function(call) as.vector(eval(call, list(x = x))))
+      m <- matrix(c(4, 1, 1, 4), 2)
+      lapply(list(m, vclMatrix(m), Matrix::Matrix(m), Matrix::Matrix(m, sparse = TRUE)), values)
+    }, list(packages), attach = FALSE)
+    for (other in seen[-1]) expect_close(unlist(other), unlist(seen[[1]]))
+  })
+}

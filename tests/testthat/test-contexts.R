@@ -104,3 +104,18 @@ test_that("without a platform the package loads, and its first use says what to 
     expect_match(conditionMessage(error), "no OpenCL platform.*pocl-opencl-icd")
   }
 })
+
+test_that("operations across two contexts name both", {
+  skip_without_pocl()
+  errors <- in_fresh_r(function() {
+    ids <- with(listContexts(), context[grepl("pocl", platform, ignore.case = TRUE)])
+    a <- vclMatrix(1, 2, 2, ctx_id = ids[[1]])
+    b <- vclMatrix(1, 2, 2, ctx_id = ids[[2]])
+    calls <- expression(a + b, a %*% b, gemm(a, a, b), cbind(a, b), pmax(a, b), cov(a, b))
+    list(ids, lapply(calls, function(call) tryCatch(eval(call), error = identity)))
+  }, env = c(POCL_DEVICES = "pthread basic"))
+  for (error in errors[[2]]) {
+    expect_s3_class(error, "clstats_error_context")
+    for (id in errors[[1]]) expect_match(conditionMessage(error), paste0("\\b", id, "\\b"))
+  }
+})

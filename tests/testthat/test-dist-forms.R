@@ -1,19 +1,9 @@
 # Each method, type and form is a kernel of its own, with variants for missing values and for many
 # columns. A CPU driver takes seconds over each, so the tests share kernels where they can.
-# Other drivers are quick enough for every variant.
-every_variant <- detectGPUs() > 0 && deviceType() == "gpu" ||
-  nzchar(Sys.getenv("CLSTATS_LARGE_TESTS"))
 
 for (form in device_forms()) {
   for (type in real_types) {
-    test_form <- function(description, code) {
-      description <- sprintf("%s (%s form, %s)", description, form, type)
-      eval(bquote(test_that(.(description), {
-        skip_without_device(type)
-        withr::local_options(clstats.form = form)
-        .(substitute(code))
-      })))
-    }
+    test_form <- form_tester(form, type)
 
     test_form("the form that is asked for runs", {
       expect_identical(usage_of(device_pairs(random_matrix(5, 40), type = type))$form, form)
@@ -92,7 +82,7 @@ for (form in device_forms()) {
     }
 
     # The other forms compute floats in double.
-    if (every_variant || form == "portable" || type == "double") {
+    if (every_variant() || form == "portable" || type == "double") {
       for (method in setdiff(base_methods, "euclidean")) {
         test_form(paste(method, "is accurate across tiles and on hard data"), {
           for (shape in list(c(127, 1), c(129, 33), c(257, 32), c(40, 300))) {
@@ -102,7 +92,7 @@ for (form in device_forms()) {
           data <- hard_data(35, type)
           for (name in names(data)) {
             # A row of NA selects the kernel that is already built.
-            x <- if (every_variant) data[[name]] else rbind(data[[name]], NA)
+            x <- if (every_variant()) data[[name]] else rbind(data[[name]], NA)
             expect_dist(x, method, p = 3, type = type, info = name)
           }
         })

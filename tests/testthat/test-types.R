@@ -37,3 +37,18 @@ test_that("saved doubles stay readable without double precision", {
   got <- in_fresh_r(function(x) x[], list(vclMatrix(x)), env = c(CLSTATS_HIDE_FP64 = "1"))
   expect_identical(got, x)
 })
+
+test_that("everyday functions run in float on a device without double precision", {
+  skip_without_device("float")
+  calls <- expression(
+    x / 2L, x * 0.5, sqrt(x), x %*% t(x), x %*% 1:2, colMeans(x), sum(x), mean(x), prod(x),
+    which.max(x), cumsum(x / 2L), var(x), ifelse(x > 2.5, 0.5, x), cbind(x, 0.5)
+  )
+  x <- matrix(c(1L, 2L, 4L, 3L, 6L, 8L), 3)
+  got <- in_fresh_r(function(x, calls) {
+    lapply(calls, function(call) suppressMessages(eval(call, list(x = vclMatrix(x))))[])
+  }, list(x, calls), env = c(CLSTATS_HIDE_FP64 = "1"))
+  for (k in seq_along(calls)) {
+    expect_close(got[[k]], eval(calls[[k]]), "float", info = deparse1(calls[[k]]))
+  }
+})
