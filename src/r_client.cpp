@@ -47,7 +47,10 @@ HostAllocation RClient::allocate(DType type, Size count) {
   return hold_vector(vector);
 }
 
+// R drops no object during one call, so a second full collection would find nothing.
 void RClient::collect_garbage(bool full) {
+  if (collected_) return;
+  collected_ = full;
   const Rcpp::Shield<SEXP> all(Rf_ScalarLogical(full ? TRUE : FALSE));
   protect_jumps([&] { return call_package("collect_garbage", {all}); });
 }
@@ -73,6 +76,7 @@ void RClient::report_progress(double share) {
 }
 
 void RClient::end_call(bool succeeded) {
+  collected_ = false;
   const bool warns = succeeded && !warnings_.empty();
   SEXP messages = PROTECT(warns ? Rcpp::wrap(warnings_) : R_NilValue);
   warnings_.clear();
