@@ -104,7 +104,8 @@ distance <- function(x, y, method = "euclidean", p = 2) {
   check_rows(y)
   if (extents(x)[[2L]] != extents(y)[[2L]]) {
     abort("shape", sprintf(
-      "`x` has %s columns but `y` has %s.", show_count(extents(x)[[2L]]), show_count(extents(y)[[2L]])
+      "`x` has %s columns but `y` has %s.",
+      show_count(extents(x)[[2L]]), show_count(extents(y)[[2L]])
     ), x_dim = extents(x), y_dim = extents(y))
   }
   address <- .Call(cpp_distance, x@address, y@address, method, check_power(p, method))
