@@ -69,6 +69,15 @@ lengthened <- function(x, count, new_names) {
 #' @rdname clstats-indexing
 #' @export
 `[<-.clArray` <- function(x, i, j, ..., value) {
+  if (missing(value)) {
+    # Called as a function, with the value last, it changes a copy.
+    x <- deepcopy(x)
+    return(switch(nargs() - 1L,
+      `[<-.clArray`(x, value = i),
+      `[<-.clArray`(x, i, value = j),
+      `[<-.clArray`(x, i, j, value = ..1)
+    ) %||% abort("index", "incorrect number of dimensions"))
+  }
   value <- check_values(value %||% logical(), "value")
   x <- write_target(x)
   if (has_two_subscripts(x, nargs() - 2L, !missing(i) || !missing(j))) {

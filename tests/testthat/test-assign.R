@@ -143,8 +143,8 @@ test_that("a mask selects what is assigned", {
   skip_without_device()
   values <- list(x = with_labels(sprinkle(random_matrix(5, 4), NA)), k = matrix(1:20, 5))
   expect_like_base(views = TRUE, values = values, expression(
-    `[<-`(x + 0, is.na(x), 0), `[<-`(x + 0, x > 0, 0), `[<-`(k + 0L, x > 0, 0.5),
-    `[<-`(x + 0, k > 16L, 1:4), `[<-`(x + 0, x > 0, 1:2), x[x > 0], x[rowSums(k) > 40, ]
+    `[<-`(x, is.na(x), 0), `[<-`(x, x > 0, 0), `[<-`(k, x > 0, 0.5), `[<-`(x, k > 16L, 1:4),
+    `[<-`(x, x > 0, 1:2), x[x > 0], x[rowSums(k) > 40, ]
   ))
   x <- vclMatrix(c(NA, 1, NA, NA), 2, 2)
   column <- block(x, 1, 2, 2, 2)
@@ -157,7 +157,7 @@ test_that("functions of base R that assign to their argument get a copy", {
   values <- list(x = with_labels(random_matrix(4, 3)), v = c(2, 0.5, 1, 4))
   expect_like_base(values = values, expression(
     base::pmax(v, 1), base::pmin(x, 0), replace(v, 1, 0), ave(v, c(1, 1, 2, 2)), base::unname(x),
-    stats::setNames(v, 1:4)
+    stats::setNames(v, 1:4), `[<-`(x, 2, TRUE, 0), `[<-`(v, 0), lapply(list(v), "[<-", 1, 0)[[1]]
   ))
 })
 

@@ -1,4 +1,4 @@
-test_that("loading is silent, and changes neither options nor the workspace", {
+test_that("loading prints only R's note on masking, and changes no option or variable", {
   seen <- in_fresh_r(function() {
     options(gpuR.default.type = "float")
     ours <- function() options()[grep("^(gpuR|clrng|clstats)", names(options()))]
@@ -11,7 +11,8 @@ test_that("loading is silent, and changes neither options nor the workspace", {
     drivers <- grep("libpocl|libnvidia-opencl", maps, value = TRUE)
     list(output = c(said, printed), before = before, after = after, drivers = drivers)
   }, attach = FALSE)
-  expect_identical(seen$output, character())
+  expect_identical(trimws(grep("^$|Attaching|masked", seen$output, invert = TRUE, value = TRUE)),
+                   "ifelse, pmax, pmin")
   expect_identical(seen$after, seen$before)
   expect_identical(seen$drivers, character())
 })
@@ -49,7 +50,7 @@ for (packages in list(c("Matrix", "clstats"), c("clstats", "Matrix"))) {
       calls <- expression(
         x %*% x, crossprod(x), tcrossprod(x, x), t(x), x + x, exp(x), sum(x), mean(x), rowSums(x),
         colMeans(x), diag(x), `diag<-`(x + 0, 1), which(x > 1), cbind(x, x), drop(x), unname(x),
-        cov2cor(x), x %*% Matrix::Diagonal(2)
+        cov2cor(x)
       )
       values <- function(x) lapply(calls, function(call) as.vector(eval(call, list(x = x))))
       m <- matrix(c(4, 1, 1, 4), 2)

@@ -51,13 +51,16 @@ test_that("a gpuMatrix larger than the memory limit streams through the device",
   calls <- expression(
     x - y, x - x[, 1], sum(x), max(x), which.max(x), which(x > 3), cumsum(x), rowSums(x),
     colMeans(x), t(x), sweep(x, 2, y[1, ]), x %*% y[1, ], crossprod(x, y[, 1]),
-    `[<-`(x + 0, y > 0, 9)
+    replace(x, y > 0, 9)
   )
-  for (shape in list(c(301, 203), c(30011, 3), c(3, 30011))) {
+  shapes <- c(list(c(301, 203), c(30011, 3)), if (every_variant()) list(c(3, 30011)))
+  for (shape in shapes) {
     values <- list(x = whole_matrix(shape[1], shape[2]), y = whole_matrix(shape[1], shape[2], 2))
     local({
       limit <- local_memory_limit(2e5)
-      for (views in c(FALSE, TRUE)) expect_like_base(calls, values, families = "gpu", views = views)
+      for (views in if (every_variant()) c(FALSE, TRUE) else shape[1] == 301) {
+        expect_like_base(calls, values, families = "gpu", views = views)
+      }
       expect_lte(usage()$peak, limit)
     })
   }

@@ -2,12 +2,11 @@
 
 transposes <- list(c(FALSE, FALSE), c(TRUE, FALSE), c(FALSE, TRUE), c(TRUE, TRUE))
 
-# A view of `x` that has `margin` rows and columns of NaN on each side, and `extra` more rows below.
-framed <- function(x, type, make, margin, extra) {
+# `x` with `margin` rows and columns of NaN on each side, and `extra` more rows below.
+framed <- function(x, margin, extra) {
   whole <- matrix(NaN, nrow(x) + 2 * margin + extra, ncol(x) + 2 * margin)
   whole[margin + seq_len(nrow(x)), margin + seq_len(ncol(x))] <- x
-  view <- block(make(whole, type = type), margin + 1, margin + nrow(x), margin + 1, margin + ncol(x))
-  list(view = view, whole = whole)
+  whole
 }
 
 # gemm() of views gives the right m x n result at depth k, and leaves the frame of C alone.
@@ -15,12 +14,16 @@ expect_gemm <- function(m, n, k, trans, type, beta = 0, make = vclMatrix, margin
   a <- whole_matrix(m, k)
   b <- whole_matrix(k, n, 2)
   start <- if (beta == 0) matrix(NaN, m, n) else whole_matrix(m, n, 3)
-  view <- function(x, flip) framed(if (flip) t(x) else x, type, make, margin, extra)$view
+  view <- function(x, flip) {
+    if (flip) x <- t(x)
+    whole <- make(framed(x, margin, extra), type = type)
+    block(whole, margin + 1, margin + nrow(x), margin + 1, margin + ncol(x))
+  }
   out <- view(start, FALSE)
   gemm(view(a, trans[1]), view(b, trans[2]), out, 2, beta, trans[1], trans[2])
   wanted <- 2 * a %*% b + if (beta == 0) 0 else beta * start
   expect_same(
-    deepcopy(out, source = TRUE)[], framed(wanted, type, make, margin, extra)$whole,
+    deepcopy(out, source = TRUE)[], framed(wanted, margin, extra),
     toString(c(m, n, k, trans, beta, margin, extra))
   )
 }
@@ -82,7 +85,7 @@ for (form in device_forms()) {
       }
     })
 
-    test_form("a product with the own transpose is accurate and exactly symmetric", {
+    test_form("a matrix times its transpose is accurate and exactly symmetric", {
       for (shape in list(c(67, 259), c(3001, 9), c(17000, 130))) {
         x <- abs(random_matrix(shape[1], shape[2], type))
         across <- tcrossprod(vclMatrix(t(x), type = type))
