@@ -17,7 +17,7 @@
 #' the last few, by as much as OpenCL allows the driver. Near its roots `digamma()` has a small
 #' absolute error, not a small relative one. Where `NA` meets `NaN`, the result may be either.
 #'
-#' @param e1,e2,x,y Matrices or vectors of this package, or R values.
+#' @param x,y Matrices or vectors of this package, or R values.
 #' @param f An arithmetic operator, or a function of the group [Math] other than the cumulative
 #'   ones.
 #' @param ... `base` for [log()], and `digits` for [round()] and [signif()].

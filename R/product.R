@@ -23,6 +23,14 @@
 #' @eval product_aliases()
 #' @include AllClasses.R
 #' @exportMethod "%*%" crossprod tcrossprod "%o%" outer
+#' @usage
+#' \S4method{\%*\%}{clArray,ANY}(x, y)
+#'
+#' \S4method{crossprod}{clArray,ANY}(x, y = NULL, ...)
+#'
+#' \S4method{tcrossprod}{clArray,ANY}(x, y = NULL, ...)
+#'
+#' \S4method{outer}{clArray,ANY}(X, Y, FUN = "*", ...)
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(scale(USArrests))
 #' crossprod(x) / 49

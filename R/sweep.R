@@ -76,7 +76,5 @@ scale.clArray <- function(x, center = TRUE, scale = TRUE) {
   if (!is.null(scales)) out <- sweep(out, 2L, scales, "/")
   if (is.null(centres) && is.null(scales)) out <- deepcopy(out)
   shown <- function(given, used) if (is.numeric(given)) as_r_value(given) else as_r_value(used)
-  attr(out, "scaled:center") <- shown(center, centres)
-  attr(out, "scaled:scale") <- shown(scale, scales)
-  out
+  structure(out, "scaled:center" = shown(center, centres), "scaled:scale" = shown(scale, scales))
 }

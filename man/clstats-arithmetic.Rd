@@ -15,12 +15,12 @@
 inplace(f, x, y)
 }
 \arguments{
+\item{x, y}{Matrices or vectors of this package, or R values.}
+
 \item{...}{\code{base} for \code{\link[=log]{log()}}, and \code{digits} for \code{\link[=round]{round()}} and \code{\link[=signif]{signif()}}.}
 
 \item{f}{An arithmetic operator, or a function of the group \link{Math} other than the cumulative
 ones.}
-
-\item{e1, e2, x, y}{Matrices or vectors of this package, or R values.}
 }
 \value{
 A matrix or vector of this package. \code{inplace()} changes and returns \code{x}, or \code{y} if \code{x} is

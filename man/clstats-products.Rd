@@ -26,6 +26,14 @@
 \alias{gemm}
 \title{Matrix products and transposes}
 \usage{
+\S4method{\%*\%}{clArray,ANY}(x, y)
+
+\S4method{crossprod}{clArray,ANY}(x, y = NULL, ...)
+
+\S4method{tcrossprod}{clArray,ANY}(x, y = NULL, ...)
+
+\S4method{outer}{clArray,ANY}(X, Y, FUN = "*", ...)
+
 \method{t}{clArray}(x)
 
 gemm(A, B, C = NULL, alpha = 1, beta = 0, transA = FALSE, transB = FALSE)

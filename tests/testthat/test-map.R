@@ -68,6 +68,8 @@ test_that("a gpuMatrix larger than the memory limit streams through the device",
 
 test_that("results that are no longer needed do not pile up", {
   skip_without_device()
+  # A card has memory to spare, and collects only when a share of its limit is taken.
+  if (deviceType() != "cpu") local_memory_limit(1e9)
   x <- vclMatrix(1, 1024, 1024)
   gc()
   before <- usage()$in_use
