@@ -54,6 +54,12 @@ for (type in types_to_try()) {
   })
 }
 
+test_that("a float is rounded as base R rounds its stored value", {
+  skip_without_device("float")
+  calls <- expression(round(x, 1), signif(x, 2))
+  expect_like_base(calls, list(x = seq(-9.95, 9.95, 0.1)), "float", "vcl")
+})
+
 test_that("whole results are exact", {
   skip_without_device()
   expect_same(log10(vclVector(10^(0:15)))[], as.double(0:15))

@@ -66,17 +66,6 @@ test_that("a gpuMatrix larger than the memory limit streams through the device",
   }
 })
 
-test_that("results that are no longer needed do not pile up", {
-  skip_without_device()
-  # A card has memory to spare, and collects only when a share of its limit is taken.
-  if (deviceType() != "cpu") local_memory_limit(1e9)
-  x <- vclMatrix(1, 1024, 1024)
-  gc()
-  before <- usage()$in_use
-  used <- usage_of(for (i in 1:200) y <- x + x)
-  expect_lt(used$peak - before, 50 * 8 * length(x))
-})
-
 test_that("the result of dist() takes part as a square matrix", {
   skip_without_device()
   x <- with_labels(random_matrix(40, 3))

@@ -66,9 +66,9 @@ test_that("dropped objects are freed without gc()", {
   x <- vclMatrix(1, 1024, 1024)
   # A card may leave a share of its memory to garbage, so the limit makes that share small.
   limit <- local_memory_limit(1e9)
-  for (i in 1:200) y <- deepcopy(x)
+  for (i in 1:200) y <- x + x
   expect_lt(usage()$peak, limit / 3)
-  expect_identical(y[1024, 1024], 1)
+  expect_identical(y[1024, 1024], 2)
 })
 
 test_that("garbage never causes a refusal", {

@@ -120,6 +120,19 @@ INLINE WORK shifted(WORK x, int tens) {
   return tens < 0 ? x / large / rest : x * large * rest;
 }
 
+// x to this many decimals. Base R would scale a float without error, so a tie that only the float
+// product makes is decided by what that product lost.
+INLINE WORK to_decimals(WORK x, int decimals) {
+  const WORK scaled = shifted(x, decimals);
+  WORK whole = rint(scaled);
+  if (RANK(WORK) == RANK_float && fabs(scaled - whole) == K(0.5) && abs(decimals) <= 10) {
+    const WORK power = whole_power(10, abs(decimals));
+    const WORK lost = decimals < 0 ? fma(-scaled, power, x) : fma(x, power, -scaled);
+    if (lost != 0) whole = lost > 0 ? ceil(scaled) : floor(scaled);
+  }
+  return shifted(whole, -decimals);
+}
+
 // As ?round describes: the nearer of the two neighbours with b decimals, and the even one in a tie.
 DEFINE(round) {
   if (MISSING(b)) return b;
@@ -129,6 +142,7 @@ DEFINE(round) {
   if (decimals == 0) return rint(a);
   const WORK size = fabs(a);
   if (decimals + (logb(size) + K(0.5)) * K(0.30102999566398120) > DIGITS) return a;
+  if (RANK(WORK) == RANK_float) return to_decimals(a, decimals);
   const WORK scaled = shifted(size, decimals);
   const WORK below = shifted(floor(scaled), -decimals);
   const WORK above = shifted(ceil(scaled), -decimals);
@@ -141,5 +155,5 @@ DEFINE(signif) {
   if (MISSING(b)) return b;
   if (!isfinite(a) || a == 0 || b > 22) return a;
   const int decimals = (int)fmax(round(b), 1) - 1 - (int)floor(op_log10(fabs(a), b, c, warn));
-  return shifted(rint(shifted(a, decimals)), -decimals);
+  return to_decimals(a, decimals);
 }
