@@ -1,8 +1,8 @@
 #' Functions that run on the host
 #'
 #' `c()`, `rep()`, `sort()`, `order()`, `unique()`, `duplicated()`, `diff()`, `cut()`, `median()`,
-#' `quantile()`, `summary()`, `format()`, `na.omit()`, `isSymmetric()` and `all.equal()` copy a
-#' matrix or vector of this package to the host, and give base R's result for the copy.
+#' `quantile()`, `summary()`, `format()`, `na.omit()` and `all.equal()` copy a matrix or vector of
+#' this package to the host, and give base R's result for the copy.
 #'
 #' Functions of other packages usually call `as.matrix()` themselves, and then run on the host too.
 #' `is.matrix()` is `FALSE` for these objects so that they do. Where one does not, give it `x[]`.
@@ -51,9 +51,6 @@ format.clArray <- function(x, ...) format(x[], ...)
 
 #' @export
 na.omit.clArray <- function(object, ...) na.omit(object[], ...)
-
-#' @export
-isSymmetric.clMatrix <- function(object, ...) isSymmetric(object[], ...)
 
 #' @export
 unique.clArray <- function(x, incomparables = FALSE, ...) unique(x[], incomparables, ...)
