@@ -5,11 +5,13 @@
 gather_operands <- function(values, names = "operand") {
   operands <- vector("list", length(values))
   own <- logical(length(values))
+  addresses <- operands
   rank <- 1
   for (k in seq_along(values)) {
     x <- values[[k]]
     own[[k]] <- is_array(x)
     if (!own[[k]]) next
+    addresses[[k]] <- x@address
     facts <- .Call(cpp_describe, x@address)
     rank <- max(rank, facts[[5L]])
     operands[[k]] <- list(
@@ -18,17 +20,18 @@ gather_operands <- function(values, names = "operand") {
     )
   }
   type <- element_types[[rank]]
-  for (k in which(!own)) {
+  for (k in seq_along(values)[!own]) {
     x <- plain_values(values[[k]] %||% logical(), rep_len(names, k)[[k]])
     if (length(dim(x)) > 2L) abort("shape", "An operand has more than two dimensions.")
     type <- common_type(type, x, facts[[3L]])
+    addresses[[k]] <- address_of(x, facts[[3L]])
     operands[[k]] <- list(
-      address = address_of(x, facts[[3L]]), is_matrix = is.matrix(x),
+      address = addresses[[k]], is_matrix = is.matrix(x),
       shape = as.double(if (is.matrix(x)) dim(x) else c(length(x), 1L)),
       labels = if (is.matrix(x)) dimnames(x) else if (!is.null(names(x))) list(names(x), NULL)
     )
   }
-  list(each = operands, type = type, addresses = lapply(operands, `[[`, "address"))
+  list(each = operands, type = type, addresses = addresses)
 }
 
 show_shape <- function(operand) {

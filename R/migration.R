@@ -37,11 +37,27 @@
 #' * [qr()] takes any shape, has `rank` and `pivot`, and gives base R's signs.
 #' * `scale()` and `backsolve()` run on the device. `scale()` gives a matrix of this package.
 #'
+#' @section Custom kernels and C++:
+#' * [custom_opencl()] returns its function, and assigns it in the caller's environment. It needs no
+#'   C++ compiler. Kernels work on copies, so an `"IN"` argument never changes.
+#' * The grid's rank is the highest dimension that a kernel asks for, not its number of calls to
+#'   `get_global_id`. Kernels with `__local` parameters or a third dimension are refused.
+#' * Complex matrices of both families can be built, and have [arithmetic][clstats-complex].
+#' * The [C++ headers][clstats-cpp] are this package's own, so code for gpuR's must be adapted.
+#'
 #' @section Differences from base R that remain:
 #' * Objects are [references][clstats-classes].
-#' * `rowSums()` and its relatives, `diag()`, the values of `eigen()` and `svd()`, and the product of
-#'   a matrix and a vector of this package are vectors of this package, as in gpuR.
-#' * `is.matrix()` is `FALSE`, and there are no arrays of more than two dimensions.
+#' * `rowSums()` and its relatives, `diag()`, the values of `eigen()` and `svd()`, and the product
+#'   of a matrix and a vector of this package are vectors of this package, as in gpuR.
+#' * `is.matrix()`, `is.vector()` and `is.double()` are `FALSE`, and there are no arrays of more
+#'   than two dimensions.
+#' * Functions without methods need `x[]`. Among them are `%in%`, `rank()`, `lm()`, `dnorm()` and
+#'   the subscripts of R objects. `sprintf()` formats only the first element without it.
+#' * Objects of the Matrix package need `as.matrix()` before they meet those of this one.
+#' * Where `NA` meets `NaN`, either may result. The type of `ifelse()` does not depend on `test`.
+#' * In `cor()`, `sd()` and `scale()`, sums of squares must fit the type. `digamma()` has only
+#'   absolute accuracy near its roots. Arithmetic drops the attributes that `scale()` adds.
+#' * Spearman's and Kendall's correlations are refused.
 #' * An error in an argument of an S4 generic, as in `dist(gpuMatrix(iris))`, keeps its message but
 #'   not its class.
 #'

@@ -85,7 +85,8 @@ setting <- function(name) {
 prepare_drivers <- function() {
   wanted <- character()
   if (under_check() || !is.null(getOption("clstats.threads"))) {
-    wanted[c("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT")] <- trunc(min(setting("threads"), 1e4))
+    threads <- trunc(min(setting("threads"), 1e4))
+    wanted[c("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT")] <- threads
   }
   if (under_check()) {
     wanted[c("POCL_CACHE_DIR", "CUDA_CACHE_PATH")] <- file.path(tempdir(), c("pocl", "nvidia"))

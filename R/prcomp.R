@@ -14,7 +14,7 @@
 #' summary(prcomp(vclMatrix(USArrests), scale. = TRUE))
 #' @export
 prcomp.clMatrix <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
-                            rank. = NULL, ...) {
+                            rank. = NULL, ...) { # nolint: object_name_linter.
   check_no_dots(...)
   x <- scale(x, center = center, scale = scale.)
   centres <- attr(x, "scaled:center")
@@ -28,7 +28,9 @@ prcomp.clMatrix <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol =
   if (!is.null(tol)) k <- min(k, sum(sdev > sdev[[1L]] * check_scalar(tol)))
   rotation <- found$v[, seq_len(k), drop = FALSE]
   dimnames(rotation) <- list(colnames(x), sprintf("PC%d", seq_len(k)))
-  out <- list(sdev = sdev, rotation = rotation, center = centres %||% FALSE, scale = scales %||% FALSE)
+  out <- list(
+    sdev = sdev, rotation = rotation, center = centres %||% FALSE, scale = scales %||% FALSE
+  )
   if (check_flag(retx)) out$x <- (x %*% rotation)[]
   structure(out, class = "prcomp")
 }

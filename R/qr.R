@@ -1,8 +1,9 @@
 #' QR factorisation and least squares
 #'
 #' As [base::qr()] and its companions, by Householder reflections, wholly on the device. A
-#' `gpuMatrix` is copied there whole, and so must fit. As in base R, a column that depends on those
-#' before it moves to the end, and its coefficient is `NA`.
+#' `gpuMatrix` is copied there whole, and needs room for three times its size and a few megabytes.
+#' As in base R, a column that depends on those before it moves to the end, and its coefficient is
+#' `NA`.
 #'
 #' @param x,a A matrix of any shape, or for `qr.solve()` and `solve()` its factorisation.
 #' @param tol A column counts as dependent if less than this share of its length is independent. The
@@ -46,11 +47,12 @@ qr.clArray <- function(x, tol = NULL, LAPACK = FALSE, ..., inplace = FALSE) {
   pivot <- found[[2L]] + 1L
   packed <- deliver(work, result, select_dimnames(note(x, "dimnames"), NULL, pivot))
   if (inplace) x[] <- packed
-  structure(list(qr = packed, betas = found[[1L]], rank = found[[3L]], pivot = pivot), class = "gpuQR")
+  parts <- list(qr = packed, betas = found[[1L]], rank = found[[3L]], pivot = pivot)
+  structure(parts, class = "gpuQR")
 }
 
 # Overwrites `work` with Q or Q' times it, for the first `count` reflections.
-times_q <- function(qr, work, transposed, count = length(qr$betas)) {
+times_q <- function(qr, work, transposed, count = qr$rank) {
   shape <- extents(check_array(qr$qr, name = "qr$qr"))
   if (length(qr$betas) != min(shape) || count > min(shape)) {
     abort("argument", "`qr` has been changed, and is no longer a factorisation.")
@@ -66,10 +68,11 @@ times_q <- function(qr, work, transposed, count = length(qr$betas)) {
 
 #' @rdname clstats-qr
 #' @export
-setMethod("qr.Q", "gpuQR", function(qr, complete = FALSE, Dvec) {
+setMethod("qr.Q", "gpuQR", function(qr, complete = FALSE, Dvec) { # nolint: object_name_linter.
   shape <- dim(qr$qr)
   result <- result_kind(qr$qr)
-  work <- working_identity(shape[[1L]], if (check_flag(complete)) shape[[1L]] else min(shape), result)
+  cols <- if (check_flag(complete)) shape[[1L]] else min(shape)
+  work <- working_identity(shape[[1L]], cols, result)
   if (!missing(Dvec)) diag(work) <- Dvec
   deliver(times_q(qr, work, FALSE), result)
 })
@@ -127,7 +130,7 @@ setMethod("qr.resid", "gpuQR", function(qr, y) project(qr, y, qr$rank, FALSE))
 coefficients_of <- function(qr, y, dependent) {
   with_side(qr, y, labels = colnames(qr$qr)[order(qr$pivot)], function(work, result) {
     k <- qr$rank
-    times_q(qr, work, TRUE, k)
+    times_q(qr, work, TRUE)
     out <- vclMatrix(dependent, ncol(qr$qr), ncol(work), result$type, ctx_id = result$context)
     if (k > 0L) {
       triangle <- regular_triangle(qr$qr, k, "rank")
@@ -142,14 +145,14 @@ coefficients_of <- function(qr, y, dependent) {
 setMethod("qr.coef", "gpuQR", function(qr, y) coefficients_of(qr, y, NA))
 
 #' @rdname clstats-qr
-#' @export
+#' @exportS3Method base::solve
 solve.gpuQR <- function(a, b, ...) {
   shape <- dim(a$qr)
   if (a$rank != min(shape)) abort("singular", "singular matrix 'a' in solve")
   if (missing(b)) {
     result <- result_kind(a$qr)
     n <- check_square(a$qr, "a")
-    b <- deliver(working_identity(n, n, result), result, list(NULL, rownames(a$qr)))
+    b <- deliver(working_identity(n, n, result), result)
   }
   coefficients_of(a, b, 0)
 }

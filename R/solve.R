@@ -32,23 +32,21 @@ factor_lu <- function(x, result) {
   list(packed = packed, order = order, odd = length(moved) %% 2L == 1L, diagonal = diag(packed)[])
 }
 
-solve_lu <- function(lu, side, result) {
-  work <- working_copy(wrap(.Call(cpp_extract, side@address, lu$order, NULL)), result)
-  solve_triangle(lu$packed, work, lower = TRUE, unit = TRUE)
-  solve_triangle(lu$packed, work, lower = FALSE)
+# Overwrites `work` with (L U)^-1 or its transpose times it.
+solve_lu <- function(lu, work, transposed = FALSE) {
+  for (lower in c(!transposed, transposed)) {
+    solve_triangle(lu$packed, work, lower, transposed, unit = lower)
+  }
+  work
 }
 
 # A lower bound on the 1-norm of (L U)^-1 that is seldom far off, by the method of Hager (1984) and
 # Higham (1988). `size` is that of the matrix, so that the solutions stay in range.
-# The search ends early once the bound, in both directions, is still below `harmless`.
-inverse_norm <- function(lu, size, harmless, result) {
+inverse_norm <- function(lu, size, result) {
   n <- length(lu$order)
   apply_inverse <- function(values, transposed = FALSE) {
     work <- vclMatrix(values * size, type = result$type, ctx_id = result$context)
-    for (lower in c(!transposed, transposed)) {
-      solve_triangle(lu$packed, work, lower, transposed, unit = lower)
-    }
-    work[]
+    solve_lu(lu, work, transposed)[]
   }
   alternating <- (-1)^seq_len(n) * seq(1, 2, length.out = n)
   first <- apply_inverse(cbind(1 / n, alternating / sum(abs(alternating))))
@@ -60,7 +58,7 @@ inverse_norm <- function(lu, size, harmless, result) {
     if (!all(is.finite(slopes))) {
       return(Inf)
     }
-    if (max(slopes) <= max(slopes[tried], harmless * size)) break
+    if (max(slopes) <= max(slopes[tried], 0)) break
     tried <- base::which.max(slopes)
     better <- apply_inverse(as.double(seq_len(n) == tried))
     if (isTRUE(sum(abs(better)) <= sum(abs(y)))) break
@@ -70,24 +68,34 @@ inverse_norm <- function(lu, size, harmless, result) {
   if (is.na(estimate)) Inf else estimate
 }
 
-check_regular <- function(lu, norm, tol, result) {
+# Solves with a matrix of this 1-norm, unless its reciprocal condition number is below `tol`.
+#
+# Estimating that takes several more solves. So four irregular right sides are solved along with the
+# user's. The chance is about 1e-12 that all of them have under a thousandth in the direction that
+# the inverse stretches most. If the matrix would pass even then, the estimate is not needed.
+solve_if_regular <- function(lu, side, norm, tol, result) {
   zero <- match(0, lu$diagonal)
   if (!is.na(zero)) {
     abort("singular", sprintf("system is exactly singular: U[%d,%d] = 0", zero, zero))
   }
-  if (tol <= 0) {
-    return(invisible())
+  n <- length(lu$order)
+  size <- min(1, norm)
+  probes <- vclMatrix(size * sin(seq_len(4L * n)^2), n, type = result$type, ctx_id = result$context)
+  work <- solve_lu(lu, cbind(wrap(.Call(cpp_extract, side@address, lu$order, NULL)), probes))
+  stretch <- sqrt(max(base::colSums(work[, ncol(work) - 0:3, drop = FALSE]^2))) / size
+  if (tol > 0 && !isTRUE(1000 * sqrt(n) * stretch * norm * tol < 1)) {
+    rcond <- 1 / (norm * inverse_norm(lu, size, result))
+    if (rcond < tol) {
+      abort("singular", sprintf(
+        "system is computationally singular: reciprocal condition number = %g", rcond
+      ), rcond = rcond)
+    }
   }
-  rcond <- 1 / (norm * inverse_norm(lu, min(1, norm), 1e-6 / (tol * norm), result))
-  if (rcond < tol) {
-    abort("singular", sprintf(
-      "system is computationally singular: reciprocal condition number = %g", rcond
-    ), rcond = rcond)
-  }
+  leading(work, n, ncol(work) - 4L)
 }
 
 #' @rdname clstats-solve
-#' @export
+#' @exportS3Method base::solve
 solve.clMatrix <- function(a, b, tol = NULL, ...) {
   n <- check_square(a)
   check_not_empty(a)
@@ -104,16 +112,18 @@ solve.clMatrix <- function(a, b, tol = NULL, ...) {
   norm <- norm_of(resident, "O")
   if (!is.finite(norm)) check_finite(resident, "a")
   lu <- factor_lu(resident, result)
-  check_regular(lu, norm, tol, result)
+  found <- solve_if_regular(lu, side %||% working_identity(n, n, result), norm, tol, result)
   if (is.null(side)) {
-    inverse <- solve_lu(lu, working_identity(n, n, result), result)
-    return(deliver(inverse, result, list(colnames(a), rownames(a))))
+    return(deliver(found, result, list(colnames(a), rownames(a))))
   }
-  deliver_like(solve_lu(lu, side, result), result, b, list(colnames(a), dimnames(side)[[2L]]))
+  deliver_like(found, result, b, list(colnames(a), dimnames(side)[[2L]]))
 }
 
 setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {
-  if (inherits(a, "gpuQR")) solve.gpuQR(a, b, ...) else solve.clMatrix(beside(a, b), b, ...)
+  if (is.qr(a)) {
+    return(base::solve(a, b[], ...))
+  }
+  base::solve(if (inherits(a, "gpuQR")) a else as_column(beside(a, b)), b, ...)
 })
 
 #' @rdname clstats-solve

@@ -33,13 +33,16 @@ spectrum_of <- function(work, symmetric, with_vectors) {
   scale <- binary_scale(largest_size(work), type_of(work))
   inplace(`*`, work, 1 / scale)
   found <- .Call(cpp_spectrum, work@address, symmetric, with_vectors)
-  c(list(found[[1L]] * scale), lapply(found[-1L], function(address) if (!is.null(address)) wrap(address)))
+  vectors <- lapply(found[-1L], function(address) if (!is.null(address)) wrap(address))
+  c(list(found[[1L]] * scale), vectors)
 }
 
 #' @rdname clstats-spectral
 #' @export
 isSymmetric.clMatrix <- function(object, tol = NULL, ...) {
-  if (nrow(object) != ncol(object) || !identical(rownames(object), colnames(object))) {
+  named_alike <- isFALSE(list(...)$check.attributes) ||
+    identical(rownames(object), colnames(object))
+  if (nrow(object) != ncol(object) || !named_alike) {
     return(FALSE)
   }
   mirrors_itself(object, tol %||% (100 * precision(type_of(object))))
@@ -102,8 +105,8 @@ setMethod("svd", "clArray", function(x, nu = min(n, p), nv = min(n, p), LINPACK 
   check_not_empty(x)
   n <- extents(x)[[1L]]
   p <- extents(x)[[2L]]
-  nu <- check_whole(nu, 0, n)
-  nv <- check_whole(nv, 0, p)
+  nu <- min(check_whole(nu), n)
+  nv <- min(check_whole(nv), p)
   result <- result_kind(x)
   work <- working_copy(x, result)
   check_finite(work, "x")

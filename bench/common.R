@@ -46,5 +46,6 @@ in_fresh_r <- function(code) {
   script <- file.path(folder, "script.R")
   writeLines(deparse(code), script)
   caches <- paste0(c("R_USER_CACHE_DIR", "POCL_CACHE_DIR", "CUDA_CACHE_PATH"), "=", shQuote(folder))
-  system2(file.path(R.home("bin"), "Rscript"), shQuote(script), stdout = TRUE, stderr = FALSE, env = caches)
+  rscript <- file.path(R.home("bin"), "Rscript")
+  system2(rscript, shQuote(script), stdout = TRUE, stderr = FALSE, env = caches)
 }

@@ -57,7 +57,7 @@ on_device <- function(name, data = x, type = "double", method = "euclidean", p =
     d <- dist(v, method, p = p)
   })
   error <- worst_error(v[], function(i, j) d[cbind(i, j)], method, p)
-  report(name, time, sprintf("%s; ends in the %s form", checked(error, type), clstats:::usage()$form))
+  report(name, time, paste0(checked(error, type), "; last pass: ", clstats:::usage()$form))
 }
 
 cat(sprintf("Data: %d x 300\n", n))

@@ -6,8 +6,9 @@ x <- matrix(rnorm(n * n), n)
 
 # Errors of some elements of op(a) op(b), in units of the sum of their terms' sizes. R's sum() has
 # extended precision.
-product_errors <- function(product, a, b, trans_a, trans_b, sum_of = function(at, u, v) product[at]) {
-  at <- cbind(c(sample(nrow(product), 19L), nrow(product)), c(sample(ncol(product), 19L, TRUE), ncol(product)))
+product_errors <- function(product, a, b, trans_a, trans_b,
+                           sum_of = function(at, u, v) product[at]) {
+  at <- vapply(dim(product), function(extent) c(sample(extent, 19L, TRUE), extent), integer(20L))
   vapply(1:20, function(k) {
     u <- if (trans_a) a[, at[k, 1L]] else a[at[k, 1L], ]
     v <- if (trans_b) b[at[k, 2L], ] else b[, at[k, 2L]]
@@ -63,5 +64,6 @@ if (on_gpu) {
   measure("matrix times vector, 16384", cbind(rbind(a, a), rbind(a, a)), vclMatrix(x[1:16384]))
 } else if (is_wanted("BLAS")) {
   time <- seconds(function() x %*% x)
-  report("R's BLAS", time, sprintf("%7.3f TFLOP/s; %s", 2e-12 * n^3 / time, extSoftVersion()[["BLAS"]]))
+  blas <- extSoftVersion()[["BLAS"]]
+  report("R's BLAS", time, sprintf("%7.3f TFLOP/s; %s", 2e-12 * n^3 / time, blas))
 }

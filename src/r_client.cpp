@@ -47,10 +47,11 @@ HostAllocation RClient::allocate(DType type, Size count) {
   return hold_vector(vector);
 }
 
-// R drops no object during one call, so a second full collection would find nothing.
+// R drops no object during one call. One full collection destroys those that it has dropped and a
+// second frees their host memory, so a third would find nothing.
 void RClient::collect_garbage(bool full) {
-  if (collected_) return;
-  collected_ = full;
+  if (full_collections_ == 2) return;
+  if (full) ++full_collections_;
   const Rcpp::Shield<SEXP> all(Rf_ScalarLogical(full ? TRUE : FALSE));
   protect_jumps([&] { return call_package("collect_garbage", {all}); });
 }
@@ -76,7 +77,7 @@ void RClient::report_progress(double share) {
 }
 
 void RClient::end_call(bool succeeded) {
-  collected_ = false;
+  full_collections_ = 0;
   const bool warns = succeeded && !warnings_.empty();
   SEXP messages = PROTECT(warns ? Rcpp::wrap(warnings_) : R_NilValue);
   warnings_.clear();

@@ -38,7 +38,7 @@ class RClient final : public Client {
   Clock::time_point started_, last_report_;
   bool timing_ = false;
   bool reported_ = false;
-  bool collected_ = false;
+  int full_collections_ = 0;
 };
 
 RClient& r_client();

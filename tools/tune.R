@@ -69,5 +69,6 @@ for (work in works) {
     time
   }, 0)
   device <- currentDevice()$device
-  cat(if (grepl(",", device)) deviceType() else device, ",", rows[[which.min(times)]], "\n", sep = "")
+  if (grepl(",", device)) device <- deviceType()
+  cat(device, ",", rows[[which.min(times)]], "\n", sep = "")
 }

@@ -2,7 +2,12 @@
 expect_small_ratio <- function(error, order, type, scale = 1, info = NULL) {
   unit <- max(order, 1) * if (type == "float") 2^-23 else 2^-52
   ratio <- if (all(error == 0)) 0 else base::norm(as.matrix(error), "1") / scale / unit
-  testthat::expect(isTRUE(ratio < 30), sprintf("The ratio is %g, not below 30.", ratio), info = info)
+  testthat::expect(isTRUE(ratio < 30), sprintf("The ratio %g is not below 30.", ratio), info = info)
+}
+
+# For factors, whose zeros are rounding errors: the difference as a share of the whole.
+expect_alike <- function(object, expected, type = "double") {
+  testthat::expect_equal(object, expected, tolerance = tolerance_for(type))
 }
 
 expect_reproduces <- function(product, x, type, info = NULL) {
@@ -44,7 +49,8 @@ block_edges <- function() {
 
 # Calls `check(x, info)` on every hard spectrum at one order, and on a plain one at every edge.
 for_hard_matrices <- function(type, check, symmetric = FALSE) {
-  spectra <- c(hard_spectra(70L, type), lapply(block_edges(), function(n) hard_spectra(n, type)$plain))
+  at_edges <- lapply(block_edges(), function(n) hard_spectra(n, type)$plain)
+  spectra <- c(hard_spectra(70L, type), at_edges)
   for (k in seq_along(spectra)) {
     x <- stored_as(with_spectrum(spectra[[k]], symmetric = symmetric), type)
     check(x, paste(names(spectra)[[k]], nrow(x)))

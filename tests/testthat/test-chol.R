@@ -34,10 +34,10 @@ test_that("chol() reads the upper triangle only, keeps names and leaves its argu
     on_device <- make(x)
     r <- chol(on_device)
     expect_identical(class(r), class(on_device))
-    expect_equal(r[], chol(x), tolerance = tolerance_for("double"))
+    expect_alike(r[], chol(x))
     expect_same(on_device[], x)
-    expect_equal(chol2inv(r)[], chol2inv(chol(x)), tolerance = tolerance_for("double"))
-    expect_equal(chol2inv(r, 3)[], chol2inv(chol(x), 3), tolerance = tolerance_for("double"))
+    expect_alike(chol2inv(r)[], chol2inv(chol(x)))
+    expect_alike(chol2inv(r, 3)[], chol2inv(chol(x), 3))
   }
 })
 
@@ -76,4 +76,11 @@ test_that("a triangular solve gives the sort of its right side, and takes `k`", 
   expect_error(backsolve(vclMatrix(r), 1:3), "\\[3\\]", class = "clstats_error_singular")
   expect_error(backsolve(vclMatrix(r), 1, k = 2), class = "clstats_error_shape")
   expect_error(backsolve(vclMatrix(r), 1:4, k = 4), class = "clstats_error_argument")
+})
+
+test_that("a triangular solve stays in range wherever its solution does", {
+  skip_without_device()
+  expect_same(backsolve(vclMatrix(rbind(c(1, 1e200), c(0, 1e-200))), c(1, 0)), c(1, 0))
+  expect_same(backsolve(vclMatrix(diag(c(2^-1040, 49))), c(2^-1030, 49)), c(1024, 1))
+  expect_same(forwardsolve(vclMatrix(rbind(c(2, 0), c(1, 4))), c(2, Inf)), c(1, Inf))
 })

@@ -6,12 +6,13 @@ unsigned <- function(found) {
 test_that("prcomp() agrees with stats, up to signs", {
   skip_without_device()
   arguments <- list(
-    list(), list(scale. = TRUE), list(center = FALSE, retx = FALSE), list(rank. = 2), list(tol = 0.1)
+    list(), list(scale. = TRUE), list(center = FALSE, retx = FALSE),
+    list(rank. = 2), list(tol = 0.1)
   )
   for (given in arguments) {
     found <- do.call(prcomp, c(list(vclMatrix(USArrests)), given))
     wanted <- do.call(prcomp, c(list(USArrests), given))
-    expect_equal(unsigned(found), unsigned(wanted), tolerance = tolerance_for("double"))
+    expect_alike(unsigned(found), unsigned(wanted))
   }
 })
 

@@ -1,5 +1,5 @@
-expect_qr <- function(x, type, info = NULL) {
-  found <- qr(vclMatrix(x, type = type))
+expect_qr <- function(x, type, info = NULL, ...) {
+  found <- qr(vclMatrix(x, type = type), ...)
   q <- qr.Q(found)[]
   expect_orthonormal(q, type, info)
   expect_reproduces(q %*% qr.R(found)[], x[, found$pivot, drop = FALSE], type, info)
@@ -9,7 +9,7 @@ expect_qr <- function(x, type, info = NULL) {
 for (type in real_types) {
   test_that(paste("qr() reproduces hard matrices in", type), {
     skip_without_device(type)
-    for_hard_matrices(type, function(x, info) expect_qr(x, type, info))
+    for_hard_matrices(type, function(x, info) expect_qr(x, type, info, tol = 0))
     for (shape in list(c(700, 35), c(35, 300), c(1, 5), c(5, 1))) {
       expect_qr(random_matrix(shape[[1L]], shape[[2L]], type), type, toString(shape))
     }
@@ -36,8 +36,8 @@ test_that("the factors have base R's signs, shapes and names", {
     for (complete in c(FALSE, TRUE)) {
       found <- qr(gpuMatrix(one))
       expect_s4_class(qr.Q(found, complete), "dgpuMatrix")
-      expect_equal(qr.Q(found, complete)[], qr.Q(qr(one), complete), tolerance = tolerance_for("double"))
-      expect_equal(qr.R(found, complete)[], qr.R(qr(one), complete), tolerance = tolerance_for("double"))
+      expect_alike(qr.Q(found, complete)[], qr.Q(qr(one), complete))
+      expect_alike(qr.R(found, complete)[], qr.R(qr(one), complete))
     }
   }
 })
@@ -49,10 +49,10 @@ test_that("least squares agree with base R, with a dependent column too", {
   for (x in list(full, cbind(full[, 1:2], twice = 2 * full[, 2], drat = full[, 3]))) {
     found <- qr(vclMatrix(x))
     for (y in sides) {
-      for (f in list(qr.coef, qr.fitted, qr.resid)) {
-        expect_equal(f(found, y), f(qr(x), y), tolerance = tolerance_for("double"))
+      for (f in list(qr.coef, qr.fitted, qr.resid, qr.qy, qr.qty)) {
+        expect_alike(f(found, y), f(qr(x), y))
       }
-      expect_equal(qr.qy(found, qr.qty(found, y)), y, tolerance = tolerance_for("double"))
+      expect_alike(qr.qy(found, qr.qty(found, y)), y)
     }
   }
   expect_s4_class(qr.coef(found, gpuVector(mtcars$mpg)), "dvclVector")
@@ -63,11 +63,11 @@ test_that("qr.solve() solves square, tall and wide systems", {
   for (shape in list(c(4, 4), c(6, 3), c(3, 6))) {
     x <- random_matrix(shape[[1L]], shape[[2L]])
     y <- seq_len(nrow(x))
-    expect_equal(qr.solve(vclMatrix(x), y), qr.solve(x, y), tolerance = tolerance_for("double"))
+    expect_alike(qr.solve(vclMatrix(x), y), qr.solve(x, y))
   }
   x <- random_matrix(4, 4)
-  expect_equal(qr.solve(vclMatrix(x))[], solve(x), tolerance = tolerance_for("double"))
-  expect_equal(solve(qr(vclMatrix(x)), vclMatrix(x))[], diag(4), tolerance = tolerance_for("double"))
+  expect_alike(qr.solve(vclMatrix(x))[], solve(x))
+  expect_alike(solve(qr(vclMatrix(x)), vclMatrix(x))[], diag(4))
   expect_error(qr.solve(vclMatrix(1, 3, 3), 1:3), class = "clstats_error_singular")
 })
 

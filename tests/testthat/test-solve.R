@@ -11,8 +11,8 @@ for (type in real_types) {
   test_that(paste("determinant() has base R's sign and size in", type), {
     skip_without_device(type)
     for (n in c(1L, 2L, 9L, 70L)) {
-      a <- stored_as(with_spectrum(seq(3, 2, length.out = n)), type)[rev(seq_len(n)), , drop = FALSE]
-      expect_equal(determinant(gpuMatrix(a, type = type)), determinant(a), tolerance = tolerance_for(type))
+      a <- stored_as(with_spectrum(seq(3, 2, length.out = n)), type)[n:1, , drop = FALSE]
+      expect_alike(determinant(gpuMatrix(a, type = type)), determinant(a), type)
     }
   })
 
@@ -62,7 +62,7 @@ test_that("solve() takes the result of dist()", {
   skip_without_device()
   x <- c(0, 1, 3, 7)
   wanted <- unname(solve(as.matrix(dist(x))))
-  expect_equal(solve(dist(vclVector(x)))[], wanted, tolerance = tolerance_for("double"))
+  expect_alike(solve(dist(vclVector(x)))[], wanted)
 })
 
 test_that("solve() refuses what base R refuses", {
@@ -81,4 +81,20 @@ test_that("determinants of singular, missing and empty matrices are base R's", {
     expect_same(determinant(vclMatrix(x), FALSE), determinant(x, FALSE))
   }
   expect_true(is.na(det(vclMatrix(c(1, NA, 2, 4), 2))))
+})
+
+test_that("base R's own solve() finds the methods", {
+  skip_without_device()
+  a <- vclMatrix(c(0, 2, 1, 3), 2, 2)
+  from_outside <- function(...) do.call(base::solve, list(...), envir = baseenv())
+  expect_s4_class(from_outside(a), "dvclMatrix")
+  expect_alike(from_outside(qr(a), 1:2), solve(a[], 1:2))
+  expect_alike(solve(qr(a[]), a), diag(2))
+})
+
+test_that("collinear columns are refused although the first bounds miss them", {
+  skip_without_device()
+  x <- random_matrix(100, 6, "integer")
+  x[, 3] <- (x[, 1] + x[, 5]) / 2
+  expect_error(solve(vclMatrix(crossprod(x)), 1 + (1:6)^2), class = "clstats_error_singular")
 })

@@ -92,7 +92,7 @@ test_that("svd() takes `nu` and `nv`", {
       expect_identical(lapply(found, dim), lapply(wanted, dim))
       for (side in setdiff(names(found), "d")) {
         expect_orthonormal(found[[side]], "double")
-        expect_equal(abs(found[[side]][, 1:2]), abs(wanted[[side]][, 1:2]), tolerance = tolerance_for("double"))
+        expect_alike(abs(found[[side]][, 1:2]), abs(wanted[[side]][, 1:2]))
       }
     }
   }
@@ -104,7 +104,7 @@ test_that("eigen(), svd() and norm() refuse bad input", {
   expect_error(svd(vclMatrix(c(1, Inf), 2)), class = "clstats_error_nonfinite")
   expect_error(eigen(vclMatrix(1, 2, 3)), class = "clstats_error_shape")
   expect_error(svd(vclMatrix(1, 0, 3)), class = "clstats_error_shape")
-  expect_error(svd(vclMatrix(1, 2, 3), nu = 3), class = "clstats_error_argument")
+  expect_error(svd(vclMatrix(1, 2, 3), nu = -1), class = "clstats_error_argument")
   expect_error(norm(vclMatrix(1), "x"), class = "clstats_error_argument")
   expect_true(is.na(norm(vclMatrix(c(1, NA), 2))))
 })

@@ -6,6 +6,11 @@
 //
 // Options  PANEL: the most columns in a panel. GROUP is at least twice that.
 
+#define CHUNK (PANEL < 8 ? PANEL : 8)
+#define FOR_LEFT                                                              \
+  UNROLL for (int first = 0; first < PANEL; first += CHUNK) if (first < left) \
+      UNROLL for (int c = first; c < first + CHUNK; ++c)
+
 typedef struct {
   REAL size;
   int row, place;
@@ -40,23 +45,26 @@ __kernel IN_GROUPS void eliminate(GRID(a), long rows, long cols, __global int* r
                                   __global Candidate* candidates, __global int* restrict pivot_rows,
                                   __global int* restrict swaps, long before, long j) {
   __local Candidate shared[2][GROUP];
-  __local REAL pivot_row[PANEL];
+  __local REAL pivot_row[PANEL + 1];  // From column j on.
   const int i = get_global_id(0);
   const int id = get_local_id(0);
   const int groups = get_num_groups(0);
   const Candidate none = {-1, 0, INT_MAX};
 
+  // The loads do not wait for each other. Columns are counted from j + 1, in chunks that are left
+  // out when they lie past the panel.
   int place = i >= rows ? -1 : j < 0 ? i : places[i];
+  const int left = cols - j - 1;
+  __global REAL* own = &AT(a, min((long)i, rows - 1), j + 1);
   REAL values[PANEL];
-  UNROLL for (int c = 0; c < PANEL; ++c) values[c] =
-      c > j && c < cols && place >= j && i < rows ? AT(a, i, c) : 0;
-  REAL share = j >= 0 && place >= j ? AT(a, i, j) : 0;
+  FOR_LEFT values[c] = c < left && i < rows ? own[c * a_across] : 0;
+  REAL share = j >= 0 && i < rows ? own[-a_across] : 0;
 
   Candidate pivot = none;
   for (int g = id; j >= 0 && g < groups; g += GROUP)
     pivot = better(pivot, candidates[(j & 1) * groups + g]);
   pivot = best_in_group(pivot, shared[0]);
-  if (id < PANEL) pivot_row[id] = j >= 0 && id >= j && id < cols ? AT(a, pivot.row, id) : 0;
+  if (id <= PANEL) pivot_row[id] = j >= 0 && id <= left ? AT(a, pivot.row, j + id) : 0;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   if (j >= 0) {
@@ -65,19 +73,18 @@ __kernel IN_GROUPS void eliminate(GRID(a), long rows, long cols, __global int* r
       pivot_rows[j] = pivot.row;
       swaps[before + j] = before + pivot.place;
     }
-    if (pivot_row[j] != 0) share /= pivot_row[j];
+    if (pivot_row[0] != 0) share /= pivot_row[0];
   }
   if (i < rows) places[i] = place;
 
   Candidate next = none;
   if (place > j) {
-    if (j >= 0) AT(a, i, j) = share;
-    UNROLL for (int c = 0; c < PANEL; ++c) {
-      if (c <= j || c >= cols) continue;
-      const REAL value = fma(-share, pivot_row[c], values[c]);
-      AT(a, i, c) = value;
-      if (c == j + 1) next.size = value == value ? fabs(value) : INFINITY;
+    FOR_LEFT values[c] = fma(-share, pivot_row[c + 1], values[c]);
+    if (j >= 0) {
+      own[-a_across] = share;
+      FOR_LEFT if (c < left) own[c * a_across] = values[c];
     }
+    if (left > 0) next.size = values[0] == values[0] ? fabs(values[0]) : INFINITY;
     next.row = i;
     next.place = place;
   }

@@ -8,15 +8,19 @@
 #define OWN (SIDE / TEAMS)
 #define FOR_OWN UNROLL for (int q = 0, c = team; q < OWN; ++q, c += TEAMS)
 
-// Overwrites b with the solution of t x = b, for the lower triangle of t. Its columns are divided
-// by the diagonal beforehand, and the solution afterwards, so that no step waits for a division.
+// x / d, where `inverse` is 1 / d. Every step of a solve waits for this, and a division is slow.
+INLINE REAL quotient(REAL x, REAL d, REAL inverse) {
+  const REAL estimate = x * inverse;
+  return fma(fma(-estimate, d, x), inverse, estimate);
+}
+
+// Overwrites b with the solution of t x = b, for the lower triangle of t.
 //
 // Launch   1-D, a group for each EACH * TEAMS columns of b.
 // Edges    With `unit`, the diagonal counts as ones.
 __kernel IN_GROUPS void solve_block(GRID(t), long order, int unit, GRID(b), long cols) {
   __local REAL near[SIDE][SIDE];
   __local REAL solved[2][TEAMS][EACH];
-  __local REAL diagonal[SIDE];
   const int row = get_local_id(0) % SIDE;
   const int team = get_local_id(0) / SIDE;
   const long first = (get_group_id(0) * TEAMS + team) * EACH;
@@ -25,18 +29,23 @@ __kernel IN_GROUPS void solve_block(GRID(t), long order, int unit, GRID(b), long
   UNROLL for (int q = 0; q < EACH; ++q) x[q] =
       row < order && first + q < cols ? AT(b, row, first + q) : 1;
   FOR_OWN own[q] = c < row && row < order ? AT(t, row, c) : 1;
-  if (team == 0) diagonal[row] = !unit && row < order ? AT(t, row, row) : 1;
-  barrier(CLK_LOCAL_MEM_FENCE);
-  FOR_OWN near[c][row] = unit ? own[q] : own[q] / diagonal[c];
+  const REAL diagonal = !unit && row < order ? AT(t, row, row) : 1;
+  const REAL inverse = 1 / diagonal;
+  FOR_OWN near[c][row] = own[q];
 
-  for (int k = 0; k < order - 1; ++k) {
-    if (row == k) UNROLL for (int q = 0; q < EACH; ++q) solved[k % 2][team][q] = x[q];
+  for (int k = 0; k < order; ++k) {
+    if (row == k) {
+      REAL found[EACH], all = 0;
+      UNROLL for (int q = 0; q < EACH; ++q) all += found[q] = quotient(x[q], diagonal, inverse);
+      if (!isfinite(all)) UNROLL for (int q = 0; q < EACH; ++q) found[q] = x[q] / diagonal;
+      UNROLL for (int q = 0; q < EACH; ++q) solved[k % 2][team][q] = x[q] = found[q];
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
     if (row > k)
       UNROLL for (int q = 0; q < EACH; ++q) x[q] = fma(-near[k][row], solved[k % 2][team][q], x[q]);
   }
   UNROLL for (int q = 0; q < EACH; ++q) {
-    if (row < order && first + q < cols) AT(b, row, first + q) = x[q] / diagonal[row];
+    if (row < order && first + q < cols) AT(b, row, first + q) = x[q];
   }
 }
 
