@@ -39,7 +39,9 @@ NULL
 # Dispatch defines it in a method's frame.
 utils::globalVariables(".Generic")
 
-binary_operator <- function(e1, e2) map_pair(.Generic, e1, e2)
+binary_operator <- function(e1, e2) {
+  (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
+}
 setMethod("Ops", c("clArray", "clArray"), binary_operator)
 setMethod("Ops", c("clArray", "ANY"), binary_operator)
 setMethod("Ops", c("ANY", "clArray"), binary_operator)

@@ -14,7 +14,7 @@
 #'   `ncol`, a matrix keeps its shape and a vector becomes one column.
 #' @param type `"logical"`, `"integer"`, `"float"` or `"double"`. By default the data keep their
 #'   type, but see `gpuR.default.type` in [clstats-options]. A float takes half the memory of a
-#'   double, and keeps about 7 digits.
+#'   double, and keeps about 7 digits. Matrices may also be [complex][clstats-complex].
 #' @param ... Must be empty, except that `as.gpuMatrix()` passes it to `gpuMatrix()`.
 #' @param ctx_id The [context][contexts] that the object belongs to. The default is the current
 #'   one, or that of `data` if it has one.
@@ -164,6 +164,10 @@ matrix_shape <- function(count, nrow, ncol) {
 }
 
 new_matrix <- function(on_device, data, nrow, ncol, type, byrow, dimnames, ctx_id) {
+  if (wants_complex(data, type)) {
+    make <- function(part, as) new_matrix(on_device, part, nrow, ncol, as, byrow, dimnames, ctx_id)
+    return(new_complex(data, type, make))
+  }
   data <- check_values(data)
   byrow <- check_flag(byrow)
   if (is_absent(nrow) && is_absent(ncol)) {

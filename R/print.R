@@ -17,11 +17,12 @@
 NULL
 
 headline <- function(x) {
-  facts <- describe(x@address)
+  facts <- describe(real_part(x)@address)
   shape <- if (is_vector(x)) facts$rows else c(facts$rows, facts$cols)
   sprintf(
     "<%s> %s %s, %s %s",
-    class(refreshed(x)), paste(show_count(shape), collapse = " x "), facts$type,
+    class(if (is_complex(x)) x else refreshed(x)),
+    paste(show_count(shape), collapse = " x "), typeof(x),
     if (facts$on_device) "on" else "in host memory, for", all_devices()[[facts$context]]$name
   )
 }
@@ -33,7 +34,7 @@ print.clArray <- function(x, ..., n = NULL, width = NULL) {
     check_whole(n %||% if (is_vector(x)) 10 else 5, most = Inf, name = "n"),
     check_whole(width %||% 5, most = Inf, name = "width")
   )
-  shape <- extents(x)
+  shape <- extents(real_part(x))
   shown <- base::pmin(wanted, shape)
   rows <- seq_len(shown[[1L]])
   corner <- if (is_vector(x)) x[rows] else x[rows, seq_len(shown[[2L]]), drop = FALSE]
@@ -57,7 +58,8 @@ setMethod("show", "clArray", function(object) print.clArray(object))
 #' @importFrom utils str
 #' @export
 str.clArray <- function(object, ...) {
-  label <- c(logical = "logi", integer = "int", float = "flt", double = "num")[[type_of(object)]]
+  labels <- c(logical = "logi", integer = "int", float = "flt", double = "num")
+  label <- if (is_complex(object)) "cplx" else labels[[type_of(object)]]
   shape <- dim(object) %||% length(object)
   ranges <- paste0(c("", "1:")[1L + (shape > 0)], format(shape, scientific = FALSE, trim = TRUE))
   first <- vapply(object[seq_len(min(5L, length(object)))], format, "", digits = 3L)

@@ -100,7 +100,9 @@ multiply <- function(x, y, transposed) {
   wrap(flattened(out), TRUE, if (!is.null(labels)) list(labels, NULL))
 }
 
-set_pair_methods("%*%", function(x, y) multiply(x, y, c(FALSE, FALSE)))
+set_pair_methods("%*%", function(x, y) {
+  if (is_complex(x) || is_complex(y)) complex_product(x, y) else multiply(x, y, c(FALSE, FALSE))
+})
 
 set_pair_methods("crossprod", function(x, y = NULL, ...) {
   check_no_dots(...)

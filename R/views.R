@@ -26,6 +26,9 @@ NULL
 deepcopy <- function(object, ..., source = FALSE) {
   check_array(object)
   check_no_dots(...)
+  if (is_complex(object)) {
+    return(on_both_parts(object, deepcopy))
+  }
   if (check_flag(source) && is_view(object)) {
     whole <- .Call(cpp_whole, object@address)
     return(wrap(copy_of(whole), is_vector(object) && describe(whole)$cols == 1))

@@ -40,7 +40,7 @@ gives a vector of the default real type.}
 
 \item{type}{\code{"logical"}, \code{"integer"}, \code{"float"} or \code{"double"}. By default the data keep their
 type, but see \code{gpuR.default.type} in \link{clstats-options}. A float takes half the memory of a
-double, and keeps about 7 digits.}
+double, and keeps about 7 digits. Matrices may also be \link[=clstats-complex]{complex}.}
 
 \item{...}{Must be empty, except that the \code{as.} functions pass it to the constructor.}
 

@@ -2,6 +2,7 @@
 
 #include <R_ext/Altrep.h>
 
+#include "complex_pointer.h"
 #include "matrix/snapshot.h"
 #include "runtime/error.h"
 
@@ -73,6 +74,7 @@ SEXP to_r(const Matrix& value) {
 template <>
 Matrix from_r(SEXP value) {
   if (TYPEOF(value) != EXTPTRSXP || TYPEOF(R_ExternalPtrProtected(value)) != RAWSXP) {
+    refuse_complex(value);
     throw Error(ErrorKind::Saved,
                 "The object holds no values. It was made by new() or saved by another package; "
                 "make it with a constructor such as vclMatrix().");

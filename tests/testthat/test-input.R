@@ -60,7 +60,7 @@ test_that("text, factor and date columns are refused by name", {
 test_that("values that are not numbers are refused", {
   skip_without_device("float")
   for (make in c(matrix_families, vector_families)) {
-    for (x in list("a", matrix("1"), factor(1), as.Date("2024-01-01"), list(1), 1i, raw(1), sum)) {
+    for (x in list("a", matrix("1"), factor(1), as.Date("2024-01-01"), list(1), raw(1), sum)) {
       expect_error(make(x), class = "clstats_error_type")
     }
   }
