@@ -3,6 +3,7 @@
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 
+#include "api.h"
 #include "r_client.h"
 #include "runtime/error.h"
 #include "saving.h"
@@ -89,4 +90,5 @@ extern "C" attribute_visible void R_init_clstats(DllInfo* library) {
   R_useDynamicSymbols(library, FALSE);
   R_forceSymbols(library, TRUE);
   clstats::register_saver(library);
+  clstats::register_api();
 }
