@@ -195,14 +195,11 @@ complex_operator <- function(name, x, y) {
 complex_product <- function(x, y) {
   x <- parts_of(x)
   y <- parts_of(y)
-  times <- function(a, b) {
-    operands <- gather_operands(list(a, b), c("x", "y"))
-    new_product(operands, arrange_factors(operands, c(FALSE, FALSE)))
-  }
-  re <- times(x$re, y$re)
+  re <- gemm(x$re, y$re)
   if (is.null(x$im) || is.null(y$im)) {
-    return(join_parts(re, times(x$im %||% x$re, y$im %||% y$re)))
+    return(join_parts(re, gemm(x$im %||% x$re, y$im %||% y$re)))
   }
-  re <- inplace(`-`, re, times(x$im, y$im))
-  join_parts(re, inplace(`+`, times(x$re, y$im), times(x$im, y$re)))
+  join_parts(
+    gemm(x$im, y$im, re, alpha = -1, beta = 1), gemm(x$im, y$re, gemm(x$re, y$im), beta = 1)
+  )
 }

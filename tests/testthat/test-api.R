@@ -59,10 +59,10 @@ for (family in names(matrix_families)) {
     client <- compiled_client()
     a <- random_matrix(131L, 133L, "integer")
     b <- random_matrix(133L, 3L, "integer", seed = 2L)
-    operands <- list(make(a) * 2, make(b), make(matrix(1, 131L, 3L)))
+    operands <- list(t(make(t(a))), make(b), make(matrix(1, 131L, 3L)))
     used <- usage_of(expect_null(do.call(client, c(add_product, operands))))
     expect_identical(c(used$uploaded, used$downloaded, used$launches), c(0, 0, 0))
-    expect_same((operands[[3L]] - 1)[], 2 * a %*% b)
+    expect_same(t(operands[[3L]])[], t(1 + a %*% b))
     expect_null(client(add_product, make(a[0L, ]), make(b), make(b[0L, ])))
   })
 
