@@ -57,13 +57,33 @@ of this package, which \verb{[]} turns into R's.
 }
 }
 
+\section{Custom kernels and C++}{
+
+\itemize{
+\item \code{\link[=custom_opencl]{custom_opencl()}} returns its function, and assigns it in the caller's environment. It needs no
+C++ compiler. Kernels work on copies, so an \code{"IN"} argument never changes.
+\item The grid's rank is the highest dimension that a kernel asks for, not its number of calls to
+\code{get_global_id}. Kernels with \verb{__local} parameters or a third dimension are refused.
+\item Complex matrices of both families can be built, and have \link[=clstats-complex]{arithmetic}.
+\item The \link[=clstats-cpp]{C++ headers} are this package's own, so code for gpuR's must be adapted.
+}
+}
+
 \section{Differences from base R that remain}{
 
 \itemize{
 \item Objects are \link[=clstats-classes]{references}.
-\item \code{rowSums()} and its relatives, \code{diag()}, the values of \code{eigen()} and \code{svd()}, and the product of
-a matrix and a vector of this package are vectors of this package, as in gpuR.
-\item \code{is.matrix()} is \code{FALSE}, and there are no arrays of more than two dimensions.
+\item \code{rowSums()} and its relatives, \code{diag()}, the values of \code{eigen()} and \code{svd()}, and the product
+of a matrix and a vector of this package are vectors of this package, as in gpuR.
+\item \code{is.matrix()}, \code{is.vector()} and \code{is.double()} are \code{FALSE}, and there are no arrays of more
+than two dimensions.
+\item Functions without methods need \code{x[]}. Among them are \code{\%in\%}, \code{rank()}, \code{lm()}, \code{dnorm()} and
+the subscripts of R objects. \code{sprintf()} formats only the first element without it.
+\item Objects of the Matrix package need \code{as.matrix()} before they meet those of this one.
+\item Where \code{NA} meets \code{NaN}, either may result. The type of \code{ifelse()} does not depend on \code{test}.
+\item In \code{cor()}, \code{sd()} and \code{scale()}, sums of squares must fit the type. \code{digamma()} has only
+absolute accuracy near its roots. Arithmetic drops the attributes that \code{scale()} adds.
+\item Spearman's and Kendall's correlations are refused.
 \item An error in an argument of an S4 generic, as in \code{dist(gpuMatrix(iris))}, keeps its message but
 not its class.
 }
