@@ -114,7 +114,7 @@ Matrix Mapping::fitted(const Matrix& x, const Matrix& out) const {
 
 // What is repeated travels once.
 Matrix Mapping::staged(const Matrix& x, Range rows, Range cols) const {
-  const Matrix block = x.block(rows, cols);
+  Matrix block = x.block(rows, cols);
   if (is_host_scalar(block) || (block.on_device() && block.is_regular() && x.type() <= work_)) {
     return block;
   }
