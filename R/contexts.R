@@ -143,3 +143,6 @@ synchronize <- function() {
 usage <- function(reset = FALSE, context = currentContext()) .Call(cpp_usage, context, reset)
 
 offered_forms <- function(context = currentContext()) .Call(cpp_forms, context)
+
+# The build options and then the source files of each program that a context has built.
+built_programs <- function(context = currentContext()) .Call(cpp_programs, context)

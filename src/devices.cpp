@@ -69,6 +69,9 @@ std::vector<std::string> cpp_forms(int context) {
 }
 CLSTATS_ENTRY(cpp_forms);
 
+std::vector<std::string> cpp_programs(int context) { return Context::get(context).program_ids(); }
+CLSTATS_ENTRY(cpp_programs);
+
 Rcpp::List cpp_usage(int number, bool reset) {
   Context& context = Context::get(number);
   if (reset) {

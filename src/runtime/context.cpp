@@ -82,6 +82,13 @@ Kernel& Context::kernel(const ProgramSpec& spec, const char* name) {
   return program.kernels.try_emplace(name, *this, program.handle.get(), name).first->second;
 }
 
+std::vector<std::string> Context::program_ids() const {
+  std::vector<std::string> ids;
+  ids.reserve(programs_.size());
+  for (const auto& [id, program] : programs_) ids.push_back(id);
+  return ids;
+}
+
 void Context::write(const Buffer& buffer, const void* from, Size bytes) {
   if (bytes == 0) return;
   check(clEnqueueWriteBuffer(queue(), buffer.get(), CL_TRUE, 0, bytes, from, 0, nullptr, nullptr),

@@ -47,6 +47,9 @@ class Context {
   // Built on first use. A program that failed to build is not tried again.
   Kernel& kernel(const ProgramSpec& spec, const char* name);
 
+  // The ProgramSpec::id() of every program asked for so far.
+  std::vector<std::string> program_ids() const;
+
   // Small transfers, in the order of the queue. Both return when the data have been copied.
   void write(const Buffer& buffer, const void* from, Size bytes);
   void read(const Buffer& buffer, void* into, Size bytes);
