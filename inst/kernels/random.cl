@@ -1,0 +1,98 @@
+// Fills a matrix with shift + scale * (a random number), in the order of clrng.
+//
+// The cells are dealt to a grid of streams: cell (p grid_rows + i, q grid_cols + j) takes draw
+// p turns + q of stream i grid_cols + j, where turns = ceiling(cols / grid_cols). Draws for cells
+// past the last column are dropped. A work-item jumps to its place in one stream and fills a tile
+// of consecutive draws: several whole rows p, or a part of one.
+//
+// Layout   `states` has a row for each stream, and is only read. `jumps` counts draws.
+// Launch   1-D groups from `first_group`. Work-items count i, then tiles down, then j, then tiles
+//          across, so that neighbours write adjacent addresses.
+// Options  OUT: the element type. Integers are the generator's own output.
+//          LAW: UNIFORM, BOUNDED (uniform, kept within [least, most]), EXPONENTIAL or NORMAL.
+// Edges    A pair of normals (Box and Muller) takes its radius from an even j and its angle from
+//          j + 1, even if the second column does not exist.
+#define UNIFORM 0
+#define BOUNDED 1
+#define EXPONENTIAL 2
+#define NORMAL 3
+#define STREAMS_PER_ITEM (LAW == NORMAL ? 2 : 1)
+
+#if RANK(OUT) == RANK_double
+typedef double real;
+#define next_uniform mrg31k3p_double
+#define ANGLE_PER_UNIT 0x1.921fb54442d18p-29  // 2 pi / 2^31
+#define RIGHT_ANGLE 0x1.921fb54442d18p+0
+#else
+typedef float real;
+#define next_uniform mrg31k3p_float
+#define ANGLE_PER_UNIT 0x1.921fb4p-29f  // Rounded down, so that no angle passes 2 pi.
+#define RIGHT_ANGLE 0x1.921fb6p+0f
+#endif
+
+__kernel void draw(__global OUT* restrict out, long offset, long stride, long rows, long cols,
+                   __global const int* restrict states, long first_state, long grid_rows,
+                   long grid_cols, __global const uint* restrict jumps, long turns, long tile_rows,
+                   long tile_cols, long tiles_down, real shift, real scale, real least, real most,
+                   long first_group) {
+  const long used_rows = min(grid_rows, rows);
+  const long used_cols = (min(grid_cols, cols) + STREAMS_PER_ITEM - 1) / STREAMS_PER_ITEM;
+  long item = first_group * get_local_size(0) + get_global_id(0);
+  const long i = item % used_rows;
+  item /= used_rows;
+  const long p = item % tiles_down * tile_rows;
+  item /= tiles_down;
+  const long j = item % used_cols * STREAMS_PER_ITEM;
+  const long q = item / used_cols * tile_cols;
+  const long row = p * grid_rows + i;
+  const long col = q * grid_cols + j;
+  if (row >= rows || col >= cols) return;
+
+  const int height = min(tile_rows, (rows - row + grid_rows - 1) / grid_rows);
+  const int width = min(tile_cols, turns - q);
+  const long last_col = col + (width - 1) * grid_cols;
+
+  // A tile is walked as straight lines, to keep the inner loop bare: its rows, or its one column.
+  const bool upright = turns == 1;
+  const int lines = upright ? 1 : height;
+  const long step = upright ? grid_rows : grid_cols * stride;
+  const bool drops = last_col >= cols;
+  const int length = upright ? height : width - drops;
+
+  const long streams = grid_rows * grid_cols;
+  __global const int* own = states + first_state + i * grid_cols + j;
+  mrg31k3p state = jumped(mrg31k3p_load(own, streams), jumps, p * turns + q);
+#if LAW == NORMAL
+  mrg31k3p partner = jumped(mrg31k3p_load(own + 1, streams), jumps, p * turns + q);
+  const int pairs = last_col + 1 < cols ? length : upright ? 0 : width - 1;
+#endif
+
+  for (int line = 0; line < lines; ++line) {
+    __global OUT* cell = out + offset + row + line * grid_rows + col * stride;
+#if LAW < EXPONENTIAL
+    // After three draws a state's values are back in their registers.
+#pragma unroll 3
+#endif
+    for (int k = 0; k < length; ++k, cell += step) {
+#if !IS_REAL(OUT)
+      *cell = mrg31k3p_next(&state);
+#elif LAW == UNIFORM
+      *cell = next_uniform(&state);
+#elif LAW == BOUNDED
+      *cell = clamp(shift + scale * next_uniform(&state), least, most);
+#elif LAW == EXPONENTIAL
+      *cell = -log(next_uniform(&state)) * scale;
+#else
+      // The shifted cosine is clrng's. A sine would differ from it near its zeros.
+      const real radius = sqrt(-2 * log(next_uniform(&state)));
+      const real angle = (real)mrg31k3p_next(&partner) * ANGLE_PER_UNIT;
+      *cell = shift + scale * (radius * cos(angle));
+      if (k < pairs) cell[stride] = shift + scale * (radius * cos(angle - RIGHT_ANGLE));
+#endif
+    }
+    if (drops) mrg31k3p_next(&state);
+#if LAW == NORMAL
+    if (drops) mrg31k3p_next(&partner);
+#endif
+  }
+}

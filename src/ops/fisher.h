@@ -1,0 +1,28 @@
+// The Monte Carlo version of Fisher's exact test.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "matrix/matrix.h"
+
+namespace clstats {
+
+// A table of at least 2 by 2 counts, by columns, whose total fits an int.
+struct Contingency {
+  std::vector<cl_int> counts;
+  Size rows, cols;
+};
+
+struct FisherCount {
+  double threshold;  // The observed statistic, with slack for rounding.
+  Size hits;         // Simulated statistics at or below it.
+};
+
+// Simulates `replicates` tables with the margins of `table`. `states` fill a device matrix.
+// Either they take turns, in equal shares, and advance; or, `by_substream`, there is one, and each
+// table has a substream of it. `statistics`, if any, is a new device vector for the tables'.
+FisherCount simulate_fisher(const Contingency& table, Size replicates, const Matrix& states,
+                            bool by_substream, const std::optional<Matrix>& statistics);
+
+}  // namespace clstats
