@@ -1,0 +1,111 @@
+#' Random streams
+#'
+#' A stream is a stretch of 2^134 numbers of the generator MRG31k3p. Streams are cut one after
+#' another from the *creator*, so they never overlap, and 5 streams followed by 3 are the same as 8
+#' at once. [runifGpu()], [rnormGpu()], [rexpGpu()] and [fisher.sim()] draw from them, and advance
+#' them **in place**. Streams and numbers are those of the package clrng.
+#'
+#' The creator starts as six times 12345, and `setBaseCreator()` restarts it. [set.seed()] has no
+#' effect on it. It is kept inside the package, but a `.Random.seed.clrng` that you put in the
+#' global environment restarts it too, each time that you assign a new vector.
+#'
+#' Streams are ordinary integer matrices on the device. After [saveRDS()] and [readRDS()] they carry
+#' on where they stopped, in any R process and on any device. [deepcopy()] keeps a place to return
+#' to. Setting up streams is done on the host, so only `createStreamsGpu()` needs a device.
+#'
+#' @section In your own kernels:
+#' The OpenCL C header `clstats/mrg31k3p.cl`, in the folder
+#' `system.file("include", package = "clstats")`, holds the generator and starts with an example.
+#' `mrg31k3p_load()` and `mrg31k3p_store()` move a state between a row of a matrix of streams and a
+#' variable of type `mrg31k3p`. `mrg31k3p_next()` draws a whole number from it, and
+#' `mrg31k3p_float()` and `mrg31k3p_double()` draw a uniform one.
+#'
+#' @param initial Six whole numbers. Fewer are recycled, further ones are ignored, and fractions are
+#'   truncated. None may be negative. The first three must be below 2147483647 and the last three
+#'   below 2147462579, and neither three may be all zero.
+#' @param n The number of streams. A call needs as many as the product of its `Nglobal`.
+#' @return `createStreamsGpu()` returns an integer [vclMatrix()] with a row for each stream. Its
+#'   first six columns are the current state, and the other six the starting state.
+#'   `createStreamsCpu()` returns the same as an R matrix with column names; pass that through
+#'   `vclMatrix()` to draw from it. `setBaseCreator()` returns the six integers, invisibly.
+#' @references L'Ecuyer, P. and Touzin, R. (2000). Fast combined multiple recursive generators with
+#'   multipliers of the form \eqn{a = \pm 2^q \pm 2^r}{a = +-2^q +-2^r}. *Proceedings of the 2000
+#'   Winter Simulation Conference*.
+#' @seealso `vignette("reproducible-simulation", package = "clstats")`.
+#' @name streams
+#' @examples
+#' setBaseCreator(c(11, 22, 33, 44, 55, 66))
+#' createStreamsCpu(2)
+#'
+#' if (nrow(listContexts()) > 0) {
+#'   streams <- createStreamsGpu()
+#'   start <- deepcopy(streams)
+#'   print(rnormGpu(3, streams))
+#'   print(rnormGpu(3, streams))
+#'   print(rnormGpu(3, start))
+#' }
+#' setBaseCreator()
+NULL
+
+stream_moduli <- rep(c(2147483647, 2147462579), each = 3L)
+
+state_rule <- paste(
+  "three numbers from 0 to 2147483646 and three from 0 to 2147462578,",
+  "of which neither three are all zero"
+)
+
+check_seed <- function(seed, name = deparse(substitute(seed))) {
+  values <- if (is.numeric(seed)) trunc(rep_len(as.double(seed), 6L)) else NA
+  if (anyNA(values) || any(values < 0 | values >= stream_moduli) ||
+    all(values[1:3] == 0) || all(values[4:6] == 0)) {
+    refuse_argument(name, paste("a seed:", state_rule), seed)
+  }
+  as.integer(values)
+}
+
+workspace_seed <- function() get0(".Random.seed.clrng", globalenv(), inherits = FALSE)
+
+# The workspace's seed is never advanced, so it counts only when it is new.
+set_creator <- function(seed) {
+  state$creator <- seed
+  state$workspace_seed <- workspace_seed()
+}
+
+current_creator <- function() {
+  given <- workspace_seed()
+  if (is.null(given) || .Call(cpp_same_object, given, state$workspace_seed)) {
+    return(state$creator %||% rep(12345L, 6L))
+  }
+  check_seed(given, ".Random.seed.clrng")
+}
+
+# The creator moves on only once `finish` has made the result.
+create_streams <- function(n, finish) {
+  made <- .Call(cpp_create_streams, current_creator(), check_whole(n, 1))
+  streams <- finish(matrix(made[[1L]], n, 12L))
+  set_creator(made[[2L]])
+  streams
+}
+
+#' @rdname streams
+#' @export
+setBaseCreator <- function(initial = rep(12345, 6)) {
+  seed <- check_seed(initial)
+  set_creator(seed)
+  invisible(seed)
+}
+
+#' @rdname streams
+#' @export
+createStreamsCpu <- function(n = prod(getOption("clrng.Nglobal", c(16, 8)))) {
+  labels <- paste(rep(c("current", "initial"), each = 6L), rep(c("g1", "g2"), each = 3L), 1:3,
+    sep = "."
+  )
+  create_streams(n, function(streams) `dimnames<-`(streams, list(NULL, labels)))
+}
+
+#' @rdname streams
+#' @export
+createStreamsGpu <- function(n = prod(getOption("clrng.Nglobal", c(16, 8)))) {
+  create_streams(n, vclMatrix)
+}
