@@ -1,0 +1,57 @@
+clrng_output <- function(name) {
+  utils::read.csv(testthat::test_path("fixtures", "streams", paste0(name, ".csv")))
+}
+
+clrng_table <- function(name) {
+  cells <- clrng_output("tables")
+  cells <- cells[cells$table == name, ]
+  counts <- matrix(0L, max(cells$row), max(cells$col))
+  counts[cbind(cells$row, cells$col)] <- cells$count
+  counts
+}
+
+# The rows of `data` that belong to a call, itself a row of draw_calls or fisher_calls.
+rows_for <- function(data, call) data[data$case == call$case & data$call == call$call, ]
+
+new_streams <- function(n = 128, seed = "default") {
+  setBaseCreator(switch(seed, default = 12345, custom = 111 * 1:6))
+  createStreamsGpu(n)
+}
+
+expect_clrng_states <- function(streams, call) {
+  after <- rows_for(clrng_output("states_after"), call)
+  expect_same(streams[after$stream, 1:6], unname(as.matrix(after[-(1:3)])), info = call$case)
+}
+
+# The next `count` outputs of each row of `states` by the plain recurrence, which is exact in
+# doubles, and the states afterwards.
+stepped <- function(states, count) {
+  s <- matrix(as.double(states[, 1:6]), ncol = 6L)
+  z <- matrix(0, nrow(s), count)
+  m1 <- 2^31 - 1
+  for (t in seq_len(count)) {
+    a <- (2^22 * s[, 2L]) %% m1
+    a <- (a + 129 * s[, 3L]) %% m1
+    b <- (2^15 * s[, 4L] + 32769 * s[, 6L]) %% (2^31 - 21069)
+    s <- cbind(a, s[, 1L], s[, 2L], b, s[, 4L], s[, 5L], deparse.level = 0L)
+    z[, t] <- a - b + m1 * (a <= b)
+  }
+  list(z = z, states = matrix(as.integer(s), ncol = 6L))
+}
+
+# The outputs that the cells of a matrix take from a grid of streams.
+dealt <- function(states, shape, grid) {
+  turns <- ceiling(shape / grid)
+  walk <- stepped(states[seq_len(prod(grid)), , drop = FALSE], prod(turns))
+  r <- rep(seq_len(shape[[1L]]) - 1, shape[[2L]])
+  c <- rep(seq_len(shape[[2L]]) - 1, each = shape[[1L]])
+  stream <- r %% grid[[1L]] * grid[[2L]] + c %% grid[[2L]]
+  turn <- r %/% grid[[1L]] * turns[[2L]] + c %/% grid[[2L]]
+  list(z = matrix(walk$z[cbind(stream, turn) + 1], shape[[1L]]), states = walk$states)
+}
+
+# The error names `argument`.
+expect_refusal <- function(code, argument, kind = "argument") {
+  error <- testthat::expect_error(code, class = paste0("clstats_error_", kind))
+  testthat::expect_match(conditionMessage(error), paste0("`", argument), fixed = TRUE)
+}
