@@ -27,8 +27,8 @@ qqnormGpu <- function(y, ylim, mu = 0, sigma = 1, lower.tail = 1, main = "Normal
   if (!any(is.finite(y))) abort("argument", "`y` has no finite values.")
   if (missing(ylim)) ylim <- range(y, finite = TRUE)
   type <- simulation_type(type, context)
-  shift <- check_finite(mu, type)
-  scale <- check_finite(sigma, type, 0) * if (check_flag(lower.tail)) 1 else -1
+  shift <- check_parameter(mu, type)
+  scale <- check_parameter(sigma, type, 0) * if (check_flag(lower.tail)) 1 else -1
 
   ranked <- order(y, na.last = NA)
   tell_plan(verbose, context, sprintf("Computing %s quantiles", show_count(length(ranked))))

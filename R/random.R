@@ -50,8 +50,8 @@ runifGpu <- function(n, streams = NULL, Nglobal = getOption("clrng.Nglobal", c(1
                      type = getOption("clrng.type"), verbose = FALSE, min = 0, max = 1) {
   shape <- check_size(n, 1L)
   plan <- plan_draws(streams, Nglobal, type, c("integer", "float", "double"))
-  ends <- c(check_finite(min, plan$type), check_finite(max, plan$type))
-  check_finite(ends[[2L]] - ends[[1L]], plan$type, 0, "max - min")
+  ends <- c(check_parameter(min, plan$type), check_parameter(max, plan$type))
+  check_parameter(ends[[2L]] - ends[[1L]], plan$type, 0, "max - min")
   if (plan$type == "integer" && any(ends != 0:1)) {
     abort("argument", "`min` and `max` do not apply to type = \"integer\".")
   }
@@ -74,7 +74,7 @@ rnormGpu <- function(n, streams = NULL, Nglobal = getOption("clrng.Nglobal", c(1
     shape <- check_size(n, 2L)
     plan <- plan_draws(streams, Nglobal, type)
   }
-  moments <- c(check_finite(mean, plan$type), check_finite(sd, plan$type, 0))
+  moments <- c(check_parameter(mean, plan$type), check_parameter(sd, plan$type, 0))
   draw(plan, shape, "normal", moments, verbose, function(out) {
     if (in_place) n else if (shape[[1L]] == 1) .Call(cpp_values, out, NULL) else wrap(out)
   })
@@ -89,7 +89,7 @@ rexpGpu <- function(n, rate = 1, streams = NULL, Nglobal = getOption("clrng.Nglo
     refuse_argument("rate", "a finite, positive number", rate)
   }
   plan <- plan_draws(streams, Nglobal, type)
-  check_finite(1 / rate, plan$type, name = "1 / rate")
+  check_parameter(1 / rate, plan$type, name = "1 / rate")
   draw(plan, shape, "exponential", c(rate, 0), verbose, function(out) {
     if (shape[[2L]] == 1) .Call(cpp_values, out, NULL) else wrap(out)
   })

@@ -11,7 +11,7 @@ check_grid <- function(grid, name = deparse(substitute(grid))) {
   as.double(grid)
 }
 
-check_finite <- function(x, type, least = -Inf, name = deparse(substitute(x))) {
+check_parameter <- function(x, type, least = -Inf, name = deparse(substitute(x))) {
   largest <- if (type == "float") (2 - 2^-23) * 2^127 else .Machine$double.xmax
   if (!is_number(x) || abs(x) > largest || x < least) {
     wanted <- paste0("a finite", if (least == 0) ", non-negative", " number")
