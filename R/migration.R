@@ -37,6 +37,15 @@
 #' * [qr()] takes any shape, has `rank` and `pivot`, and gives base R's signs.
 #' * `scale()` and `backsolve()` run on the device. `scale()` gives a matrix of this package.
 #'
+#' @section Random numbers:
+#' * With the same streams and `Nglobal`, the numbers are clrng's. `streams` may be left out, and
+#'   [set.seed()] then decides the numbers.
+#' * [setBaseCreator()] takes effect at any time, and recycles a short seed. A `.Random.seed.clrng`
+#'   is honoured but never written. The options `clrng.Nglobal` and `clrng.type` are never set.
+#' * [fisher.sim()] takes R's tables, and needs a device with double precision. [qqnormGpu()] has
+#'   the plotting positions of [qqnorm()].
+#' * The data sets `month` and `week` are not included.
+#'
 #' @section Custom kernels and C++:
 #' * [custom_opencl()] returns its function, and assigns it in the caller's environment. It needs no
 #'   C++ compiler. Kernels work on copies, so an `"IN"` argument never changes.

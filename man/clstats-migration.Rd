@@ -57,6 +57,19 @@ of this package, which \verb{[]} turns into R's.
 }
 }
 
+\section{Random numbers}{
+
+\itemize{
+\item With the same streams and \code{Nglobal}, the numbers are clrng's. \code{streams} may be left out, and
+\code{\link[=set.seed]{set.seed()}} then decides the numbers.
+\item \code{\link[=setBaseCreator]{setBaseCreator()}} takes effect at any time, and recycles a short seed. A \code{.Random.seed.clrng}
+is honoured but never written. The options \code{clrng.Nglobal} and \code{clrng.type} are never set.
+\item \code{\link[=fisher.sim]{fisher.sim()}} takes R's tables, and needs a device with double precision. \code{\link[=qqnormGpu]{qqnormGpu()}} has
+the plotting positions of \code{\link[=qqnorm]{qqnorm()}}.
+\item The data sets \code{month} and \code{week} are not included.
+}
+}
+
 \section{Custom kernels and C++}{
 
 \itemize{

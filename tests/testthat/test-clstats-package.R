@@ -59,3 +59,25 @@ for (packages in list(c("Matrix", "clstats"), c("clstats", "Matrix"))) {
     for (other in seen[-1]) expect_close(unlist(other), unlist(seen[[1]]))
   })
 }
+
+test_that("every name that scripts for gpuR and clrng use is there", {
+  functions <- c(
+    "as.gpuMatrix", "as.gpuVector", "as.vclVector", "assert_has_double", "block", "cpuInfo",
+    "currentContext", "currentDevice", "currentPlatform", "custom_opencl", "deepcopy", "detectCPUs",
+    "detectGPUs", "detectPlatforms", "deviceHasDouble", "deviceType", "distance", "gpuInfo",
+    "gpuMatrix", "gpuVector", "has_cpu_skip", "has_double_skip", "has_gpu_skip",
+    "has_multiple_double_skip", "has_multiple_gpu_skip", "identity_matrix", "inplace",
+    "listContexts", "permute", "platformInfo", "pmax", "pmin", "pocl_check", "setContext",
+    "set_device_context", "setup_opencl", "slice", "synchronize", "vclMatrix", "vclVector",
+    "cov", "crossprod", "colMeans", "colSums", "diag", "diag<-", "dist", "eigen", "norm", "qr.Q",
+    "qr.R", "rowMeans", "rowSums", "solve", "svd", "tcrossprod", "typeof", "%o%",
+    "createStreamsCpu", "createStreamsGpu", "fisher.sim", "get_system_info", "logfactSum",
+    "qqnormGpu", "rexpGpu", "rnormGpu", "runifGpu", "setBaseCreator"
+  )
+  classes <- c(
+    outer(c("", "i", "f", "d", "c", "z"), c("gpuMatrix", "vclMatrix"), paste0),
+    outer(c("", "i", "f", "d"), c("gpuVector", "vclVector"), paste0)
+  )
+  wanted <- c(functions, vapply(classes, methods::classMetaName, ""))
+  expect_identical(setdiff(wanted, getNamespaceExports("clstats")), character())
+})
