@@ -3,7 +3,7 @@
 #' The operators of the groups [Ops] and the functions of the group [Math] run on the device, and
 #' follow base R on `NA`, recycling, names, integer overflow and empty input. So do `is.na()`,
 #' `is.nan()`, `is.finite()` and `is.infinite()`. Either operand may be an R vector, matrix or data
-#' frame.
+#' frame. Convert an object of the Matrix package with `as.matrix()` first.
 #'
 #' `inplace()` writes its result over an operand, and so needs no new memory.
 #'
@@ -14,9 +14,10 @@
 #' device if any operand is.
 #'
 #' `+`, `-`, `*`, `/` and `sqrt()` of doubles give the bits of base R. Other functions may differ in
-#' the last few, by as much as OpenCL allows the driver.
+#' the last few, by as much as OpenCL allows the driver. Near its roots `digamma()` has a small
+#' absolute error, not a small relative one. Where `NA` meets `NaN`, the result may be either.
 #'
-#' @param e1,e2,x,y Matrices or vectors of this package, or R values.
+#' @param x,y Matrices or vectors of this package, or R values.
 #' @param f An arithmetic operator, or a function of the group [Math] other than the cumulative
 #'   ones.
 #' @param ... `base` for [log()], and `digits` for [round()] and [signif()].
@@ -39,7 +40,9 @@ NULL
 # Dispatch defines it in a method's frame.
 utils::globalVariables(".Generic")
 
-binary_operator <- function(e1, e2) map_pair(.Generic, e1, e2)
+binary_operator <- function(e1, e2) {
+  (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
+}
 setMethod("Ops", c("clArray", "clArray"), binary_operator)
 setMethod("Ops", c("clArray", "ANY"), binary_operator)
 setMethod("Ops", c("ANY", "clArray"), binary_operator)

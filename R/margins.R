@@ -23,9 +23,7 @@
 NULL
 
 reduce_margin <- function(x, name, margin, na.rm = FALSE) {
-  labels <- if (!is_vector(x)) dimnames(x)[[margin]]
-  address <- .Call(cpp_reduce, x@address, name, margin == 1L, na.rm)
-  wrap(address, TRUE, if (!is.null(labels)) list(labels, NULL))
+  named_vector(.Call(cpp_reduce, x@address, name, margin == 1L, na.rm), dimnames(x)[[margin]])
 }
 
 margin_method <- function(name, margin) {
@@ -90,6 +88,9 @@ apply_on_device <- function(x, margin, name, na.rm) {
     caution("no non-missing values in a row or column; returning infinite extremes")
     none <- c(min = Inf, max = -Inf)[if (name == "range") 1:2 else name]
     out[is.na(out)] <- rep_len(none, length(out))[is.na(out)]
+  }
+  if (name == "range" && !is.null(dimnames(out)) && !is.null(names(dimnames(x)))) {
+    names(dimnames(out)) <- c("", names(dimnames(x))[[margin]])
   }
   whole <- name == "sum" && type_of(x) %in% c("logical", "integer")
   if (whole && all(abs(out) <= .Machine$integer.max, na.rm = TRUE)) storage.mode(out) <- "integer"

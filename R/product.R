@@ -8,13 +8,14 @@
 #' `gemm()` gives `alpha op(A) op(B) + beta C`, where `op` transposes or not.
 #'
 #' @param x,y,A,B Matrices or vectors of this package, or R values. A vector is taken as a row or a
-#'   column, whichever conforms.
+#'   column, as in base R.
 #' @param C A matrix of this package to overwrite, or `NULL` for a new one. It may be a view, and
 #'   may overlap `A` or `B`. With `beta = 0` its values are not read, so `NaN` in them does no harm.
 #' @param alpha,beta Numbers. Without `C`, `beta` must be 0.
 #' @param transA,transB Whether to transpose `A` or `B`.
-#' @param X,Y,FUN,... As for [base::outer()]. If `X` or `Y` is a matrix, the result is an R array,
-#'   computed on the host.
+#' @param X,Y,FUN,... As for [base::outer()]. It runs on the device for vectors and a `FUN` that is
+#'   an operator, `pmax` or `pmin`, and otherwise **on the host**. A result that is not a numeric or
+#'   logical matrix is an R array.
 #' @return A matrix of this package: float if the factors are, and otherwise double. As in gpuR, the
 #'   product of a matrix and a `gpuVector` or `vclVector` is such a vector, and the inner product of
 #'   two vectors is a 1 by 1 R matrix.
@@ -22,6 +23,14 @@
 #' @eval product_aliases()
 #' @include AllClasses.R
 #' @exportMethod "%*%" crossprod tcrossprod "%o%" outer
+#' @usage
+#' \S4method{\%*\%}{clArray,ANY}(x, y)
+#'
+#' \S4method{crossprod}{clArray,ANY}(x, y = NULL, ...)
+#'
+#' \S4method{tcrossprod}{clArray,ANY}(x, y = NULL, ...)
+#'
+#' \S4method{outer}{clArray,ANY}(X, Y, FUN = "*", ...)
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(scale(USArrests))
 #' crossprod(x) / 49
@@ -55,12 +64,14 @@ as_factor <- function(operand, transposed) {
   )
 }
 
-# The factors of op(x) op(y). A vector is summed over if its length allows, unless `outer`.
-arrange_factors <- function(operands, transposed, outer = FALSE) {
+# The factors of op(x) op(y). A vector is tried as a row or a column, as base R tries it.
+arrange_factors <- function(operands, transposed) {
   x <- operands$each[[1L]]
   y <- operands$each[[2L]]
-  for (flip_x in if (x$is_matrix) transposed[[1L]] else c(!outer, FALSE)) {
-    for (flip_y in if (y$is_matrix) transposed[[2L]] else c(outer, TRUE)) {
+  x_flips <- if (y$is_matrix) c(TRUE, transposed[[1L]]) else !transposed[[2L]]
+  y_flips <- if (transposed[[2L]]) !x$is_matrix || x$shape[[1L]] != 1 else c(FALSE, TRUE)
+  for (flip_x in if (x$is_matrix) transposed[[1L]] else x_flips) {
+    for (flip_y in if (y$is_matrix) transposed[[2L]] else y_flips) {
       a <- as_factor(x, flip_x)
       b <- as_factor(y, flip_y)
       if (a$shape[[2L]] == b$shape[[1L]]) {
@@ -86,8 +97,7 @@ new_product <- function(operands, factors, alpha = 1) {
 multiply <- function(x, y, transposed) {
   operands <- gather_operands(list(x, y), c("x", "y"))
   vectors <- !c(operands$each[[1L]]$is_matrix, operands$each[[2L]]$is_matrix)
-  outer <- all(vectors) && transposed[[2L]]
-  factors <- arrange_factors(operands, transposed, outer)
+  factors <- arrange_factors(operands, transposed)
   out <- new_product(operands, factors)
   summed <- vectors & c(factors$a$transposed, !factors$b$transposed)
   if (all(summed)) {
@@ -96,11 +106,12 @@ multiply <- function(x, y, transposed) {
   if (all(vectors) || !any(summed & c(is_vector(x), is_vector(y)))) {
     return(out)
   }
-  labels <- dimnames(out)[[base::which(!summed)]]
-  wrap(flattened(out), TRUE, if (!is.null(labels)) list(labels, NULL))
+  named_vector(flattened(out), dimnames(out)[[base::which(!summed)]])
 }
 
-set_pair_methods("%*%", function(x, y) multiply(x, y, c(FALSE, FALSE)))
+set_pair_methods("%*%", function(x, y) {
+  if (is_complex(x) || is_complex(y)) complex_product(x, y) else multiply(x, y, c(FALSE, FALSE))
+})
 
 set_pair_methods("crossprod", function(x, y = NULL, ...) {
   check_no_dots(...)
@@ -113,20 +124,23 @@ set_pair_methods("tcrossprod", function(x, y = NULL, ...) {
 })
 
 outer_product <- function(X, Y, FUN = "*", ...) {
-  if (length(dim(X)) > 1L || length(dim(Y)) > 1L) {
-    return(base::outer(as_r_value(X), as_r_value(Y), FUN, ...))
-  }
+  multiplies <- identical(FUN, "*")
+  FUN <- as_error_of("argument", match.fun(FUN))
   partner <- if (is_array(X)) X else Y
+  is_plain_vector <- function(x) is_storable(x) && length(dim(x)) < 2L
+  if (!is_plain_vector(X) || !is_plain_vector(Y) || !is_operator(FUN)) {
+    out <- base::outer(as_r_value(X), as_r_value(Y), if (multiplies) "*" else FUN, ...)
+    return(in_family_of(out, partner))
+  }
   X <- beside(X, partner)
   Y <- beside(Y, partner)
   shape <- c(length(X), length(Y))
-  out <- if (identical(FUN, "*")) {
+  out <- if (multiplies) {
     tcrossprod(X, Y, ...)
   } else {
-    call_on_repeats(FUN, repeated(X, 1L, shape), repeated(Y, 2L, shape), ...)
+    FUN(repeated(X, 1L, shape), repeated(Y, 2L, shape), ...)
   }
-  dimnames(out) <- if (!is.null(names(X)) || !is.null(names(Y))) list(names(X), names(Y))
-  out
+  `dimnames<-`(out, list(names(X), names(Y)))
 }
 
 set_pair_methods("outer", outer_product)

@@ -15,12 +15,12 @@
 inplace(f, x, y)
 }
 \arguments{
+\item{x, y}{Matrices or vectors of this package, or R values.}
+
 \item{...}{\code{base} for \code{\link[=log]{log()}}, and \code{digits} for \code{\link[=round]{round()}} and \code{\link[=signif]{signif()}}.}
 
 \item{f}{An arithmetic operator, or a function of the group \link{Math} other than the cumulative
 ones.}
-
-\item{e1, e2, x, y}{Matrices or vectors of this package, or R values.}
 }
 \value{
 A matrix or vector of this package. \code{inplace()} changes and returns \code{x}, or \code{y} if \code{x} is
@@ -30,7 +30,7 @@ an R value.
 The operators of the groups \link{Ops} and the functions of the group \link{Math} run on the device, and
 follow base R on \code{NA}, recycling, names, integer overflow and empty input. So do \code{is.na()},
 \code{is.nan()}, \code{is.finite()} and \code{is.infinite()}. Either operand may be an R vector, matrix or data
-frame.
+frame. Convert an object of the Matrix package with \code{as.matrix()} first.
 }
 \details{
 \code{inplace()} writes its result over an operand, and so needs no new memory.
@@ -43,7 +43,8 @@ give double, except for \code{abs()}, \code{cumsum()}, \code{cummax()} and \code
 device if any operand is.
 
 \code{+}, \code{-}, \code{*}, \code{/} and \code{sqrt()} of doubles give the bits of base R. Other functions may differ in
-the last few, by as much as OpenCL allows the driver.
+the last few, by as much as OpenCL allows the driver. Near its roots \code{digamma()} has a small
+absolute error, not a small relative one. Where \code{NA} meets \code{NaN}, the result may be either.
 }
 
 \examples{

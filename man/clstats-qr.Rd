@@ -62,8 +62,9 @@ The others give a matrix or vector of this package, or R values if \code{y} or \
 }
 \description{
 As \code{\link[base:qr]{base::qr()}} and its companions, by Householder reflections, wholly on the device. A
-\code{gpuMatrix} is copied there whole, and so must fit. As in base R, a column that depends on those
-before it moves to the end, and its coefficient is \code{NA}.
+\code{gpuMatrix} is copied there whole, and needs room for three times its size and a few megabytes.
+As in base R, a column that depends on those before it moves to the end, and its coefficient is
+\code{NA}.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -64,16 +64,11 @@ base_angles <- function(x, y, method) {
   matrix(replace(halves, is.na(halves), NA), ncol(x))
 }
 
-# Whether to build every variant of a kernel. A CPU driver takes seconds over each.
-tests_every_variant <- function() {
-  detectGPUs() > 0 && deviceType() == "gpu" || nzchar(Sys.getenv("CLSTATS_LARGE_TESTS"))
-}
-
 # The forms and types in which to test a job of the tiled loop. The quick choice is the device's own
 # form in double, and in float the portable one, because the others compute floats in double.
 loop_variants <- function() {
   all <- expand.grid(form = device_forms(), type = real_types, stringsAsFactors = FALSE)
-  if (!tests_every_variant()) {
+  if (!every_variant()) {
     all <- all[all$form == ifelse(all$type == "float", "portable", all$form[[1L]]), ]
   }
   split(all, paste0(all$form, " form, ", all$type))

@@ -14,7 +14,7 @@ for (name in names(variants)) {
         two = random_matrix(129, 2), wide = random_matrix(257, 300),
         positive = abs(random_matrix(130, 70)) + 3
       ))
-      if (tests_every_variant() || type == "double") data$sliced <- random_matrix(9, 4100) + 1:9
+      if (every_variant() || type == "double") data$sliced <- random_matrix(9, 4100) + 1:9
       for (case in names(data)) {
         x <- stored_as(data[[case]], type)
         wanted <- base_angles(x, x, method)

@@ -81,7 +81,7 @@ for (method in linkages) {
 }
 
 test_that("float distances give the tree of their values", {
-  for (method in if (tests_every_variant()) linkages else c("complete", "average", "median")) {
+  for (method in if (every_variant()) linkages else c("complete", "average", "median")) {
     skip_without_device()
     for (make in matrix_families) {
       expect_tree(dist(make(random_matrix(80, 3), type = "float")), method)

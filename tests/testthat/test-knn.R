@@ -43,7 +43,7 @@ expect_knn <- function(x, y = NULL, k = 10, method = "euclidean", p = 2, type = 
 }
 
 other_methods <- setdiff(distance_methods, "euclidean")
-if (!tests_every_variant()) other_methods <- c("manhattan", "binary", "cosine", "correlation")
+if (!every_variant()) other_methods <- c("manhattan", "binary", "cosine", "correlation")
 
 variants <- loop_variants()
 for (name in names(variants)) {
@@ -91,7 +91,7 @@ for (name in names(variants)) {
     }
   })
 
-  if (tests_every_variant() || variants[[name]]$type == "double") {
+  if (every_variant() || variants[[name]]$type == "double") {
     for (method in other_methods) {
       test_that(sprintf("%s neighbours are right, with NA last (%s)", method, name), {
         type <- local_variant(variants[[name]])
@@ -105,7 +105,7 @@ for (name in names(variants)) {
       type <- local_variant(variants[[name]])
       x <- random_matrix(140, 4100)[c(1:139, 1), ]
       expect_knn(sprinkle(x, NA, 1e-5), k = 3, type = type, make = gpuMatrix)
-      if (tests_every_variant()) expect_knn(x, k = 3, method = "correlation", type = type)
+      if (every_variant()) expect_knn(x, k = 3, method = "correlation", type = type)
     })
   }
 }

@@ -87,7 +87,7 @@ static __attribute__((noinline)) void append(__global REAL* distances, __global 
 INLINE void offer(const Job* job, REAL value, int i, int j) {
   if (value == REJECTED || !wanted(job, i, j, 1) || j - i == job->own_row) return;
   const Entry entry = {value, job->first_index + j};
-  if (!ESTIMATED || isnan(value) && POWER != 2) {
+  if (!ESTIMATED || (isnan(value) && POWER != 2)) {
     const Entry bound = {job->bounds[i], job->bound_indices[i]};
     if (precedes(bound, entry)) return;
   }
