@@ -39,7 +39,7 @@ columns. On one device, the result does not depend on the family or on the memor
 Distances, selection and sorting all run on the device. The distances are never stored, so memory
 grows only with the number of queries times \code{k}. Data in host memory stream through the device,
 and may be larger than it. Missing values, or hundreds of ties at the \code{k}-th distance, make the
-search a few times slower.
+search several times slower.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
