@@ -25,11 +25,8 @@ NULL
 # x[order, ] = L U, with both in `packed`.
 factor_lu <- function(x, result) {
   packed <- working_copy(x, result)
-  swaps <- .Call(cpp_lu, packed@address) + 1L
-  order <- seq_along(swaps)
-  moved <- base::which(swaps != order)
-  for (k in moved) order[c(k, swaps[[k]])] <- order[c(swaps[[k]], k)]
-  list(packed = packed, order = order, odd = length(moved) %% 2L == 1L, diagonal = diag(packed)[])
+  found <- .Call(cpp_lu, packed@address)
+  list(packed = packed, order = found[[1L]] + 1L, odd = found[[2L]], diagonal = diag(packed)[])
 }
 
 # Overwrites `work` with (L U)^-1 or its transpose times it.

@@ -30,7 +30,10 @@ void cpp_solve_triangle(const Matrix& t, bool lower, bool transposed, bool unit,
 }
 CLSTATS_ENTRY(cpp_solve_triangle);
 
-std::vector<int> cpp_lu(const Matrix& work) { return lu(work); }
+SEXP cpp_lu(const Matrix& work) {
+  const Exchanges found = lu(work);
+  return list_of({Rcpp::wrap(found.order), Rcpp::wrap(found.odd)});
+}
 CLSTATS_ENTRY(cpp_lu);
 
 SEXP cpp_qr(const Matrix& work, double tolerance) {

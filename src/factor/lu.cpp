@@ -1,6 +1,7 @@
 #include "factor/lu.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "factor/grid.h"
 #include "factor/triangular.h"
@@ -54,26 +55,33 @@ void Eliminator::factor_panel(Range cols) const {
 
 void Eliminator::factor(Range cols) const {
   while (cols.size() > width_) {
-    const Range left{cols.begin, cols.begin + split_point(cols.size(), width_)};
+    const Range left{cols.begin, cols.begin + split_point(cols.size(), width_, 2 * kOuterBlock)};
     const Range below{left.end, a_.rows()};
     cols.begin = left.end;
     factor(left);
     solve_triangle({{a_.block(left, left)}, true, true}, {a_.block(left, cols)});
     gemm_resident({a_.block(below, left)}, {a_.block(left, cols)}, a_.block(below, cols), -1, 1);
-    if (left.size() == kOuterBlock) pause_after(context_, left.end, a_.cols());
+    if (left.size() == 2 * kOuterBlock) pause_after(context_, left.end, a_.cols());
   }
   factor_panel(cols);
 }
 
 }  // namespace
 
-std::vector<cl_int> lu(const Matrix& a) {
-  std::vector<cl_int> swaps(a.rows());
-  if (swaps.empty()) return swaps;
+Exchanges lu(const Matrix& a) {
+  Exchanges out{std::vector<int>(a.rows()), false};
+  if (a.rows() == 0) return out;
   const Eliminator eliminator(a);
   eliminator.factor({0, a.cols()});
+
+  std::vector<cl_int> swaps(a.rows());
   a.context().read(eliminator.swaps(), swaps.data(), a.rows() * kIndexBytes);
-  return swaps;
+  std::iota(out.order.begin(), out.order.end(), 0);
+  for (Size row = 0; row < a.rows(); ++row) {
+    std::swap(out.order[row], out.order[swaps[row]]);
+    out.odd ^= swaps[row] != row;
+  }
+  return out;
 }
 
 }  // namespace clstats

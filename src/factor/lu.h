@@ -6,8 +6,12 @@
 
 namespace clstats {
 
-// Overwrites a square matrix with L, less its unit diagonal, and U. Returns the row, from 0, that
-// each row in turn was exchanged with.
-std::vector<cl_int> lu(const Matrix& a);
+struct Exchanges {
+  std::vector<int> order;  // The original place of each row, from 0.
+  bool odd;                // Whether their number is.
+};
+
+// Overwrites a square matrix with U, and with L less its unit diagonal.
+Exchanges lu(const Matrix& a);
 
 }  // namespace clstats

@@ -35,6 +35,7 @@ use_every_kernel <- function() {
   list(sum(exp(x)), prod(x), max(x), cumsum(x), which(x > 1), x[c(3, 1), ])
   square <- vclMatrix(c(2, 1, 1, 2), 2)
   list(chol(square), det(square), qr(square), eigen(square))
+  vclMatrix(1i, 2, 2) / square
 
   streams <- createStreamsGpu()
   list(runifGpu(2, streams), runifGpu(2, max = 2), runifGpu(2, type = "integer"))
