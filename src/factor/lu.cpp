@@ -17,7 +17,7 @@ class Eliminator {
   explicit Eliminator(const Matrix& a)
       : a_(a),
         context_(a.context()),
-        group_(context_.device().group_up_to(context_.device().kind == "cpu" ? 64 : 128)),
+        group_(context_.device().group_up_to(64)),
         width_(std::clamp<Size>(group_ / 2, 1, context_.device().kind == "cpu" ? 8 : 32)),
         spec_(factor_program(a, "lu", group_).define("PANEL", width_)),
         places_(context_.pool().acquire(a.rows() * kIndexBytes)),

@@ -80,7 +80,7 @@ void DeviceBlock::transfer(Direction direction, Range bytes, const ChunkHandler&
                                       staged.data());
       context_->usage().uploaded += bytes.size();
     }
-  } catch (const std::runtime_error& error) {
+  } catch (const std::exception& error) {
     throw Error(ErrorKind::Device, "The OpenCL device failed to transfer data.", error.what());
   }
 }

@@ -16,7 +16,7 @@ void transpose_resident(const Matrix& x, const Matrix& out) {
   x.context()
       .kernel(ProgramSpec()
                   .add("transpose")
-                  .define_word("WORD", size_of(x.type()) == 8 ? "ulong" : "uint")
+                  .define_bits("WORD", x.type())
                   .define("GROUP", group)
                   .define("SIDE", side),
               "transpose")

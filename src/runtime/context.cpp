@@ -114,11 +114,12 @@ void Context::read(const Buffer& buffer, void* into, Size bytes) {
 }
 
 void Context::fill(const Buffer& buffer, Range bytes, const void* pattern, Size pattern_bytes) {
-  for (Size at = bytes.begin; at < bytes.end; at += kCommandBytes) {
-    check(clEnqueueFillBuffer(queue(), buffer.get(), pattern, pattern_bytes, at,
-                              part(at, kCommandBytes, bytes.end).size(), 0, nullptr, nullptr),
-          "fill memory");
-  }
+  if (bytes.size() == 0) return;
+  Element value{pattern_bytes == 8 ? DType::Double : DType::Integer};
+  std::memcpy(value.bytes.data(), pattern, pattern_bytes);
+  kernel(ProgramSpec().add("fill").define_bits("WORD", value.type), "fill")
+      .bind(buffer, bytes.begin / pattern_bytes, value)
+      .launch_over(bytes.size() / pattern_bytes);
 }
 
 void Context::copy(const Buffer& from, const Buffer& to, Size bytes) {

@@ -58,7 +58,7 @@ class Context {
   void write(const Buffer& buffer, const void* from, Size bytes);
   void read(const Buffer& buffer, void* into, Size bytes);
 
-  // Queues filling `bytes` of a buffer with copies of `pattern`.
+  // Queues filling `bytes` of a buffer with copies of `pattern`, which has 4 or 8 bytes.
   void fill(const Buffer& buffer, Range bytes, const void* pattern, Size pattern_bytes);
 
   // Queues copying the first `bytes` of one buffer to another.

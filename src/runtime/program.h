@@ -20,6 +20,11 @@ class ProgramSpec {
   ProgramSpec& define(const char* name, DType type);
   ProgramSpec& define_word(const char* name, const char* identifier);
 
+  // An integer type that carries the bits of `type` unchanged, on any device.
+  ProgramSpec& define_bits(const char* name, DType type) {
+    return define_word(name, size_of(type) == 8 ? "ulong" : "uint");
+  }
+
   const std::vector<std::string>& files() const { return files_; }
   const std::string& options() const { return options_; }
   bool uses_double() const { return uses_double_; }

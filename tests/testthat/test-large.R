@@ -30,6 +30,9 @@ for (family in names(matrix_families)) {
     expect_identical(length(x), 65536 * 32769)
     expect_identical(x[1:3, 32769], c(1L, 7L, 1L))
     expect_identical(block(x, 2, 2, 32768, 32769)[], cbind(1L, 7L))
+    expect_identical(sum(x), length(x) + 6)
+    expect_identical(which.max(x), 2^31 + 2)
+    expect_identical(inplace(`+`, x, 1L)[1:3, 32769], c(2L, 8L, 2L))
   })
 
   test_that(paste("dist() of a", family, "may have more than 2^31 cells"), {
@@ -39,5 +42,6 @@ for (family in names(matrix_families)) {
     expect_identical(d[46342, 1], 46341)
     expect_identical(d[, 46341], abs(1:46342 - 46341))
     expect_identical(d[46342^2 - 1], 1)
+    expect_identical(if_it_fits(deepcopy(d))[46342, 46340:46342], c(2, 1, 0))
   })
 }
