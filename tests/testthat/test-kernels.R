@@ -30,6 +30,7 @@ use_every_kernel <- function() {
   x %*% t(x)
   for (method in c("euclidean", "maximum", "canberra", "binary")) dist(x, method)
   dist(x, "minkowski", p = 2.5)
+  list(knnGpu(x * 1e30, k = 2), hclust(dist(block(x, 2, 20, 1, 3), "cosine")))
   crossprod(vclMatrix(1, 2e4, 2))
   x %*% vclVector(c(1, 2, 3))
   list(sum(exp(x)), prod(x), max(x), cumsum(x), which(x > 1), x[c(3, 1), ])
@@ -46,7 +47,9 @@ use_every_kernel <- function() {
 }
 
 # A device without double precision is never given these files.
-double_only <- c("fisher", "forms/matrix", "forms/vector", "metrics/gram")
+double_only <- c(
+  "fisher", "forms/matrix", "forms/vector", "metrics/angle", "metrics/gram", "metrics/product"
+)
 
 test_that("clang notices a double literal or type", {
   kernel <- function(value) sprintf("__kernel void f(__global float* x) { *x *= %s; }", value)
