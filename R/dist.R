@@ -38,7 +38,8 @@
 #'
 #'   The result of `dist()` behaves as a symmetric n by n matrix, but only one triangle is stored
 #'   until it is changed. `as.dist()` turns it into a `"dist"` object for functions such as
-#'   [cmdscale()], without a copy if it is a double `gpuMatrix`.
+#'   [cmdscale()], without a copy if it is a double `gpuMatrix`. **Do not leave it out**:
+#'   `cluster::pam()`, for one, would silently take the square matrix for raw data.
 #' @seealso [hclust()][clstats-hclust], [knnGpu()]
 #' @name dist
 #' @examplesIf nrow(listContexts()) > 0

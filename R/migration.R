@@ -35,13 +35,15 @@
 #' * [eigen()] and [svd()] sort their values, and take the shapes that base R takes. [solve()] and
 #'   [det()] pivot. Singular and indefinite matrices are errors.
 #' * [qr()] takes any shape, has `rank` and `pivot`, and gives base R's signs.
+#' * [hclust()] takes the result of `dist()`. Other functions need `as.dist()`, as in gpuR.
 #' * `scale()` and `backsolve()` run on the device. `scale()` gives a matrix of this package.
 #'
 #' @section Random numbers:
 #' * With the same streams and `Nglobal`, the numbers are clrng's. `streams` may be left out, and
 #'   [set.seed()] then decides the numbers.
 #' * [setBaseCreator()] takes effect at any time, and recycles a short seed. A `.Random.seed.clrng`
-#'   is honoured but never written. The options `clrng.Nglobal` and `clrng.type` are never set.
+#'   is honoured but never written, so assigning the same variable to it again has no effect. The
+#'   options `clrng.Nglobal` and `clrng.type` are never set.
 #' * [fisher.sim()] takes R's tables, and needs a device with double precision. [qqnormGpu()] has
 #'   the plotting positions of [qqnorm()].
 #' * The data sets `month` and `week` are not included.

@@ -113,6 +113,12 @@ check_size <- function(n, along) {
 
 plan_draws <- function(streams, grid, type, types = c("float", "double"),
                        otherwise = currentContext()) {
+  if (is_number(streams)) {
+    abort("argument", paste(
+      "`streams` is a number. Unlike in base R, give the parameters by name:",
+      "`min` and `max`, or `mean` and `sd`."
+    ))
+  }
   grid <- check_grid(grid, "Nglobal")
   if (grid[[2L]] %% 2 != 0) refuse_argument("Nglobal[2]", "even", grid[[2L]])
   context <- streams_context(streams, prod(grid), otherwise)

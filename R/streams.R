@@ -7,7 +7,8 @@
 #'
 #' The creator starts as six times 12345, and `setBaseCreator()` restarts it. [set.seed()] has no
 #' effect on it. It is kept inside the package, but a `.Random.seed.clrng` that you put in the
-#' global environment restarts it too, each time that you assign a new vector.
+#' global environment restarts it too. Assigning the same variable to it again cannot be noticed, so
+#' prefer `setBaseCreator()`.
 #'
 #' Streams are ordinary integer matrices on the device. After [saveRDS()] and [readRDS()] they carry
 #' on where they stopped, in any R process and on any device. [deepcopy()] keeps a place to return

@@ -53,6 +53,7 @@ of this package, which \verb{[]} turns into R's.
 \item \code{\link[=eigen]{eigen()}} and \code{\link[=svd]{svd()}} sort their values, and take the shapes that base R takes. \code{\link[=solve]{solve()}} and
 \code{\link[=det]{det()}} pivot. Singular and indefinite matrices are errors.
 \item \code{\link[=qr]{qr()}} takes any shape, has \code{rank} and \code{pivot}, and gives base R's signs.
+\item \code{\link[=hclust]{hclust()}} takes the result of \code{dist()}. Other functions need \code{as.dist()}, as in gpuR.
 \item \code{scale()} and \code{backsolve()} run on the device. \code{scale()} gives a matrix of this package.
 }
 }
@@ -63,7 +64,8 @@ of this package, which \verb{[]} turns into R's.
 \item With the same streams and \code{Nglobal}, the numbers are clrng's. \code{streams} may be left out, and
 \code{\link[=set.seed]{set.seed()}} then decides the numbers.
 \item \code{\link[=setBaseCreator]{setBaseCreator()}} takes effect at any time, and recycles a short seed. A \code{.Random.seed.clrng}
-is honoured but never written. The options \code{clrng.Nglobal} and \code{clrng.type} are never set.
+is honoured but never written, so assigning the same variable to it again has no effect. The
+options \code{clrng.Nglobal} and \code{clrng.type} are never set.
 \item \code{\link[=fisher.sim]{fisher.sim()}} takes R's tables, and needs a device with double precision. \code{\link[=qqnormGpu]{qqnormGpu()}} has
 the plotting positions of \code{\link[=qqnorm]{qqnorm()}}.
 \item The data sets \code{month} and \code{week} are not included.

@@ -33,7 +33,8 @@ input, and otherwise double.
 
 The result of \code{dist()} behaves as a symmetric n by n matrix, but only one triangle is stored
 until it is changed. \code{as.dist()} turns it into a \code{"dist"} object for functions such as
-\code{\link[=cmdscale]{cmdscale()}}, without a copy if it is a double \code{gpuMatrix}.
+\code{\link[=cmdscale]{cmdscale()}}, without a copy if it is a double \code{gpuMatrix}. \strong{Do not leave it out}:
+\code{cluster::pam()}, for one, would silently take the square matrix for raw data.
 }
 \description{
 \code{dist()} gives the distances among the rows of one matrix, and \code{distance()} those from each row

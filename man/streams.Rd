@@ -35,7 +35,8 @@ them \strong{in place}. Streams and numbers are those of the package clrng.
 \details{
 The creator starts as six times 12345, and \code{setBaseCreator()} restarts it. \code{\link[=set.seed]{set.seed()}} has no
 effect on it. It is kept inside the package, but a \code{.Random.seed.clrng} that you put in the
-global environment restarts it too, each time that you assign a new vector.
+global environment restarts it too. Assigning the same variable to it again cannot be noticed, so
+prefer \code{setBaseCreator()}.
 
 Streams are ordinary integer matrices on the device. After \code{\link[=saveRDS]{saveRDS()}} and \code{\link[=readRDS]{readRDS()}} they carry
 on where they stopped, in any R process and on any device. \code{\link[=deepcopy]{deepcopy()}} keeps a place to return

@@ -192,14 +192,11 @@ Matrix measure(const Matrix& x, const Matrix& y, const Method& method, Layout la
   const Kind kind{&context, x.on_device() || y.on_device() ? Place::Device : Place::Host,
                   promote(context.real_for(x.type()), context.real_for(y.type()))};
   if (kind.type == DType::Double) context.require_double();
-  const std::string in_parts =
-      "take the distances a block of rows at a time, with distance(block(x, ...), x).";
   Matrix result = Matrix::allocate(
       kind, x.rows(), y.rows(), layout,
-      (kind.place == Place::Device  ? "Use a gpuMatrix, whose result stays in host memory, or "
-       : kind.type == DType::Double ? "Use type = \"float\", which needs half as much, or "
-                                    : "Use fewer rows, or ") +
-          in_parts);
+      text(kind.place == Place::Device ? "With a gpuMatrix the result stays in host memory. " : "",
+           "Take a block of rows at a time, with distance(block(x, ...), x), or only the nearest "
+           "ones, with knnGpu()."));
   if (result.storage().count() == 0) return result;
   if (x.cols() == 0) {
     Element missing{kind.type};

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <list>
 
+#include "runtime/client.h"
 #include "runtime/error.h"
 
 namespace clstats {
@@ -12,9 +13,25 @@ constexpr std::size_t kKeptCustomPrograms = 32;
 constexpr std::size_t kCustomLine = 128;  // Both divide the padding of the arguments.
 constexpr std::size_t kCustomSide = 16;
 
+// The package's header is pasted in, because drivers disagree on how to quote an include path.
+std::string with_generator(std::string source) {
+  const std::string directive = "#include <clstats/mrg31k3p.cl>";
+  const std::string lines = "\n" + source;
+  for (std::size_t at = lines.find(directive); at != std::string::npos;
+       at = lines.find(directive, at + 1)) {
+    if (lines[lines.find_last_not_of(" \t", at - 1)] != '\n') continue;
+    const auto line = std::count(lines.data(), lines.data() + at, '\n');
+    return source.replace(
+        at - 1, directive.size(),
+        text(read_text_file(client().string("kernel_dir") + "/mrg31k3p.cl"), "#line ", line, "\n"));
+  }
+  return source;
+}
+
 CustomProgram build_custom(Context& context, const std::string& source, const std::string& label) {
   const Device& device = context.device();
-  const char* start = source.c_str();
+  const std::string whole = with_generator(source);
+  const char* start = whole.c_str();
   cl_int status = CL_SUCCESS;
   const OwnedProgram built(
       clCreateProgramWithSource(context.handle(), 1, &start, nullptr, &status));
