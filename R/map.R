@@ -3,35 +3,16 @@
 # Puts objects of this package and R values on one footing. For each operand: `address`, `shape`
 # (a vector is one column), `is_matrix` and `labels`. For all of them: the common `type`.
 gather_operands <- function(values, names = "operand") {
-  operands <- vector("list", length(values))
-  own <- logical(length(values))
-  addresses <- operands
-  rank <- 1
-  for (k in seq_along(values)) {
-    x <- values[[k]]
-    own[[k]] <- is_array(x)
-    if (!own[[k]]) next
-    addresses[[k]] <- x@address
-    facts <- .Call(cpp_describe, x@address)
-    rank <- max(rank, facts[[5L]])
-    operands[[k]] <- list(
-      address = x@address, shape = facts[1:2], is_matrix = !is_vector(x),
-      labels = note(x, "dimnames")
-    )
+  operands <- .Call(cpp_operands, values)
+  if (is.null(operands)) {
+    for (k in which(!vapply(values, is_array, NA))) {
+      values[[k]] <- unclass(plain_values(values[[k]] %||% logical(), rep_len(names, k)[[k]]))
+    }
+    operands <- .Call(cpp_operands, values) %||%
+      abort("shape", "An operand has more than two dimensions.")
   }
-  type <- element_types[[rank]]
-  for (k in seq_along(values)[!own]) {
-    x <- plain_values(values[[k]] %||% logical(), rep_len(names, k)[[k]])
-    if (length(dim(x)) > 2L) abort("shape", "An operand has more than two dimensions.")
-    type <- common_type(type, x, facts[[3L]])
-    addresses[[k]] <- address_of(x, facts[[3L]])
-    operands[[k]] <- list(
-      address = addresses[[k]], is_matrix = is.matrix(x),
-      shape = as.double(if (is.matrix(x)) dim(x) else c(length(x), 1L)),
-      labels = if (is.matrix(x)) dimnames(x) else if (!is.null(names(x))) list(names(x), NULL)
-    )
-  }
-  list(each = operands, type = type, addresses = addresses)
+  if (!is.null(operands$widening)) operands$type <- default_real(operands$widening)
+  operands
 }
 
 show_shape <- function(operand) {
@@ -62,7 +43,9 @@ recycled_form <- function(x, y) {
   if (any(matrices & sizes > 1 & sizes < size)) {
     refuse_shapes("the vector is longer than the matrix", x, y)
   }
-  list(x, y)[[order(sizes != size, !matrices)[[1L]]]]
+  # The operand of the result's size; of two, the matrix; of two vectors, the first.
+  merits <- 2 * (sizes == size) + matrices
+  if (merits[[1L]] >= merits[[2L]]) x else y
 }
 
 # Applies the function `name` of src/ops/map.cpp. The result is like `form`, an operand.

@@ -52,6 +52,9 @@ condensed <- function(x, generic, na.rm) {
 Summary.clArray <- function(..., na.rm = FALSE) {
   na.rm <- check_flag(na.rm)
   values <- list(...)
+  if (length(values) == 1L && (.Generic == "sum" || .Generic == "prod")) {
+    return(condensed(..1, .Generic, na.rm))
+  }
   finite <- .Generic == "range" && isTRUE(values[["finite"]])
   own <- vapply(values, is_array, NA)
   values[own] <- lapply(values[own], function(x) {

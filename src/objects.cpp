@@ -1,5 +1,6 @@
 // Entry points that make, describe, copy and read back matrices.
-#include "boundary.h"
+#include "objects.h"
+
 #include "matrix/copy.h"
 #include "r_client.h"
 #include "runtime/error.h"
@@ -35,13 +36,8 @@ Matrix cpp_construct(SEXP values, Size rows, Size cols, Kind kind) {
     if (x.rows() == rows && x.cols() == cols) return clone(x, kind);
     return exact ? copy_as(x.reshaped(rows, cols), kind) : recycle(x, kind, rows, cols);
   }
-  const Matrix x = Matrix::borrow(*kind.context, type_of_vector(values), hold_vector(values),
-                                  exact ? rows : count, exact ? cols : 1);
-  if (!exact) return recycle(x, kind, rows, cols);
-  // An ALTREP vector may move its elements later.
-  if (ALTREP(values) != 0) return copy_as(x, kind);
-  MARK_NOT_MUTABLE(values);
-  return strided_as(x, kind);
+  const Matrix x = borrow_vector(values, exact ? rows : count, exact ? cols : 1, *kind.context);
+  return exact ? strided_as(x, kind) : recycle(x, kind, rows, cols);
 }
 CLSTATS_ENTRY(cpp_construct);
 
@@ -98,4 +94,13 @@ void cpp_set_notes(SEXP pointer, SEXP notes) {
 CLSTATS_ENTRY(cpp_set_notes);
 
 }  // namespace
+
+Matrix borrow_vector(SEXP values, Size rows, Size cols, Context& context) {
+  Matrix x = Matrix::borrow(context, type_of_vector(values), hold_vector(values), rows, cols);
+  // An ALTREP vector may move its elements later.
+  if (ALTREP(values) != 0) return copy_as(x, x.kind());
+  MARK_NOT_MUTABLE(values);
+  return x;
+}
+
 }  // namespace clstats

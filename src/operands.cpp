@@ -1,0 +1,118 @@
+// The operands of a call, for gather_operands() in R/map.R. In R this would take longer than a
+// small operation does.
+#include <array>
+#include <cstring>
+#include <map>
+
+#include "boundary.h"
+#include "objects.h"
+#include "runtime/error.h"
+
+namespace clstats {
+namespace {
+
+enum class Sort { Matrix, Vector, Foreign };
+
+// S4 inheritance is slow to look up, so each class is looked up once.
+Sort sort_of(SEXP x) {
+  if (Rf_isS4(x) == 0 || Rf_isObject(x) == 0) return Sort::Foreign;
+  static std::map<std::string, Sort> known;
+  const std::string name = CHAR(Rf_asChar(Rf_getAttrib(x, R_ClassSymbol)));
+  const auto found = known.find(name);
+  if (found != known.end()) return found->second;
+  const auto passes = [x](const char* test) {
+    return Rf_asLogical(protect_jumps([&] { return call_package(test, {x}); })) == TRUE;
+  };
+  const Sort sort = !passes("is_array")   ? Sort::Foreign
+                    : passes("is_vector") ? Sort::Vector
+                                          : Sort::Matrix;
+  return known[name] = sort;
+}
+
+bool is_own_object(SEXP x) { return sort_of(x) != Sort::Foreign; }
+
+bool is_plain_values(SEXP x) {
+  const bool numbers = TYPEOF(x) == LGLSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == REALSXP;
+  return numbers && Rf_isObject(x) == 0 && Rf_length(Rf_getAttrib(x, R_DimSymbol)) <= 2;
+}
+
+SEXP address_slot(SEXP x) {
+  static SEXP name = Rf_install("address");
+  return Rf_getAttrib(x, name);
+}
+
+SEXP noted_dimnames(SEXP pointer) {
+  SEXP notes = R_ExternalPtrTag(pointer);
+  SEXP names = Rf_getAttrib(notes, R_NamesSymbol);
+  for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {
+    if (std::strcmp(CHAR(STRING_ELT(names, k)), "dimnames") == 0) return VECTOR_ELT(notes, k);
+  }
+  return R_NilValue;
+}
+
+SEXP record(std::array<const char*, 5> names) { return Rf_mkNamed(VECSXP, names.data()); }
+
+// R values are borrowed as they are.
+SEXP describe_operand(SEXP x, Context& context) {
+  const Rcpp::Shield<SEXP> operand(record({"address", "is_matrix", "shape", "labels", ""}));
+  const bool own = is_own_object(x);
+  const bool is_matrix = own ? sort_of(x) == Sort::Matrix : Rf_isMatrix(x) != 0;
+  SET_VECTOR_ELT(operand, 0,
+                 own ? address_slot(x)
+                     : to_r(borrow_vector(x, is_matrix ? Rf_nrows(x) : XLENGTH(x),
+                                          is_matrix ? Rf_ncols(x) : 1, context)));
+  SET_VECTOR_ELT(operand, 1, Rf_ScalarLogical(is_matrix ? TRUE : FALSE));
+  const Matrix values = from_r<Matrix>(VECTOR_ELT(operand, 0));
+  double* shape = REAL(SET_VECTOR_ELT(operand, 2, Rf_allocVector(REALSXP, 2)));
+  shape[0] = static_cast<double>(values.rows());
+  shape[1] = static_cast<double>(values.cols());
+
+  if (own || is_matrix) {
+    SET_VECTOR_ELT(operand, 3,
+                   own ? noted_dimnames(address_slot(x)) : Rf_getAttrib(x, R_DimNamesSymbol));
+  } else if (Rf_getAttrib(x, R_NamesSymbol) != R_NilValue) {
+    SEXP labels = SET_VECTOR_ELT(operand, 3, Rf_allocVector(VECSXP, 2));
+    SET_VECTOR_ELT(labels, 0, Rf_getAttrib(x, R_NamesSymbol));
+  }
+  return operand;
+}
+
+// At least one of `values` is an object of this package. The result is NULL if another is neither
+// that nor plain numbers. `type` leaves R's doubles out, and `widening` is the context if they
+// would make it real.
+SEXP cpp_operands(SEXP values) {
+  const R_xlen_t count = XLENGTH(values);
+  Context* context = nullptr;
+  for (R_xlen_t k = 0; k < count; ++k) {
+    SEXP x = VECTOR_ELT(values, k);
+    if (is_own_object(x)) {
+      context = &from_r<Matrix>(address_slot(x)).context();
+    } else if (!is_plain_values(x)) {
+      return R_NilValue;
+    }
+  }
+  if (context == nullptr) throw Error(ErrorKind::Internal, "No operand belongs to a context.");
+
+  const Rcpp::Shield<SEXP> out(record({"each", "addresses", "type", "widening", ""}));
+  SEXP each = SET_VECTOR_ELT(out, 0, Rf_allocVector(VECSXP, count));
+  SEXP addresses = SET_VECTOR_ELT(out, 1, Rf_allocVector(VECSXP, count));
+  DType type = DType::Logical;
+  bool has_doubles = false;
+  for (R_xlen_t k = 0; k < count; ++k) {
+    SEXP operand = SET_VECTOR_ELT(each, k, describe_operand(VECTOR_ELT(values, k), *context));
+    SEXP address = SET_VECTOR_ELT(addresses, k, VECTOR_ELT(operand, 0));
+    if (TYPEOF(VECTOR_ELT(values, k)) == REALSXP) {
+      has_doubles = true;
+    } else {
+      type = promote(type, from_r<Matrix>(address).type());
+    }
+  }
+  SET_VECTOR_ELT(out, 2, Rf_mkString(type_name(type)));
+  if (has_doubles && type < DType::Float)
+    SET_VECTOR_ELT(out, 3, Rf_ScalarInteger(context->number()));
+  return out;
+}
+CLSTATS_ENTRY(cpp_operands);
+
+}  // namespace
+}  // namespace clstats
