@@ -18,7 +18,7 @@
 #' @include AllClasses.R product.R
 #' @exportMethod backsolve forwardsolve
 #' @usage
-#' backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE)
+#' backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...)
 #'
 #' forwardsolve(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE)
 #' @examplesIf nrow(listContexts()) > 0

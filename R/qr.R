@@ -145,7 +145,8 @@ coefficients_of <- function(qr, y, dependent) {
 setMethod("qr.coef", "gpuQR", function(qr, y) coefficients_of(qr, y, NA))
 
 #' @rdname clstats-qr
-#' @exportS3Method base::solve
+#' @method solve gpuQR
+#' @export
 solve.gpuQR <- function(a, b, ...) {
   shape <- dim(a$qr)
   if (a$rank != min(shape)) abort("singular", "singular matrix 'a' in solve")

@@ -92,7 +92,8 @@ solve_if_regular <- function(lu, side, norm, tol, result) {
 }
 
 #' @rdname clstats-solve
-#' @exportS3Method base::solve
+#' @method solve clMatrix
+#' @export
 solve.clMatrix <- function(a, b, tol = NULL, ...) {
   n <- check_square(a)
   check_not_empty(a)

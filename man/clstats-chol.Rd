@@ -16,7 +16,7 @@
 \alias{chol2inv,clMatrix-method}
 \title{Cholesky factors and triangular systems}
 \usage{
-backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE)
+backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...)
 
 forwardsolve(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE)
 

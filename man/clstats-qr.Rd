@@ -33,7 +33,7 @@
 
 \S4method{qr.coef}{gpuQR}(qr, y)
 
-solve.gpuQR(a, b, ...)
+\method{solve}{gpuQR}(a, b, ...)
 
 \S4method{qr.solve}{clMatrix}(a, b, tol = 1e-07)
 }

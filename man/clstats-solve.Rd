@@ -10,7 +10,7 @@
 \alias{determinant.clMatrix}
 \title{Linear systems and determinants}
 \usage{
-solve.clMatrix(a, b, tol = NULL, ...)
+\method{solve}{clMatrix}(a, b, tol = NULL, ...)
 
 \method{determinant}{clMatrix}(x, logarithm = TRUE, ...)
 }
