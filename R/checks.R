@@ -31,6 +31,18 @@ check_choice <- function(x, choices, name = deparse(substitute(x)), kind = "argu
   x
 }
 
+# `tiers` are tried in turn. A position in a tier stands for the same position in `choices`.
+check_abbreviation <- function(x, choices, what, tiers = list(choices)) {
+  found <- if (is_string(x)) Find(Negate(is.na), lapply(tiers, pmatch, x = x))
+  if (is.null(found)) {
+    abort("argument", sprintf(
+      "invalid %s: %s is not one of %s, or an abbreviation of just one.",
+      what, show_value(x), show_choices(choices)
+    ))
+  }
+  choices[[found]]
+}
+
 check_array <- function(x, class = "clArray", name = deparse(substitute(x))) {
   if (!inherits(x, class)) {
     wanted <- switch(class,

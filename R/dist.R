@@ -57,14 +57,7 @@ distance_methods <- c(stats_methods, "sqEuclidean", "cosine", "correlation")
 check_method <- function(method) {
   # stats::dist() also takes the first spelling.
   tiers <- list("euclidian", stats_methods, distance_methods)
-  found <- if (is_string(method)) Find(Negate(is.na), lapply(tiers, pmatch, x = method))
-  if (is.null(found)) {
-    abort("argument", sprintf(
-      "invalid distance method: %s is not one of %s, or an abbreviation of just one.",
-      show_value(method), show_choices(distance_methods)
-    ))
-  }
-  distance_methods[[found]]
+  check_abbreviation(method, distance_methods, "distance method", tiers)
 }
 
 check_power <- function(p, method) {

@@ -71,14 +71,7 @@ check_linkage <- function(method) {
     message("\"ward\" is taken as \"ward.D\". Ward's criterion on distances is \"ward.D2\".")
     return("ward.D")
   }
-  found <- if (is_string(method)) pmatch(method, linkages) else NA
-  if (is.na(found)) {
-    abort("argument", sprintf(
-      "invalid clustering method: %s is not one of %s, or an abbreviation of just one.",
-      show_value(method), show_choices(linkages)
-    ))
-  }
-  linkages[[found]]
+  check_abbreviation(method, linkages, "clustering method")
 }
 
 check_members <- function(members, n) {

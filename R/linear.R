@@ -73,11 +73,10 @@ check_not_empty <- function(x, name = deparse(substitute(x))) {
 
 largest_size <- function(x) if (length(x) == 0L) 0 else max(abs(as.double(range(x))))
 
-# Returns the largest absolute value.
 check_finite <- function(x, name = deparse(substitute(x))) {
-  largest <- largest_size(x)
-  if (!is.finite(largest)) abort("nonfinite", sprintf("infinite or missing values in '%s'", name))
-  largest
+  if (!is.finite(largest_size(x))) {
+    abort("nonfinite", sprintf("infinite or missing values in '%s'", name))
+  }
 }
 
 # A power of two near `size`, whose inverse `type` can hold too.
