@@ -3,7 +3,7 @@
 #' Wrap data in [gpuMatrix()] or [vclMatrix()], and functions such as [dist()] run on a graphics
 #' card, or on another OpenCL device, and give the answers of base R. See [contexts] for choosing
 #' the device, [clstats-options] for limits on memory and threads, and [clstats-migration] if you
-#' come from gpuR.
+#' come from gpuR. If a device is missing or fails, [clstats_doctor()] says why.
 #'
 #' @section Errors:
 #' Errors have the class `clstats_error`, and one that names their kind: `clstats_error_` followed

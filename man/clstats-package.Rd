@@ -9,7 +9,7 @@
 Wrap data in \code{\link[=gpuMatrix]{gpuMatrix()}} or \code{\link[=vclMatrix]{vclMatrix()}}, and functions such as \code{\link[=dist]{dist()}} run on a graphics
 card, or on another OpenCL device, and give the answers of base R. See \link{contexts} for choosing
 the device, \link{clstats-options} for limits on memory and threads, and \link{clstats-migration} if you
-come from gpuR.
+come from gpuR. If a device is missing or fails, \code{\link[=clstats_doctor]{clstats_doctor()}} says why.
 }
 \section{Errors}{
 

@@ -61,6 +61,9 @@ Rcpp::List cpp_devices() {
 }
 CLSTATS_ENTRY(cpp_devices);
 
+std::string cpp_load_failure(const std::string& library) { return load_failure(library); }
+CLSTATS_ENTRY(cpp_load_failure);
+
 void cpp_synchronize() { finish_all(); }
 CLSTATS_ENTRY(cpp_synchronize);
 

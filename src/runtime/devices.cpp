@@ -1,5 +1,7 @@
 #include "runtime/devices.h"
 
+#include <dlfcn.h>
+
 #include <cstdlib>
 
 #include "runtime/client.h"
@@ -99,6 +101,11 @@ Inventory take_inventory() {
 const Inventory& inventory() {
   static const Inventory found = take_inventory();
   return found;
+}
+
+// The library stays loaded, because drivers are not made to be unloaded.
+std::string load_failure(const std::string& library) {
+  return dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr ? "" : dlerror();
 }
 
 }  // namespace clstats

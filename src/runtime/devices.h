@@ -44,4 +44,7 @@ struct Inventory {
 // Empty on a machine without OpenCL drivers.
 const Inventory& inventory();
 
+// Why a driver's library does not load, or "" if it does.
+std::string load_failure(const std::string& library);
+
 }  // namespace clstats

@@ -1,0 +1,147 @@
+#' Check the installation, and say how to mend it
+#'
+#' Prints the OpenCL platforms and devices that were found, marks the one in use, tests it against
+#' base R, and names a remedy for each fault. It changes no setting and draws no random number.
+#'
+#' The faults that it knows are a machine without drivers, a device without double precision or a
+#' kernel compiler, a `CLSTATS_DEVICE` that matches nothing, and a kernel cache that cannot be
+#' written. On Linux it also finds a driver that is registered but does not load, an NVIDIA driver
+#' that is installed but not registered, and a graphics card that no driver offers.
+#'
+#' The loader looks for drivers once, so restart R after changing them.
+#'
+#' @param self_test Whether to run the test, which takes some seconds while its kernels are new.
+#' @return Invisibly, a list:
+#'
+#'   * `context`: the context in use, or `NA` if there is none.
+#'   * `tests`: `"passed"` or the cause of the failure, for each part of the test that ran.
+#'   * `remedies`: a string for each.
+#'   * `ok`: whether a device is in use and no test failed.
+#' @seealso [listContexts()], [gpuInfo()] and [get_system_info()].
+#' @examples
+#' clstats_doctor(self_test = FALSE)
+#' @export
+clstats_doctor <- function(self_test = TRUE) {
+  self_test <- check_flag(self_test)
+  context <- tryCatch(currentContext(), clstats_error_device = no_context,
+                      clstats_error_context = no_context)
+  # This comes first, so that it is seen even if a driver hangs in the test.
+  writeLines(c(describe_software(), "", describe_devices(context)))
+
+  tests <- if (self_test && !is.na(context)) run_self_test(context) else character()
+  if (length(tests) > 0L) {
+    outcomes <- strwrap(paste0(names(tests), ": ", tests), indent = 2L, exdent = 4L)
+    writeLines(c("", "Self-test", outcomes))
+  }
+
+  remedies <- find_remedies(tests)
+  writeLines(c("", if (length(remedies) == 0L) "No fault was found." else "Remedies"))
+  for (lines in strsplit(remedies, "\n", fixed = TRUE)) {
+    writeLines(strwrap(lines[[1L]], initial = "- ", prefix = "  "))
+    writeLines(sprintf("    %s", lines[-1L]))
+  }
+  ok <- !is.na(context) && all(tests == "passed")
+  invisible(list(context = context, tests = tests, remedies = remedies, ok = ok))
+}
+
+no_context <- function(error) NA_integer_
+
+describe_software <- function() {
+  sprintf(
+    "clstats %s, R %s, %s", getNamespaceVersion("clstats"), getRversion(), R.version$platform
+  )
+}
+
+describe_devices <- function(context) {
+  if (length(all_platforms()) == 0L) {
+    return("No OpenCL platform was found.")
+  }
+  contexts <- seq_along(all_devices())
+  devices <- sprintf(
+    "  Context %d%s: %s\n    %s, %.1f GB, %s", contexts,
+    ifelse(contexts %in% context, " (in use)", ""), device_field("name", ""),
+    toupper(device_field("kind", "")), device_field("memory", 0) / 1e9,
+    ifelse(device_field("has_double", NA), "double precision", "single precision only")
+  )
+  unlist(lapply(seq_along(all_platforms()), function(index) {
+    platform <- all_platforms()[[index]]
+    own <- devices[device_field("platform", 0L) == index]
+    version <- regmatches(platform$version, regexpr("^[^ ]*( [^ ]*)?", platform$version))
+    c(
+      sprintf("Platform %d: %s, %s", index, platform$name, version),
+      if (length(own) > 0L) own else "  No device"
+    )
+  }))
+}
+
+# Each runs on a plain matrix and on the device. On small whole numbers the answers are identical.
+self_tests <- list(
+  "Transfers" = function(x) x,
+  "Arithmetic" = function(x) x * x,
+  "Distances" = function(x) dist(x, "manhattan")
+)
+
+run_self_test <- function(context, tests = self_tests) {
+  x <- matrix(seq_len(131L * 5L)^2 %% 17, 131L)
+  type <- if (has_double(context)) "double" else "float"
+  values <- function(result) as.vector(as.matrix(result))
+  vapply(tests, function(test) {
+    tryCatch({
+      agrees <- identical(values(test(vclMatrix(x, type = type))), values(test(x)))
+      if (agrees) "passed" else "The device's answer is not base R's."
+    }, error = conditionMessage)
+  }, "")
+}
+
+# The folder is made when it is needed, so its nearest existing parent decides.
+can_write_in <- function(folder) {
+  while (!file.exists(folder) && dirname(folder) != folder) folder <- dirname(folder)
+  dir.exists(folder) && file.access(folder, 2L) == 0L
+}
+
+cache_remedy <- function() {
+  folder <- setting("cache_dir")
+  if (nzchar(folder) && !can_write_in(folder)) {
+    sprintf(paste(
+      "Kernels cannot be kept in %s, so each session builds them again.",
+      "Name another folder in options(clstats.cache_dir)."
+    ), folder)
+  }
+}
+
+device_remedies <- function() {
+  if (length(all_devices()) == 0L) {
+    return(paste0(
+      "Without a graphics card, PoCL runs clstats on the processor. Install it, then restart R. ",
+      "On Debian:\nsudo apt-get install pocl-opencl-icd"
+    ))
+  }
+  device <- all_devices()[[currentContext()]]
+  c(
+    if (!device$available) {
+      "The device is switched off or has no kernel compiler. Choose another with setContext()."
+    },
+    if (nzchar(Sys.getenv("CLSTATS_HIDE_FP64"))) {
+      "CLSTATS_HIDE_FP64 hides double precision. Unset it, then restart R."
+    } else if (!device$has_double) {
+      "Numbers keep about 7 digits on this device. For more, choose another with setContext()."
+    }
+  )
+}
+
+find_remedies <- function(tests) {
+  # Our own errors already say what to do.
+  or_error <- function(remedies) tryCatch(remedies, clstats_error = conditionMessage)
+  gpu_vendors <- device_field("vendor", "")[device_field("kind", "") == "gpu"]
+  as.character(c(
+    if (Sys.info()[["sysname"]] == "Linux") driver_remedies(gpu_vendors),
+    or_error(device_remedies()),
+    or_error(cache_remedy()),
+    if (any(tests != "passed")) {
+      paste(
+        "The self-test failed. If its message names no cure, update the device's driver or choose",
+        "another device with setContext(), and send this report to maintainer(\"clstats\")."
+      )
+    }
+  ))
+}

@@ -1,0 +1,82 @@
+# A folder that stands for /, with `files` in it: a line of text under each path.
+mock_root <- function(files = character(), envir = parent.frame()) {
+  testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "drivers are registered otherwise")
+  withr::local_envvar(
+    c(OCL_ICD_VENDORS = NA, OCL_ICD_FILENAMES = NA, OPENCL_VENDOR_PATH = NA),
+    .local_envir = envir
+  )
+  root <- withr::local_tempdir(.local_envir = envir)
+  for (path in names(files)) {
+    dir.create(dirname(file.path(root, path)), showWarnings = FALSE, recursive = TRUE)
+    writeLines(files[[path]], file.path(root, path), useBytes = TRUE)
+  }
+  root
+}
+
+any_library <- getLoadedDLLs()[["methods"]][["path"]]
+
+# With an NVIDIA device on offer, the machine's own NVIDIA driver does not come into it.
+served <- "NVIDIA Corporation"
+
+test_that("registered drivers are read from where the loader reads them", {
+  root <- mock_root(c(
+    "etc/OpenCL/vendors/a.icd" = " liba.so ", "etc/OpenCL/vendors/b.icd.off" = "libb.so",
+    "own/c.icd" = "libc.so"
+  ))
+  found <- function(...) withr::with_envvar(c(...), unname(clstats:::registered_drivers(root)))
+  expect_identical(unname(clstats:::registered_drivers(root)), "liba.so")
+  expect_identical(found(OPENCL_VENDOR_PATH = file.path(root, "own")), "libc.so")
+  expect_identical(found(OCL_ICD_VENDORS = file.path(root, "own")), "libc.so")
+  expect_identical(found(OCL_ICD_VENDORS = file.path(root, "own", "c.icd")), "libc.so")
+  expect_identical(found(OCL_ICD_VENDORS = "a.icd"), "liba.so")
+  expect_identical(found(OCL_ICD_VENDORS = "libd.so"), "libd.so")
+  expect_identical(found(OCL_ICD_FILENAMES = "libd.so:libe.so"), c("liba.so", "libd.so", "libe.so"))
+})
+
+test_that("each entry that does not load is named with its cause", {
+  root <- mock_root(c(
+    "etc/OpenCL/vendors/a-gone.icd" = "libclstats-gone.so", "etc/OpenCL/vendors/b-empty.icd" = "",
+    "etc/OpenCL/vendors/c-bytes.icd" = "\xff\xfe", "etc/OpenCL/vendors/d-folder.icd/x" = "",
+    "etc/OpenCL/vendors/e-sound.icd" = any_library
+  ))
+  remedies <- expect_silent(clstats:::driver_remedies(served, root))
+  expect_length(remedies, 4L)
+  expect_match(remedies[[1L]], "a-gone.icd registers .*libclstats-gone.so")
+  expect_match(remedies[[2L]], "b-empty.icd registers .*empty")
+  expect_match(remedies[[3L]], "c-bytes.icd registers")
+  expect_match(remedies[[4L]], "d-folder.icd registers .*cannot be read")
+})
+
+test_that("a card that no driver offers is named with its package", {
+  root <- mock_root(c(
+    "sys/bus/pci/devices/1/vendor" = "0x1002", "sys/bus/pci/devices/1/class" = "0x030000",
+    "sys/bus/pci/devices/2/vendor" = "0x8086", "sys/bus/pci/devices/2/class" = "0x020000",
+    "sys/bus/pci/devices/3/vendor" = "0x10de", "sys/bus/pci/devices/3/class" = "0x030200"
+  ))
+  expect_identical(clstats:::unserved_makers(root, character()), c("NVIDIA", "AMD"))
+  expect_match(clstats:::driver_remedies(served, root), "AMD graphics.*mesa-opencl-icd")
+  expect_length(clstats:::driver_remedies(c(served, "Advanced Micro Devices, Inc."), root), 0L)
+})
+
+test_that("a card that the user may not open is named with its group", {
+  root <- mock_root(c("dev/dri/renderD128" = ""))
+  expect_length(clstats:::card_remedies("AMD", root), 1L)
+  # Permissions do not stop root, but nobody can open a link to nothing.
+  node <- file.path(root, "dev/dri/renderD128")
+  unlink(node)
+  file.symlink(file.path(root, "nothing"), node)
+  expect_match(clstats:::card_remedies("AMD", root)[[2L]], "usermod -aG render")
+})
+
+test_that("an NVIDIA driver that is not registered is told from one that has no card", {
+  root <- mock_root(c("none/README" = "", "vendors/nvidia.icd" = "libnvidia-opencl.so.1"))
+  file.copy(any_library, file.path(root, "libnvidia-opencl.so.1"))
+  report_with <- function(vendors) {
+    in_fresh_r(function() toString(clstats_doctor()$remedies), env = c(
+      LD_LIBRARY_PATH = paste(root, Sys.getenv("LD_LIBRARY_PATH"), sep = ":"),
+      OCL_ICD_VENDORS = file.path(root, vendors), CUDA_VISIBLE_DEVICES = "-1"
+    ))
+  }
+  expect_match(report_with("none"), "not registered.*echo libnvidia-opencl.so.1 [|] sudo tee")
+  expect_match(report_with("vendors"), "registered but offers no device.*CUDA_VISIBLE_DEVICES")
+})
