@@ -3,7 +3,7 @@
 #' The operators of the groups [Ops] and the functions of the group [Math] run on the device, and
 #' follow base R on `NA`, recycling, names, integer overflow and empty input. So do `is.na()`,
 #' `is.nan()`, `is.finite()` and `is.infinite()`. Either operand may be an R vector, matrix or data
-#' frame. Convert an object of the Matrix package with `as.matrix()` first.
+#' frame, or an object of the Matrix package, which is made dense.
 #'
 #' `inplace()` writes its result over an operand, and so needs no new memory.
 #'

@@ -6,7 +6,8 @@
 #'
 #' A complex matrix can be read with `[`, `[[`, `as.matrix()`, `as.vector()` and `as.complex()`. It
 #' has `dim()`, `length()`, `dimnames()` and `typeof()`, and can be printed, saved and given to
-#' [deepcopy()]. These run on the device:
+#' [deepcopy()]. `is.complex()` masks base R's, which takes no methods, so as to be `TRUE` for it.
+#' These run on the device:
 #'
 #' * `+`, `-`, `*`, `/` and `%*%`. The other operand may be real or complex, and of this package or
 #'   of R. Division overflows only if its result does.
@@ -18,7 +19,7 @@
 #' `%*%` is made of real products. Where a factor is not finite, a part of the result may therefore
 #' be `NaN` where base R's is infinite, or the other way round.
 #'
-#' @param x,z A complex matrix of this package.
+#' @param x,z A complex matrix of this package, or for `is.complex()` any object.
 #' @return `Re()`, `Im()`, `Mod()` and `Arg()` give a new real matrix. The others give a complex
 #'   one, even where a factor of `%*%` is a vector.
 #' @name clstats-complex
@@ -48,7 +49,11 @@ local({
   }
 })
 
-is_complex <- function(x) is.complex(x) || (isS4(x) && inherits(x, "clComplex"))
+is_complex <- function(x) base::is.complex(x) || (isS4(x) && inherits(x, "clComplex"))
+
+#' @rdname clstats-complex
+#' @export
+is.complex <- is_complex
 
 # Takes over two new real matrices of one kind, shape and dimnames. They never reach a user.
 join_parts <- function(re, im) {
@@ -61,7 +66,7 @@ join_parts <- function(re, im) {
 
 # `re` and `im` of any operand. A real one has no `im`.
 parts_of <- function(x) {
-  if (is.complex(x)) {
+  if (base::is.complex(x)) {
     return(list(re = Re(x), im = Im(x)))
   }
   if (!is_complex(x)) {

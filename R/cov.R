@@ -105,8 +105,9 @@ covary <- function(x, y, use, correlate) {
   x <- beside(x, partner)
   y <- if (!is.null(y)) beside(y, partner)
   scalar <- is_vector(x) && is_vector(y %||% x)
-  x <- as_column(x)
-  y <- if (!is.null(y)) as_column(y)
+  type <- result_kind(x, y %||% x)$type
+  x <- as_type(as_column(x), type)
+  y <- if (!is.null(y)) as_type(as_column(y), type)
   if (nrow(y %||% x) != nrow(x)) {
     abort("shape", sprintf(
       "incompatible dimensions: `x` has %s rows but `y` has %s.",
@@ -120,7 +121,7 @@ covary <- function(x, y, use, correlate) {
   if (incomplete && use == "all.obs") abort("argument", "missing observations in cov/cor")
   if (incomplete && use != "pairwise.complete.obs") {
     gaps <- rowSums(is.na(x)) + if (is.null(y)) 0L else rowSums(is.na(y))
-    rows <- which(gaps == 0, useNames = FALSE)
+    rows <- which(gaps == 0)
     x <- rows_of(x, rows)
     y <- if (!is.null(y)) rows_of(y, rows)
   }

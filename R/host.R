@@ -1,8 +1,8 @@
 #' Functions that run on the host
 #'
-#' `c()`, `rep()`, `sort()`, `order()`, `unique()`, `duplicated()`, `diff()`, `cut()`, `median()`,
-#' `quantile()`, `summary()`, `format()`, `na.omit()` and `all.equal()` copy a matrix or vector of
-#' this package to the host, and give base R's result for the copy.
+#' `c()`, `rep()`, `rev()`, `sort()`, `order()`, `unique()`, `duplicated()`, `diff()`, `cut()`,
+#' `median()`, `quantile()`, `summary()`, `format()`, `na.omit()` and `all.equal()` copy a matrix or
+#' vector of this package to the host, and give base R's result for the copy.
 #'
 #' Functions of other packages usually call `as.matrix()` themselves, and then run on the host too.
 #' `is.matrix()` is `FALSE` for these objects so that they do. Where one does not, give it `x[]`.
@@ -36,6 +36,9 @@ c.clArray <- function(...) do.call(c, lapply(list(...), as_r_value))
 
 #' @export
 rep.clArray <- function(x, ...) rep(x[], ...)
+
+#' @export
+rev.clArray <- function(x) rev(x[])
 
 #' @export
 sort.clArray <- function(x, decreasing = FALSE, ...) sort(x[], decreasing = decreasing, ...)

@@ -14,8 +14,7 @@ result_kind <- function(...) {
 # A new vclMatrix, without names, that native code may overwrite. A vector is one column.
 working_copy <- function(x, result) {
   result$on_device <- TRUE
-  shape <- extents(x)
-  out <- .Call(cpp_construct, x@address, shape[[1L]], shape[[2L]], result)
+  out <- copy_of(x@address, result)
   # A copy of a triangle is one, until it passes the write gate.
   if (describe(out)$triangle) .Call(cpp_assign, out, integer(), NULL, out, result$type)
   wrap(out)
@@ -27,6 +26,16 @@ on_device <- function(x, result) {
   if (facts$on_device && facts$type == result$type) x else working_copy(x, result)
 }
 
+# x, or a copy of it in this type, to be read only.
+as_type <- function(x, type) {
+  facts <- describe(x@address)
+  if (facts$type == type) {
+    return(x)
+  }
+  facts$type <- type
+  wrap(copy_of(x@address, facts), is_vector(x), note(x, "dimnames"))
+}
+
 working_identity <- function(rows, cols, result) {
   out <- wrap(.Call(cpp_construct, 0, rows, cols, kind(result$context, TRUE, result$type)))
   out[diagonal_positions(c(rows, cols))] <- 1
@@ -35,13 +44,8 @@ working_identity <- function(rows, cols, result) {
 
 # Hands over a working matrix, or a view of one.
 deliver <- function(work, result, dimnames = NULL, vector = FALSE) {
-  shape <- extents(work)
-  address <- if (result$on_device && !is_view(work)) {
-    work@address
-  } else {
-    .Call(cpp_construct, work@address, shape[[1L]], shape[[2L]], result)
-  }
-  wrap(address, vector, check_dimnames(dimnames, shape))
+  address <- if (result$on_device && !is_view(work)) work@address else copy_of(work@address, result)
+  wrap(address, vector, check_dimnames(dimnames, extents(work)))
 }
 
 deliver_values <- function(values, result) {

@@ -71,7 +71,8 @@ address_of <- function(x, context) {
 # R gives a length as an integer where it can.
 as_count <- function(n) if (all(n <= .Machine$integer.max)) as.integer(n) else n
 
-copy_of <- function(address) {
+# In the same place and type, or in those of the kind `as`.
+copy_of <- function(address, as = facts) {
   facts <- describe(address)
-  .Call(cpp_construct, address, facts$rows, facts$cols, facts)
+  .Call(cpp_construct, address, facts$rows, facts$cols, as)
 }

@@ -11,6 +11,7 @@
 #' @param type `"double"` or `"float"`: the precision of the quantiles. The default is `"double"` on
 #'   devices that have it.
 #' @param verbose Whether to say which device is used.
+#' @param plot.it Whether to draw the plot.
 #' @return Invisibly, a list of the quantiles `x` and the values `y`, both in the order of `y`.
 #'   Missing values keep their places.
 #' @examplesIf nrow(listContexts()) > 0
@@ -20,7 +21,7 @@
 qqnormGpu <- function(y, ylim, mu = 0, sigma = 1, lower.tail = 1, main = "Normal Q-Q Plot",
                       xlab = "Theoretical Quantiles", ylab = "Sample Quantiles",
                       Nglobal = NULL, Nlocal = c(2, 2), # nolint: object_name_linter.
-                      type = getOption("clrng.type"), verbose = FALSE, ...) {
+                      type = getOption("clrng.type"), verbose = FALSE, ..., plot.it = TRUE) {
   if (missing(y)) abort("argument", "`y` is missing.")
   context <- data_context(y)
   y <- as_r_value(check_values(y))
@@ -35,6 +36,8 @@ qqnormGpu <- function(y, ylim, mu = 0, sigma = 1, lower.tail = 1, main = "Normal
   scores <- .Call(cpp_normal_scores, kind(context, TRUE, type), length(ranked), shift, scale)
   x <- as.double(y)
   x[ranked] <- .Call(cpp_values, scores, NULL)
-  plot(x, as.double(y), ylim = ylim, main = main, xlab = xlab, ylab = ylab, ...)
+  if (check_flag(plot.it)) {
+    plot(x, as.double(y), ylim = ylim, main = main, xlab = xlab, ylab = ylab, ...)
+  }
   invisible(list(x = x, y = y))
 }

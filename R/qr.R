@@ -10,9 +10,10 @@
 #'   default is 1e-7 for double, and 1e-4 for float.
 #' @param LAPACK With `TRUE`, base R computes the factorisation on the host, with a message.
 #' @param inplace Whether `x` is overwritten with the component `qr`.
-#' @param qr The result of `qr()`.
+#' @param qr The result of `qr()`. One that base R has computed is applied **on the host**, and
+#'   gives R values.
 #' @param y,b A matrix or vector with as many rows as `x`.
-#' @param complete,Dvec,k,... As in base R.
+#' @param complete,Dvec,k,ncol,... As in base R.
 #' @return `qr()` gives a list of class `"gpuQR"`. Its `qr` holds R on and above the diagonal, and
 #'   below it the vectors `v` of the reflections `I - beta v v'`, without their leading 1. `betas`,
 #'   `rank` and `pivot` are R values.
@@ -20,6 +21,7 @@
 #'   The others give a matrix or vector of this package, or R values if `y` or `b` is R values.
 #' @name clstats-qr
 #' @aliases qr gpuQR-class qr.solve,gpuQR-method
+#' @eval side_aliases()
 #' @include AllClasses.R
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(cbind(intercept = 1, mtcars[c("wt", "hp")]))
@@ -87,6 +89,23 @@ setMethod("qr.R", "gpuQR", function(qr, complete = FALSE, ...) {
   deliver(work, result, select_dimnames(dimnames(qr$qr), seq_len(rows), NULL))
 })
 
+#' @rdname clstats-qr
+#' @export
+setMethod("qr.X", "gpuQR", function(qr, complete = FALSE, ncol) {
+  shape <- dim(qr$qr)
+  cols <- if (!missing(ncol)) check_whole(ncol) else if (check_flag(complete)) shape[[1L]]
+  cols <- cols %||% min(shape)
+  if (is.unsorted(qr$pivot) && cols < shape[[2L]]) {
+    abort("argument", "need larger value of 'ncol' as pivoting occurred")
+  }
+  result <- result_kind(qr$qr)
+  kept <- order(qr$pivot)[seq_len(min(cols, shape[[2L]]))]
+  work <- working_identity(shape[[1L]], cols, result)
+  work[, seq_along(kept)] <- wrap(.Call(cpp_extract, qr.R(qr, TRUE)@address, NULL, kept))
+  labels <- if (cols <= shape[[2L]]) select_dimnames(dimnames(qr$qr), NULL, kept)
+  deliver(times_q(qr, work, FALSE), result, labels)
+})
+
 # Gives `change` a working copy of y, and hands over what it returns, with these row names.
 with_side <- function(qr, y, change, labels = note(side, "dimnames")[[1L]]) {
   side <- beside(y, qr$qr)
@@ -143,6 +162,24 @@ coefficients_of <- function(qr, y, dependent) {
 #' @rdname clstats-qr
 #' @export
 setMethod("qr.coef", "gpuQR", function(qr, y) coefficients_of(qr, y, NA))
+
+side_generics <- c("qr.coef", "qr.fitted", "qr.qty", "qr.qy", "qr.resid")
+
+side_aliases <- function() {
+  sprintf("@aliases %s,%s,clArray-method", side_generics, rep(c("ANY", "gpuQR"), each = 5L))
+}
+
+# A right side of this package, with base R's factorisation or with ours.
+local({
+  for (name in side_generics) {
+    method <- getMethod(name, "gpuQR")@.Data
+    setMethod(name, c("gpuQR", "clArray"), method, where = topenv())
+    on_host <- as.call(c(call("::", quote(base), as.name(name)), alist(qr, y[])))
+    if (name == "qr.fitted") on_host$k <- quote(k)
+    body(method) <- call("as_error_of", "argument", on_host)
+    setMethod(name, c("ANY", "clArray"), method, where = topenv())
+  }
+})
 
 #' @rdname clstats-qr
 #' @method solve gpuQR

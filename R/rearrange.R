@@ -66,9 +66,8 @@ bound_labels <- function(pieces, sizes, argument_names, side) {
     own <- if (sizes$matrices[[k]]) pieces[[k]]$labels[[side]] else argument_names[[k]]
     rep_len(own %||% "", sizes$counts[[k]])
   })))
-  from_matrices <- lapply(pieces[sizes$matrices], function(piece) piece$labels[[3L - side]])
-  from_vectors <- lapply(pieces[!sizes$matrices & sizes$fits], function(piece) piece$labels[[1L]])
-  shared <- Find(Negate(is.null), c(from_matrices, from_vectors))
+  along <- function(piece) piece$labels[[if (piece$is_matrix) 3L - side else 1L]]
+  shared <- Find(Negate(is.null), lapply(pieces[sizes$fits], along))
   list(if (any(nzchar(joined))) joined, shared)[if (side == 1L) 1:2 else 2:1]
 }
 
@@ -160,7 +159,7 @@ setMethod("diag<-", "clMatrix", function(x, value) {
       show_count(length(value)), show_count(length(positions))
     ))
   }
-  x[positions] <- value
+  if (length(positions) > 0L) x[positions] <- value
   x
 })
 

@@ -107,5 +107,5 @@ setMethod("which", "clArray", function(x, arr.ind = FALSE, useNames = TRUE) {
   if (check_flag(arr.ind) && !is_vector(x)) {
     return(arrayInd(positions, dim(x), dimnames(x), useNames = check_flag(useNames)))
   }
-  if (check_flag(useNames)) positions else base::unname(positions)
+  positions
 })

@@ -34,7 +34,8 @@ setMethod("sweep", "clMatrix", function(x, MARGIN, STATS, FUN = "-", check.margi
   for (margin in MARGIN) check_whole(margin, 1, 2, name = "MARGIN")
   if (is_operator(FUN) && length(MARGIN) == 1L && length(x) > 0L) {
     if (length(STATS) == 1L) {
-      return(FUN(x, STATS[[1L]], ...))
+      one <- if (is_array(STATS)) wrap(flattened(STATS), vector = TRUE) else STATS[[1L]]
+      return(FUN(x, one, ...))
     }
     if (length(STATS) == dim(x)[[MARGIN]]) {
       return(FUN(x, repeated(beside(STATS, x), MARGIN, dim(x)), ...))

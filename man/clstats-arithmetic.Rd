@@ -30,7 +30,7 @@ an R value.
 The operators of the groups \link{Ops} and the functions of the group \link{Math} run on the device, and
 follow base R on \code{NA}, recycling, names, integer overflow and empty input. So do \code{is.na()},
 \code{is.nan()}, \code{is.finite()} and \code{is.infinite()}. Either operand may be an R vector, matrix or data
-frame. Convert an object of the Matrix package with \code{as.matrix()} first.
+frame, or an object of the Matrix package, which is made dense.
 }
 \details{
 \code{inplace()} writes its result over an operand, and so needs no new memory.

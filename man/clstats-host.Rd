@@ -7,9 +7,9 @@
 An R object.
 }
 \description{
-\code{c()}, \code{rep()}, \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{diff()}, \code{cut()}, \code{median()},
-\code{quantile()}, \code{summary()}, \code{format()}, \code{na.omit()} and \code{all.equal()} copy a matrix or vector of
-this package to the host, and give base R's result for the copy.
+\code{c()}, \code{rep()}, \code{rev()}, \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{diff()}, \code{cut()},
+\code{median()}, \code{quantile()}, \code{summary()}, \code{format()}, \code{na.omit()} and \code{all.equal()} copy a matrix or
+vector of this package to the host, and give base R's result for the copy.
 }
 \details{
 Functions of other packages usually call \code{as.matrix()} themselves, and then run on the host too.

@@ -5,14 +5,25 @@
 \alias{qr}
 \alias{gpuQR-class}
 \alias{qr.solve,gpuQR-method}
+\alias{qr.coef,ANY,clArray-method}
+\alias{qr.fitted,ANY,clArray-method}
+\alias{qr.qty,ANY,clArray-method}
+\alias{qr.qy,ANY,clArray-method}
+\alias{qr.resid,ANY,clArray-method}
+\alias{qr.coef,gpuQR,clArray-method}
+\alias{qr.fitted,gpuQR,clArray-method}
+\alias{qr.qty,gpuQR,clArray-method}
+\alias{qr.qy,gpuQR,clArray-method}
+\alias{qr.resid,gpuQR,clArray-method}
 \alias{qr.clArray}
 \alias{qr.Q,gpuQR-method}
 \alias{qr.R,gpuQR-method}
-\alias{qr.qy,gpuQR-method}
-\alias{qr.qty,gpuQR-method}
-\alias{qr.fitted,gpuQR-method}
-\alias{qr.resid,gpuQR-method}
-\alias{qr.coef,gpuQR-method}
+\alias{qr.X,gpuQR-method}
+\alias{qr.qy,gpuQR,ANY-method}
+\alias{qr.qty,gpuQR,ANY-method}
+\alias{qr.fitted,gpuQR,ANY-method}
+\alias{qr.resid,gpuQR,ANY-method}
+\alias{qr.coef,gpuQR,ANY-method}
 \alias{solve.gpuQR}
 \alias{qr.solve,clMatrix-method}
 \title{QR factorisation and least squares}
@@ -23,15 +34,17 @@
 
 \S4method{qr.R}{gpuQR}(qr, complete = FALSE, ...)
 
-\S4method{qr.qy}{gpuQR}(qr, y)
+\S4method{qr.X}{gpuQR}(qr, complete = FALSE, ncol = if (complete) nrow(R) else min(dim(R)))
 
-\S4method{qr.qty}{gpuQR}(qr, y)
+\S4method{qr.qy}{gpuQR,ANY}(qr, y)
 
-\S4method{qr.fitted}{gpuQR}(qr, y, k = qr$rank)
+\S4method{qr.qty}{gpuQR,ANY}(qr, y)
 
-\S4method{qr.resid}{gpuQR}(qr, y)
+\S4method{qr.fitted}{gpuQR,ANY}(qr, y, k = qr$rank)
 
-\S4method{qr.coef}{gpuQR}(qr, y)
+\S4method{qr.resid}{gpuQR,ANY}(qr, y)
+
+\S4method{qr.coef}{gpuQR,ANY}(qr, y)
 
 \method{solve}{gpuQR}(a, b, ...)
 
@@ -47,9 +60,10 @@ default is 1e-7 for double, and 1e-4 for float.}
 
 \item{inplace}{Whether \code{x} is overwritten with the component \code{qr}.}
 
-\item{qr}{The result of \code{qr()}.}
+\item{qr}{The result of \code{qr()}. One that base R has computed is applied \strong{on the host}, and
+gives R values.}
 
-\item{complete, Dvec, k, ...}{As in base R.}
+\item{complete, Dvec, k, ncol, ...}{As in base R.}
 
 \item{y, b}{A matrix or vector with as many rows as \code{x}.}
 }

@@ -17,7 +17,8 @@ qqnormGpu(
   Nlocal = c(2, 2),
   type = getOption("clrng.type"),
   verbose = FALSE,
-  ...
+  ...,
+  plot.it = TRUE
 )
 }
 \arguments{
@@ -35,6 +36,8 @@ qqnormGpu(
 devices that have it.}
 
 \item{verbose}{Whether to say which device is used.}
+
+\item{plot.it}{Whether to draw the plot.}
 }
 \value{
 Invisibly, a list of the quantiles \code{x} and the values \code{y}, both in the order of \code{y}.

@@ -12,7 +12,7 @@ test_that("loading prints only R's note on masking, and changes no option or var
     list(output = c(said, printed), before = before, after = after, drivers = drivers)
   }, attach = FALSE)
   expect_identical(trimws(grep("^$|Attaching|masked", seen$output, invert = TRUE, value = TRUE)),
-                   "ifelse, pmax, pmin")
+                   "ifelse, is.complex, pmax, pmin")
   expect_identical(seen$after, seen$before)
   expect_identical(seen$drivers, character())
 })

@@ -177,3 +177,12 @@ test_that("other operations refuse a complex matrix, instead of using its real p
     expect_error(eval(call), "complex", class = "clstats_error_type", info = deparse(call))
   }
 })
+
+test_that("is.complex() knows complex objects, and R's as before", {
+  skip_without_device("float")
+  for (make in matrix_families) {
+    expect_true(is.complex(make(1i, type = "fcomplex")))
+    expect_false(is.complex(make(1L)))
+  }
+  expect_identical(c(is.complex(1i), is.complex(1), is.complex(NULL)), c(TRUE, FALSE, FALSE))
+})

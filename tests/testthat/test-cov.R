@@ -62,3 +62,11 @@ test_that("other methods than Pearson's are refused", {
   skip_without_device()
   expect_error(cor(vclMatrix(1, 2, 2), method = "spearman"), class = "clstats_error_argument")
 })
+
+test_that("mixed types are widened before the columns are centred", {
+  skip_without_device()
+  x <- random_matrix(9, 2, "float")
+  y <- random_matrix(9, 1, seed = 2)
+  expect_close(cor(vclMatrix(x, type = "float"), vclMatrix(y))[], cor(x, y))
+  expect_s4_class(cov(vclMatrix(x, type = "float"), vclMatrix(1:9)), "fvclMatrix")
+})

@@ -6,4 +6,5 @@ test_that("functions that run on the host give base R's results", {
     median(v, na.rm = TRUE), quantile(x), summary(x), format(v), na.omit(v),
     all.equal(x, x), all.equal(v, 1)
   ))
+  expect_identical(rev(vclVector(integer())), integer())
 })

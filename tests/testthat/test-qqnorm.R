@@ -38,3 +38,12 @@ test_that("bad arguments are named", {
   expect_refusal(qqnormGpu(1:3, sigma = -1), "sigma")
   expect_refusal(qqnormGpu(1:3, lower.tail = NA), "lower.tail")
 })
+
+test_that("plot.it = FALSE gives the quantiles and draws nothing", {
+  skip_without_device()
+  withr::local_pdf(NULL)
+  blank <- graphics::par("usr")
+  got <- expect_silent(qqnormGpu(precip, plot.it = FALSE))
+  expect_close(got$x, stats::qqnorm(precip, plot.it = FALSE)$x)
+  expect_identical(graphics::par("usr"), blank)
+})

@@ -91,3 +91,28 @@ test_that("qr() and its companions refuse bad input", {
   found$betas <- rep(1, 9)
   expect_error(qr.Q(found), class = "clstats_error_argument")
 })
+
+test_that("qr.X() gives the matrix back, as base R does", {
+  skip_without_device()
+  tall <- with_labels(random_matrix(5, 3))
+  dependent <- cbind(tall[, 1:2], twice = 2 * tall[, 1], last = tall[, 3])
+  for (x in list(tall, dependent, t(tall))) {
+    for (options in list(list(), list(complete = TRUE), list(ncol = 4))) {
+      got <- do.call(qr.X, c(list(qr(gpuMatrix(x))), options))
+      expect_s4_class(got, "dgpuMatrix")
+      expect_alike(got[], do.call(qr.X, c(list(qr(x)), options)))
+    }
+  }
+  expect_error(qr.X(qr(vclMatrix(dependent)), ncol = 2), class = "clstats_error_argument")
+})
+
+test_that("base R's factorisation takes a right side of this package", {
+  skip_without_device()
+  found <- qr(random_matrix(5, 3))
+  sides <- list(with_labels(random_matrix(5, 1, seed = 2)), c(a = 1, b = 3, c = 2, d = 5, e = 4))
+  for (f in list(qr.coef, qr.fitted, qr.resid, qr.qy, qr.qty)) {
+    for (y in sides) expect_same(f(found, as_device(y)), f(found, y))
+    expect_error(f(found, vclVector(1:4)), "same number of rows", class = "clstats_error")
+  }
+  expect_same(qr.fitted(found, gpuVector(1:5), k = 1), qr.fitted(found, 1:5, k = 1))
+})

@@ -58,3 +58,16 @@ test_that("permute() reorders in place", {
     }
   }
 })
+
+test_that("the first argument that has names along the shared side gives them", {
+  skip_without_device()
+  values <- list(x = with_labels(whole_matrix(2, 2)), v = c(a = 1, b = 2))
+  expect_like_base(expression(cbind(v, x), cbind(x, v), rbind(v, x), rbind(c(z = 1), x)), values)
+})
+
+test_that("an empty diagonal does not widen its matrix", {
+  skip_without_device()
+  x <- vclMatrix(0L, 0, 2)
+  diag(x) <- 0.5
+  expect_identical(x[], matrix(0L, 0, 2))
+})

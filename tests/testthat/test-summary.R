@@ -66,3 +66,8 @@ test_that("which() follows base R", {
   )
   for (x in inputs) expect_like_base(calls, list(x = x), views = TRUE)
 })
+
+test_that("which() keeps the names of a vector, as `useNames` concerns only `arr.ind`", {
+  skip_without_device("logical")
+  expect_identical(which(vclVector(c(a = FALSE, b = TRUE)), useNames = FALSE), c(b = 2L))
+})

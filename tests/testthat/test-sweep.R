@@ -31,3 +31,10 @@ test_that("scale() and sweep() give a new object of the same kind", {
     expect_same(x[[1]], 1)
   }
 })
+
+test_that("a single statistic counts for the type and the family", {
+  skip_without_device("float")
+  got <- sweep(gpuMatrix(1:4, 2), 1, vclVector(c(a = 2), type = "float"), "/")
+  expect_s4_class(got, "fvclMatrix")
+  expect_identical(got[], matrix(1:4 / 2, 2))
+})
