@@ -81,10 +81,8 @@ lengthened <- function(x, count, new_names) {
   value <- check_values(value %||% logical(), "value")
   x <- write_target(x)
   if (has_two_subscripts(x, nargs() - 2L, !missing(i) || !missing(j))) {
-    shape <- extents(x)
-    labels <- dimnames(x)
-    rows <- if (!missing(i)) matrix_positions(i, shape[[1L]], labels[[1L]], "rows")
-    cols <- if (!missing(j)) matrix_positions(j, shape[[2L]], labels[[2L]], "columns")
+    rows <- if (!missing(i)) matrix_positions(x, i, 1L)
+    cols <- if (!missing(j)) matrix_positions(x, j, 2L)
     return(write_elements(x, x@address, rows, cols, value, strict = TRUE))
   }
   if (missing(i)) {

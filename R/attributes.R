@@ -43,7 +43,7 @@ check_dimnames <- function(value, shape) {
     if (length(labels) > 0L && length(labels) != shape[[side]]) {
       abort("shape", sprintf(
         "There are %s names for %s %s.",
-        show_count(length(labels)), show_count(shape[[side]]), c("rows", "columns")[[side]]
+        show_count(length(labels)), show_count(shape[[side]]), side_names[[side]]
       ))
     }
     value[side] <- list(if (length(labels) > 0L) as_error_of("type", as.character(labels)))

@@ -52,7 +52,7 @@ as.gpuMatrix <- function(object, type = NULL, ...) { # nolint: object_name_linte
 identity_matrix <- function(x, type = NULL, ..., ctx_id = NULL) {
   n <- check_whole(x)
   out <- vclMatrix(0, n, n, type = type, ..., ctx_id = ctx_id)
-  out[seq_len(n) * (n + 1) - n] <- TRUE
+  diag(out) <- TRUE
   out
 }
 

@@ -33,12 +33,6 @@ missing_policies <- c(
   "all.obs", "complete.obs", "pairwise.complete.obs", "everything", "na.or.complete"
 )
 
-check_use <- function(use) {
-  found <- if (is_string(use)) pmatch(use, missing_policies) else NA
-  if (is.na(found)) refuse_argument("use", paste("one of", show_choices(missing_policies)), use)
-  missing_policies[[found]]
-}
-
 rows_of <- function(x, rows) {
   wrap(copy_of(.Call(cpp_extract, x@address, rows, NULL)), dimnames = list(NULL, colnames(x)))
 }
@@ -100,7 +94,7 @@ pairwise_moments <- function(x, y, correlate) {
 }
 
 covary <- function(x, y, use, correlate) {
-  use <- check_use(use)
+  use <- check_abbreviation(use, missing_policies, "`use`")
   partner <- if (is_array(x)) x else y
   x <- beside(x, partner)
   y <- if (!is.null(y)) beside(y, partner)

@@ -37,12 +37,10 @@ read_matrix <- function(address, dimnames = NULL) {
 #' @export
 `[.clArray` <- function(x, i, j, ..., drop = TRUE) {
   if (has_two_subscripts(x, nargs() - 1L - !missing(drop), !missing(i) || !missing(j))) {
-    shape <- extents(x)
-    labels <- dimnames(x)
-    rows <- if (!missing(i)) matrix_positions(i, shape[[1L]], labels[[1L]], "rows")
-    cols <- if (!missing(j)) matrix_positions(j, shape[[2L]], labels[[2L]], "columns")
+    rows <- if (!missing(i)) matrix_positions(x, i, 1L)
+    cols <- if (!missing(j)) matrix_positions(x, j, 2L)
     chosen <- .Call(cpp_extract, x@address, rows, cols)
-    out <- read_matrix(chosen, select_dimnames(labels, rows, cols))
+    out <- read_matrix(chosen, select_dimnames(dimnames(x), rows, cols))
     return(if (check_flag(drop)) base::drop(out) else out)
   }
   if (missing(i)) {

@@ -21,13 +21,15 @@ NULL
 
 as_r_value <- function(x) if (is_array(x)) x[] else x
 
-# A matrix that was computed on the host, as an object like `partner` if it can be one.
-in_family_of <- function(values, partner) {
+# A matrix that was computed on the host, as an object if it can be one. It has the family and the
+# real type that an operation on the objects among `...` would give.
+in_family_of <- function(values, ...) {
   if (!is.matrix(values) || !is_storable(values)) {
     return(values)
   }
-  facts <- describe(partner@address)
-  type <- if (is.double(values)) common_type(facts$type, values, facts$context)
+  partners <- Filter(is_array, list(...))
+  facts <- do.call(result_kind, partners)
+  type <- if (is.double(values) && !all(vapply(partners, is_whole, NA))) facts$type
   (if (facts$on_device) vclMatrix else gpuMatrix)(values, type = type, ctx_id = facts$context)
 }
 

@@ -38,7 +38,7 @@ as_type <- function(x, type) {
 
 working_identity <- function(rows, cols, result) {
   out <- wrap(.Call(cpp_construct, 0, rows, cols, kind(result$context, TRUE, result$type)))
-  out[diagonal_positions(c(rows, cols))] <- 1
+  diag(out) <- 1
   out
 }
 

@@ -92,9 +92,7 @@ apply_on_device <- function(x, margin, name, na.rm) {
   if (name == "range" && !is.null(dimnames(out)) && !is.null(names(dimnames(x)))) {
     names(dimnames(out)) <- c("", names(dimnames(x))[[margin]])
   }
-  whole <- name == "sum" && type_of(x) %in% c("logical", "integer")
-  if (whole && all(abs(out) <= .Machine$integer.max, na.rm = TRUE)) storage.mode(out) <- "integer"
-  out
+  if (name == "sum" && is_whole(x)) integers_if_they_fit(out) else out
 }
 
 #' @rdname clstats-margins

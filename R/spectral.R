@@ -1,7 +1,7 @@
-#' Eigenvalues, singular values and norms
+#' Eigenvalues and singular values
 #'
-#' As [base::eigen()], [base::svd()] and [base::norm()]. Values come in decreasing order. The signs
-#' of vectors, which are arbitrary, may differ from base R's.
+#' As [base::eigen()] and [base::svd()]. Values come in decreasing order. The signs of vectors,
+#' which are arbitrary, may differ from base R's.
 #'
 #' The reduction to tridiagonal or bidiagonal form, and all products of vectors, run on the device.
 #' The reduced problem is solved on the host in double precision, by divide and conquer with the
@@ -13,19 +13,18 @@
 #'
 #' @param x A matrix of this package.
 #' @param symmetric Whether only the lower triangle is to be read. By default `x` is tested.
-#' @param only.values,nu,nv,type,EISPACK,LINPACK,tol,... As in base R.
+#' @param only.values,nu,nv,EISPACK,LINPACK,tol,... As in base R.
 #' @param object A matrix of this package.
 #' @return `eigen()` gives a list of `values` and `vectors`, and `svd()` one of `d`, `u` and `v`,
 #'   all objects of this package. Missing or infinite values are an error of class
-#'   `clstats_error_nonfinite`. `norm()` gives an R number.
+#'   `clstats_error_nonfinite`.
 #' @name clstats-spectral
-#' @aliases eigen svd norm norm,clMatrix,missing-method
+#' @aliases eigen svd
 #' @include AllClasses.R
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(scale(USArrests))
 #' eigen(cov(x))$values
 #' svd(x, nu = 0)
-#' norm(x, "2")
 NULL
 
 # The values, as R numbers, and the vectors of a finite working matrix, which is destroyed.
@@ -114,26 +113,3 @@ setMethod("svd", "clArray", function(x, nu = min(n, p), nv = min(n, p), LINPACK 
   vectors <- stats::setNames(found[if (n >= p) 2:3 else 3:2], c("u", "v"))[c(nu, nv) > 0]
   c(list(d = deliver_values(found$d, result)), lapply(vectors, deliver, result))
 })
-
-norm_of <- function(x, type) {
-  letter <- if (is_string(type) && validEnc(type)) toupper(substr(type, 1L, 1L))
-  check_choice(letter %||% type, c("O", "1", "I", "F", "E", "M", "2"), "type")
-  if (length(x) == 0L) {
-    return(0)
-  }
-  if (letter %in% c("O", "1", "I")) {
-    return(max(reduce_margin(abs(x), "sum", if (letter == "I") 1L else 2L)))
-  }
-  largest <- largest_size(x)
-  if (letter == "M" || !is.finite(largest)) {
-    return(largest)
-  }
-  scale <- binary_scale(largest, type_of(x))
-  if (letter == "2") svd(x, 0L, 0L)$d[[1L]] else scale * sqrt(sum((x / scale)^2))
-}
-
-#' @rdname clstats-spectral
-#' @export
-setMethod("norm", c("clMatrix", "ANY"), function(x, type, ...) norm_of(x, type))
-
-setMethod("norm", c("clMatrix", "missing"), function(x, type, ...) norm_of(x, "O"))

@@ -1,5 +1,7 @@
 # Turns subscripts into positions from 1, with NA for NA. NULL stands for all positions.
 
+side_names <- c("rows", "columns")
+
 out_of_bounds <- function(i, extent, unit) {
   abort("index", sprintf(
     "subscript out of bounds: %s, among %s %s.", show_value(i), show_count(extent), unit
@@ -28,10 +30,12 @@ single_subscript <- function(i) {
 match_labels <- function(i, labels) match(i, labels, incomparables = c(NA, ""))
 
 # Along one dimension of a matrix, where positions past the end are an error.
-matrix_positions <- function(i, extent, labels, unit) {
+matrix_positions <- function(x, i, side) {
+  extent <- extents(x)[[side]]
+  unit <- side_names[[side]]
   i <- plain_subscript(i)
   if (is.character(i)) {
-    found <- match_labels(i, labels)
+    found <- match_labels(i, dimnames(x)[[side]])
     if (anyNA(found)) out_of_bounds(i[is.na(found)][[1L]], extent, unit)
     return(found)
   }
@@ -50,7 +54,6 @@ matrix_positions <- function(i, extent, labels, unit) {
 
 # A subscript of two columns names one element in each of its rows.
 paired_positions <- function(i, shape, labels) {
-  units <- c("rows", "columns")
   sides <- lapply(1:2, function(side) {
     along <- i[, side]
     if (is.character(along)) {
@@ -62,7 +65,7 @@ paired_positions <- function(i, shape, labels) {
       seen <- !is.na(found) & (side == 1L | (!is.na(i[, 1L]) & trunc(i[, 1L]) != 0))
       wrong <- seen & (found < 0 | found > shape[[side]])
     }
-    if (any(wrong)) out_of_bounds(unname(along[wrong][[1L]]), shape[[side]], units[[side]])
+    if (any(wrong)) out_of_bounds(unname(along[wrong][[1L]]), shape[[side]], side_names[[side]])
     unname(found)
   })
   dropped <- sides[[1L]] %in% 0 | (!is.na(sides[[1L]]) & sides[[2L]] %in% 0)

@@ -23,9 +23,13 @@ NULL
 
 reduce_all <- function(x, name, na.rm = FALSE) .Call(cpp_reduce_all, x@address, name, na.rm)
 
+integers_if_they_fit <- function(values) {
+  if (all(abs(values) <= .Machine$integer.max, na.rm = TRUE)) storage.mode(values) <- "integer"
+  values
+}
+
 # A few R values whose summary is that of x.
 condensed <- function(x, generic, na.rm) {
-  whole <- type_of(x) %in% c("logical", "integer")
   extreme <- function(name, of = x, skip = na.rm) {
     value <- reduce_all(of, name, skip)
     if (length(x) == 0L || (skip && is.na(value))) value[0L] else value
@@ -38,13 +42,12 @@ condensed <- function(x, generic, na.rm) {
     range = c(extreme("min"), extreme("max")),
     {
       name <- if (generic == "any") "max" else "min"
-      if (!whole && length(x) > 0L) caution("coercing argument of type 'double' to logical")
+      if (!is_whole(x) && length(x) > 0L) caution("coercing argument of type 'double' to logical")
       truth <- as_truth(x)
       return(as.logical(c(extreme(name, truth, TRUE), extreme(name, truth))))
     }
   )
-  fits <- all(abs(values) <= .Machine$integer.max, na.rm = TRUE)
-  if (whole && generic != "prod" && fits) as.integer(values) else values
+  if (is_whole(x) && generic != "prod") integers_if_they_fit(values) else values
 }
 
 #' @rdname clstats-summaries

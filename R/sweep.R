@@ -41,7 +41,7 @@ setMethod("sweep", "clMatrix", function(x, MARGIN, STATS, FUN = "-", check.margi
       return(FUN(x, repeated(beside(STATS, x), MARGIN, dim(x)), ...))
     }
   }
-  in_family_of(base::sweep(x[], MARGIN, as_r_value(STATS), FUN, check.margin, ...), x)
+  in_family_of(base::sweep(x[], MARGIN, as_r_value(STATS), FUN, check.margin, ...), x, STATS)
 })
 
 # A vector with a value for each column, or NULL for FALSE. `computed` serves for TRUE.
@@ -56,11 +56,6 @@ column_values <- function(given, x, computed, name = deparse(substitute(given)))
     ))
   }
   beside(given, x, name)
-}
-
-# A vector as a matrix of one column that shares its memory.
-as_column <- function(x) {
-  if (is_vector(x)) wrap(flattened(x), dimnames = note(x, "dimnames")) else x
 }
 
 #' @rdname clstats-sweep

@@ -23,6 +23,8 @@ default_real <- function(context) {
 
 type_of <- function(x) if (isS4(x)) describe(x@address)$type else base::typeof(x)
 
+is_whole <- function(x) type_of(x) %in% c("logical", "integer")
+
 choose_type <- function(type, values, context) {
   if (is.null(type)) {
     type <- if (is.double(values)) default_real(context) else type_of(values)

@@ -65,3 +65,8 @@ slice <- function(object, start, end) {
   check_whole(end, start, count, kind = "index")
   view_of(object, start, end, 1, 1)
 }
+
+# A vector as a matrix of one column that shares its memory.
+as_column <- function(x) {
+  if (is_vector(x)) wrap(flattened(x), dimnames = note(x, "dimnames")) else x
+}

@@ -4,21 +4,16 @@
 \alias{clstats-spectral}
 \alias{eigen}
 \alias{svd}
-\alias{norm}
-\alias{norm,clMatrix,missing-method}
 \alias{isSymmetric.clMatrix}
 \alias{eigen,clMatrix-method}
 \alias{svd,clArray-method}
-\alias{norm,clMatrix,ANY-method}
-\title{Eigenvalues, singular values and norms}
+\title{Eigenvalues and singular values}
 \usage{
 \method{isSymmetric}{clMatrix}(object, tol = NULL, ...)
 
 \S4method{eigen}{clMatrix}(x, symmetric, only.values = FALSE, EISPACK = FALSE)
 
 \S4method{svd}{clArray}(x, nu = min(n, p), nv = min(n, p), LINPACK = FALSE)
-
-\S4method{norm}{clMatrix,ANY}(x, type, ...)
 }
 \arguments{
 \item{object}{A matrix of this package.}
@@ -27,16 +22,16 @@
 
 \item{symmetric}{Whether only the lower triangle is to be read. By default \code{x} is tested.}
 
-\item{only.values, nu, nv, type, EISPACK, LINPACK, tol, ...}{As in base R.}
+\item{only.values, nu, nv, EISPACK, LINPACK, tol, ...}{As in base R.}
 }
 \value{
 \code{eigen()} gives a list of \code{values} and \code{vectors}, and \code{svd()} one of \code{d}, \code{u} and \code{v},
 all objects of this package. Missing or infinite values are an error of class
-\code{clstats_error_nonfinite}. \code{norm()} gives an R number.
+\code{clstats_error_nonfinite}.
 }
 \description{
-As \code{\link[base:eigen]{base::eigen()}}, \code{\link[base:svd]{base::svd()}} and \code{\link[base:norm]{base::norm()}}. Values come in decreasing order. The signs
-of vectors, which are arbitrary, may differ from base R's.
+As \code{\link[base:eigen]{base::eigen()}} and \code{\link[base:svd]{base::svd()}}. Values come in decreasing order. The signs of vectors,
+which are arbitrary, may differ from base R's.
 }
 \details{
 The reduction to tridiagonal or bidiagonal form, and all products of vectors, run on the device.
@@ -52,6 +47,5 @@ the host and with a message.
 x <- vclMatrix(scale(USArrests))
 eigen(cov(x))$values
 svd(x, nu = 0)
-norm(x, "2")
 \dontshow{\}) # examplesIf}
 }

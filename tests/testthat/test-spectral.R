@@ -46,16 +46,6 @@ for (type in real_types) {
       expect_svd(random_matrix(shape[[1L]], shape[[2L]], type), type, toString(shape))
     }
   })
-
-  test_that(paste("norm() of every type agrees with base R in", type), {
-    skip_without_device(type)
-    for (scale in c(1, 1e-30, 1e30)) {
-      x <- stored_as(random_matrix(9, 5) * scale, type)
-      for (which in c("O", "1", "i", "F", "E", "M", "2")) {
-        expect_close(norm(gpuMatrix(x, type = type), which), norm(x, which), type, info = which)
-      }
-    }
-  })
 }
 
 test_that("values come in base R's order, in the family of the input", {
@@ -98,13 +88,11 @@ test_that("svd() takes `nu` and `nv`", {
   }
 })
 
-test_that("eigen(), svd() and norm() refuse bad input", {
+test_that("eigen() and svd() refuse bad input", {
   skip_without_device()
   expect_error(eigen(vclMatrix(c(1, NA, NA, 1), 2)), class = "clstats_error_nonfinite")
   expect_error(svd(vclMatrix(c(1, Inf), 2)), class = "clstats_error_nonfinite")
   expect_error(eigen(vclMatrix(1, 2, 3)), class = "clstats_error_shape")
   expect_error(svd(vclMatrix(1, 0, 3)), class = "clstats_error_shape")
   expect_error(svd(vclMatrix(1, 2, 3), nu = -1), class = "clstats_error_argument")
-  expect_error(norm(vclMatrix(1), "x"), class = "clstats_error_argument")
-  expect_true(is.na(norm(vclMatrix(c(1, NA), 2))))
 })

@@ -38,3 +38,11 @@ test_that("a single statistic counts for the type and the family", {
   expect_s4_class(got, "fvclMatrix")
   expect_identical(got[], matrix(1:4 / 2, 2))
 })
+
+test_that("the statistics count for the type and the family on the host too", {
+  skip_without_device()
+  x <- gpuMatrix(1:4, 2, type = "float")
+  got <- sweep(x, 1, vclVector(c(1, 2)), function(a, b) a - b)
+  expect_s4_class(got, "dvclMatrix")
+  expect_identical(got[], matrix(c(0, 0, 2, 2), 2))
+})

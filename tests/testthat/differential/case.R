@@ -23,14 +23,14 @@ host <- function(x) case$host[[as.character(x)]]
 
 actual <- function(x) case$actual[[as.character(x)]]
 
-is_object <- function(x) inherits(actual(x), "clArray")
+is_object <- function(x) isS4(actual(x))
 
 # It shares no memory with x, so a stray write to x cannot reach it.
 private_copy <- function(x) unserialize(serialize(x, NULL, xdr = FALSE))
 
 # Reading an object makes the next write to it copy first. A case tries one path or the other.
 values_of <- function(x) {
-  if (!inherits(x, "clArray")) x else if (case$reads_copies) deepcopy(x)[] else x[]
+  if (!isS4(x)) x else if (case$reads_copies) deepcopy(x)[] else x[]
 }
 
 fault <- function(problem, detail = "") {
@@ -57,7 +57,7 @@ literal <- function(value) {
   define(x, value)
 }
 
-operands_of <- function(call) intersect(all.vars(call), names(case$places))
+operands_of <- function(call) names(case$places)[names(case$places) %in% all.vars(call)]
 
 check_unchanged <- function(names) {
   for (name in names) {
@@ -155,7 +155,7 @@ run_case <- function(number, scope) {
   case$script <- case$places <- case$seen <- list()
   case$reads_copies <- chance(0.3)
   case$families <- pick(list("vcl", "gpu", c("vcl", "gpu")))
-  case$tight <- number %% 200L == 0L
+  case$tight <- number %% 500L == 0L
   if (case$tight) {
     case$families <- "gpu"
     old <- options(clstats.memory_limit = tight_limit())

@@ -20,10 +20,15 @@ real_type <- function(variables) {
   if ("float" %in% types && !"double" %in% types) "float" else "double"
 }
 
+# Left out: base R's warnings about its own accuracy, one that any() gives only for the arguments
+# that it reaches, and ours about a double that no float can hold.
+unimportant <- "loss of accuracy|full precision|coercing argument|range of float"
+
 attempt <- function(call, envir) {
   warnings <- character()
   note <- function(warning) {
-    warnings <<- c(warnings, conditionMessage(warning))
+    text <- conditionMessage(warning)
+    if (!grepl(unimportant, text)) warnings <<- c(warnings, text)
     invokeRestart("muffleWarning")
   }
   value <- tryCatch(withCallingHandlers(eval(call, envir), warning = note), error = identity)
@@ -80,12 +85,6 @@ mixes_missing <- function(call, inputs) {
   any(is.na(values) & !is.nan(values)) && (makes_nan || any(is.nan(values) | is.infinite(values)))
 }
 
-# Left out: base R's warnings about its own accuracy, one that any() gives only for the arguments
-# that it reaches, and ours about a double that no float can hold.
-matters <- function(warnings) {
-  warnings[!grepl("loss of accuracy|full precision|coercing argument|range of float", warnings)]
-}
-
 # like      The call for base R.
 # object    Whether the result is an object of the package, or else R values.
 # ulps      The error allowed, in units of the type's precision times `size`, which by default is
@@ -127,9 +126,8 @@ judge <- function(call, like = call, object = TRUE, ulps = NULL, size = NULL,
   } else {
     differ("value", as.vector(values), as.vector(wanted$value))
   }
-  warnings <- list(matters(got$warnings), matters(wanted$warnings))
-  if (xor(length(warnings[[1L]]), length(warnings[[2L]]))) {
-    differ("warnings", warnings[[1L]], warnings[[2L]])
+  if (xor(length(got$warnings), length(wanted$warnings))) {
+    differ("warnings", got$warnings, wanted$warnings)
   }
   list(result = got$value, values = values)
 }

@@ -114,8 +114,11 @@ recipes$distance <- function(x) {
     ],
     dimnames = list(rownames(.(x)), rownames(.(y)))
   ))
-  type <- real_type(c(x, y))
-  step(call("distance", x, y, method), like = like, ulps = tolerance_for(type) / epsilon[[type]])
+  # Whole numbers are not rounded to float here.
+  whole <- is_object(y) && !is.double(host(y)) || !is.double(host(x))
+  type <- if (whole) "double" else real_type(c(x, y))
+  ulps <- tolerance_for(type) / epsilon[[type]]
+  step(call("distance", x, y, method), like = like, type = type, ulps = ulps)
 }
 
 # What depends on no choice of signs. A backward stable method errs by a few units for each row.

@@ -1,27 +1,17 @@
-#' Join, permute, and take diagonals
+#' Join rows or columns
 #'
-#' `cbind()`, `rbind()`, `diag()` and `diag<-` work as in base R. `permute()` reorders rows, columns
-#' or elements in place. Like [subscripts][clstats-indexing], they move values where these live: on
-#' the device, or for a `gpuMatrix` in host memory.
+#' `cbind()` and `rbind()` work as in base R. Like [subscripts][clstats-indexing], they move values
+#' where these live: on the device, or for a `gpuMatrix` in host memory.
 #'
 #' @param ... Matrices and vectors, of this package or of R.
 #' @param deparse.level As for [base::cbind()].
-#' @param x A matrix of this package, or for `diag()` and `permute()` a vector.
-#' @param nrow,ncol,names As for [base::diag()].
-#' @param value One value, or one for each element of the diagonal.
-#' @param MARGIN 1 for rows or elements, and 2 for columns.
-#' @param order A permutation: `x` becomes `x[order, ]` or `x[, order]`.
-#' @return A matrix of this package, on the device if any argument is. `diag()` of a matrix gives a
-#'   vector of this package. `diag<-` and `permute()` change `x` and return it.
-#' @name clstats-rearranging
-#' @include AllClasses.R
+#' @return A matrix of this package, on the device if any argument is. With a data frame among the
+#'   arguments, a data frame.
+#' @name clstats-binding
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(1:4, 2, 2)
 #' cbind(one = 1L, x)
-#' diag(x) <- 0L
-#' permute(x, order = 2:1)
-#' x
-#' diag(x)
+#' rbind(x, colSums(x))
 NULL
 
 # The name that cbind() gives to each vector in the call `list(...)`.
@@ -42,7 +32,7 @@ measure_pieces <- function(pieces, side) {
   length_of <- function(piece) piece$shape[[if (piece$is_matrix) 3L - side else 1L]]
   lengths <- vapply(pieces, length_of, 0)
   shared <- if (any(matrices)) lengths[matrices][[1L]] else max(lengths)
-  unit <- c("columns", "rows")[[side]]
+  unit <- side_names[[3L - side]]
   if (any(lengths[matrices] != shared)) {
     abort("shape", sprintf(
       "number of %s of matrices must match (see arg %d)",
@@ -62,13 +52,14 @@ measure_pieces <- function(pieces, side) {
 }
 
 bound_labels <- function(pieces, sizes, argument_names, side) {
-  joined <- as.character(unlist(lapply(seq_along(pieces), function(k) {
-    own <- if (sizes$matrices[[k]]) pieces[[k]]$labels[[side]] else argument_names[[k]]
-    rep_len(own %||% "", sizes$counts[[k]])
-  })))
+  own <- lapply(seq_along(pieces), function(k) {
+    named <- sizes$counts[[k]] > 0 && nzchar(argument_names[[k]])
+    if (sizes$matrices[[k]]) pieces[[k]]$labels[[side]] else if (named) argument_names[[k]]
+  })
+  joined <- unlist(Map(function(labels, count) rep_len(labels %||% "", count), own, sizes$counts))
   along <- function(piece) piece$labels[[if (piece$is_matrix) 3L - side else 1L]]
   shared <- Find(Negate(is.null), lapply(pieces[sizes$fits], along))
-  list(if (any(nzchar(joined))) joined, shared)[if (side == 1L) 1:2 else 2:1]
+  list(if (any(lengths(own) > 0L)) joined, shared)[if (side == 1L) 1:2 else 2:1]
 }
 
 # Joins rows (side 1) or columns (side 2).
@@ -108,72 +99,16 @@ deparse_level <- function(given, generic_frame) {
   get0("deparse.level", generic_frame, inherits = FALSE, ifnotfound = given)
 }
 
-#' @rdname clstats-rearranging
+#' @rdname clstats-binding
 #' @export
 cbind.clArray <- function(..., deparse.level = 1) {
   level <- deparse_level(deparse.level, parent.frame())
   bind(list(...), argument_labels(substitute(list(...)), level), 2L)
 }
 
-#' @rdname clstats-rearranging
+#' @rdname clstats-binding
 #' @export
 rbind.clArray <- function(..., deparse.level = 1) {
   level <- deparse_level(deparse.level, parent.frame())
   bind(list(...), argument_labels(substitute(list(...)), level), 1L)
-}
-
-diagonal_positions <- function(shape) 1 + (seq_len(min(shape)) - 1) * (shape[[1L]] + 1)
-
-#' @rdname clstats-rearranging
-#' @export
-setMethod("diag", "clArray", function(x = 1, nrow, ncol, names = TRUE) {
-  names <- check_flag(names)
-  if (is_vector(x)) {
-    if (length(x) == 1L && nargs() == 1L) {
-      return(in_family_of(as_error_of("argument", base::diag(x[[1L]])), x))
-    }
-    rows <- if (missing(nrow)) length(x) else check_whole(nrow)
-    shape <- c(rows, if (missing(ncol)) rows else check_whole(ncol))
-    out <- wrap(.Call(cpp_construct, FALSE, shape[[1L]], shape[[2L]], describe(x@address)))
-    positions <- diagonal_positions(shape)
-    if (length(x) == 0L && length(positions) > 0L) abort("shape", "'x' must have positive length")
-    .Call(cpp_assign, flattened(out), positions, NULL, x@address, type_of(x))
-    return(out)
-  }
-  if (!missing(nrow) || !missing(ncol)) {
-    abort("argument", "'nrow' or 'ncol' cannot be specified when 'x' is a matrix")
-  }
-  positions <- diagonal_positions(dim(x))
-  labels <- lapply(dimnames(x), `[`, seq_along(positions))
-  named <- names && length(labels) > 0L && identical(labels[[1L]], labels[[2L]])
-  named_vector(copy_of(.Call(cpp_extract, flattened(x), positions, NULL)), if (named) labels[[1L]])
-})
-
-#' @rdname clstats-rearranging
-#' @export
-setMethod("diag<-", "clMatrix", function(x, value) {
-  positions <- diagonal_positions(dim(x))
-  if (!length(value) %in% c(1L, length(positions))) {
-    abort("shape", sprintf(
-      "replacement diagonal has wrong length: %s values for %s elements.",
-      show_count(length(value)), show_count(length(positions))
-    ))
-  }
-  if (length(positions) > 0L) x[positions] <- value
-  x
-})
-
-#' @rdname clstats-rearranging
-#' @export
-permute <- function(x, MARGIN = 1, order) {
-  check_whole(MARGIN, 1, if (is_vector(check_array(x))) 1 else 2)
-  order <- as_r_value(order)
-  extent <- extents(x)[[MARGIN]]
-  if (!is.numeric(order) || length(order) != extent || !setequal(order, seq_len(extent))) {
-    refuse_argument("order", paste("a permutation of 1 to", show_count(extent)), order, "index")
-  }
-  rows <- if (MARGIN == 1) order
-  cols <- if (MARGIN == 2) order
-  .Call(cpp_assign, x@address, NULL, NULL, .Call(cpp_extract, x@address, rows, cols), type_of(x))
-  invisible(set_note(x, "dimnames", select_dimnames(note(x, "dimnames"), rows, cols)))
 }
