@@ -12,16 +12,24 @@ namespace {
 constexpr Size kCandidateBytes = 16;
 constexpr Size kIndexBytes = sizeof(cl_int);
 
+// OpenCL does not promise that work-groups run at the same time. NVIDIA's do, while there are no
+// more of them than compute units.
+bool groups_can_wait(const Device& device) { return device.architecture.rfind("nvidia", 0) == 0; }
+
 class Eliminator {
  public:
   explicit Eliminator(const Matrix& a)
       : a_(a),
         context_(a.context()),
-        group_(context_.device().group_up_to(64)),
+        waits_(groups_can_wait(context_.device())),
+        group_(context_.device().group_up_to(waits_ ? 256 : 64)),
         width_(std::clamp<Size>(group_ / 2, 1, context_.device().kind == "cpu" ? 8 : 32)),
-        spec_(factor_program(a, "lu", group_).define("PANEL", width_)),
+        spec_(
+            factor_program(a, "lu", group_).define("PANEL", width_).define("WAITS", Size{waits_})),
         places_(context_.pool().acquire(a.rows() * kIndexBytes)),
-        candidates_(context_.pool().acquire(2 * ceil_div(a.rows(), group_) * kCandidateBytes)),
+        offers_(context_.pool().acquire(2 * groups_for(a.rows()) *
+                                        (kCandidateBytes + width_ * size_of(a.type())))),
+        marks_(context_.upload(std::vector<cl_int>(groups_for(a.rows())))),
         pivot_rows_(context_.pool().acquire(width_ * kIndexBytes)),
         swaps_(context_.pool().acquire(a.rows() * kIndexBytes)) {}
 
@@ -31,23 +39,25 @@ class Eliminator {
   const Buffer& swaps() const { return swaps_; }
 
  private:
+  Size groups_for(Size rows) const { return ceil_div(rows, group_); }
   void factor_panel(Range cols) const;
 
   const Matrix& a_;
   Context& context_;
+  bool waits_;
   Size group_, width_;
   ProgramSpec spec_;
-  Buffer places_, candidates_, pivot_rows_, swaps_;
+  Buffer places_, offers_, marks_, pivot_rows_, swaps_;
 };
 
 void Eliminator::factor_panel(Range cols) const {
   const Range rows{cols.begin, a_.rows()};
+  const Size groups = groups_for(rows.size());
+  const Size steps = groups <= (waits_ ? context_.device().compute_units : 1) ? cols.size() + 1 : 1;
   Kernel& eliminate =
       bind_grids(context_.kernel(spec_, "eliminate"), Grid(a_).block(rows, cols), rows.size(),
-                 cols.size(), places_, candidates_, pivot_rows_, swaps_, cols.begin);
-  for (Size j = -1; j < cols.size(); ++j) {
-    eliminate.step(j).launch_groups(ceil_div(rows.size(), group_), group_);
-  }
+                 cols.size(), places_, offers_, marks_, pivot_rows_, swaps_, cols.begin, steps);
+  for (Size j = -1; j < cols.size(); j += steps) eliminate.step(j).launch_groups(groups, group_);
   bind_grids(context_.kernel(spec_, "move_rows"), Grid(a_).block(rows, {0, a_.cols()}), a_.cols(),
              cols.size(), places_, pivot_rows_)
       .launch_groups(ceil_div(a_.cols() * 2 * width_, group_), group_);

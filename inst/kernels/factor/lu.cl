@@ -1,20 +1,27 @@
-// Gaussian elimination of a panel with partial pivoting, one launch for each column.
+// Gaussian elimination of a panel with partial pivoting.
 //
-// Rows stay where they are until the panel is done, so that no group writes what another reads.
-// `places` says where each row would be by now. Each launch also looks for the next pivot, and
-// leaves one candidate for each group.
+// Rows stay where they are until the panel is done, and `places` says where each would be by now.
+// After a column, each group offers its best row as the next pivot, so no group can go on until all
+// have got there. Either a launch does one column, or its groups wait for each other.
 //
 // Options  PANEL: the most columns in a panel. GROUP is at least twice that.
+//          WAITS: whether groups can wait, which needs PTX. They must all be running at once.
 
+// The first `count` of a row's columns, in chunks that are left out when they lie past it.
 #define CHUNK (PANEL < 8 ? PANEL : 8)
-#define FOR_LEFT                                                              \
-  UNROLL for (int first = 0; first < PANEL; first += CHUNK) if (first < left) \
-      UNROLL for (int c = first; c < first + CHUNK; ++c)
+#define FOR_COLUMNS(count)                                                   \
+  UNROLL for (int from = 0; from < PANEL; from += CHUNK) if (from < (count)) \
+      UNROLL for (int c = from; c < from + CHUNK; ++c)
 
 typedef struct {
   REAL size;
   int row, place;
 } Candidate;
+
+typedef struct {
+  Candidate best;
+  REAL values[PANEL];
+} Offer;
 
 // As in LAPACK, the first of equals.
 INLINE Candidate better(Candidate a, Candidate b) {
@@ -36,60 +43,98 @@ INLINE Candidate best_in_group(Candidate own, __local Candidate* shared) {
   return better(shared[0], shared[1]);
 }
 
-// Eliminates column j, or with j = -1 only prepares. `candidates` has two halves, used in turn.
-// `pivot_rows` and `swaps` receive the pivot's row and its place, which is LAPACK's interchange.
+// A group's mark counts the columns that it has made offers for.
+INLINE void announce(__global volatile int* mark, int count) {
+#if WAITS
+  asm volatile("membar.gl;" ::: "memory");
+  *mark = count;
+#endif
+}
+
+// After some seconds the launch fails, rather than hang.
+INLINE void await(__global volatile int* mark, int count) {
+#if WAITS
+  for (int tries = 0; *mark < count; ++tries) {
+    if (tries == 1 << 25) asm volatile("trap;");
+  }
+  asm volatile("membar.gl;" ::: "memory");
+#endif
+}
+
+// Eliminates `steps` columns from `first` on, of which column -1 only prepares. `offers` has two
+// halves, used in turn. `pivot_rows` and `swaps` receive the pivot's row and its place, which is
+// LAPACK's interchange. `before` columns precede the panel.
 //
-// Launch   1-D, a work-item for each row.
+// Launch   1-D, a work-item for each row. Several steps need WAITS or a single group.
 // Edges    A zero pivot leaves its column as it is. NaN counts as the largest size.
 __kernel IN_GROUPS void eliminate(GRID(a), long rows, long cols, __global int* restrict places,
-                                  __global Candidate* candidates, __global int* restrict pivot_rows,
-                                  __global int* restrict swaps, long before, long j) {
+                                  __global volatile Offer* offers, __global volatile int* marks,
+                                  __global int* restrict pivot_rows, __global int* restrict swaps,
+                                  long before, long steps, long first) {
   __local Candidate shared[2][GROUP];
   __local REAL pivot_row[PANEL + 1];  // From column j on.
   const int i = get_global_id(0);
   const int id = get_local_id(0);
+  const int group = get_group_id(0);
   const int groups = get_num_groups(0);
-  const Candidate none = {-1, 0, INT_MAX};
+  const int end = first + steps;
+  const Candidate none = {-1, i - id, INT_MAX};
 
-  // The loads do not wait for each other. Columns are counted from j + 1, in chunks that are left
-  // out when they lie past the panel.
-  int place = i >= rows ? -1 : j < 0 ? i : places[i];
-  const int left = cols - j - 1;
-  __global REAL* own = &AT(a, min((long)i, rows - 1), j + 1);
-  REAL values[PANEL];
-  FOR_LEFT values[c] = c < left && i < rows ? own[c * a_across] : 0;
-  REAL share = j >= 0 && i < rows ? own[-a_across] : 0;
-
-  Candidate pivot = none;
-  for (int g = id; j >= 0 && g < groups; g += GROUP)
-    pivot = better(pivot, candidates[(j & 1) * groups + g]);
-  pivot = best_in_group(pivot, shared[0]);
-  if (id <= PANEL) pivot_row[id] = j >= 0 && id <= left ? AT(a, pivot.row, j + id) : 0;
-  barrier(CLK_LOCAL_MEM_FENCE);
-
-  if (j >= 0) {
-    place = i == pivot.row ? j : place == j ? pivot.place : place;
-    if (i == 0) {
-      pivot_rows[j] = pivot.row;
-      swaps[before + j] = before + pivot.place;
-    }
-    if (pivot_row[0] != 0) share /= pivot_row[0];
+  int place = i >= rows ? -1 : first < 0 ? i : places[i];
+  REAL values[PANEL + 1] = {0};  // From column j on.
+  if (place >= first && i < rows) {
+    if (first >= 0) values[0] = AT(a, i, first);
+    FOR_COLUMNS(cols - first - 1)
+    values[c + 1] = first + 1 + c < cols ? AT(a, i, first + 1 + c) : 0;
   }
-  if (i < rows) places[i] = place;
 
-  Candidate next = none;
-  if (place > j) {
-    FOR_LEFT values[c] = fma(-share, pivot_row[c + 1], values[c]);
+  for (int j = first; j < end; ++j) {
+    const int left = cols - j - 1;
+    __global volatile Offer* made = offers + (j & 1) * groups;
+    Candidate pivot = none;
+    for (int g = id; j >= 0 && g < groups; g += GROUP) {
+      await(marks + g, before + j + 1);
+      const Candidate offered = {made[g].best.size, made[g].best.row, made[g].best.place};
+      pivot = better(pivot, offered);
+    }
+    pivot = best_in_group(pivot, shared[0]);
+    if (id <= PANEL) pivot_row[id] = j >= 0 && id <= left ? made[pivot.row / GROUP].values[id] : 0;
+    barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
+
     if (j >= 0) {
-      own[-a_across] = share;
-      FOR_LEFT if (c < left) own[c * a_across] = values[c];
+      place = i == pivot.row ? j : place == j ? pivot.place : place;
+      if (group == pivot.row / GROUP && id <= left) AT(a, pivot.row, j + id) = pivot_row[id];
+      if (i == 0) {
+        pivot_rows[j] = pivot.row;
+        swaps[before + j] = before + pivot.place;
+      }
     }
-    if (left > 0) next.size = values[0] == values[0] ? fabs(values[0]) : INFINITY;
-    next.row = i;
-    next.place = place;
+
+    Candidate next = none;
+    if (place > j) {
+      const REAL share = pivot_row[0] != 0 ? values[0] / pivot_row[0] : values[0];
+      if (j >= 0) AT(a, i, j) = share;
+      FOR_COLUMNS(left) values[c] = fma(-share, pivot_row[c + 1], values[c + 1]);
+      next.size = values[0] == values[0] ? fabs(values[0]) : INFINITY;
+      next.row = i;
+      next.place = place;
+    }
+    next = best_in_group(next, shared[1]);
+    if (i == next.row && left > 0) {
+      __global volatile Offer* own = offers + (~j & 1) * groups + group;
+      own->best.size = next.size;
+      own->best.row = next.row;
+      own->best.place = next.place;
+      FOR_COLUMNS(left) own->values[c] = values[c];
+      announce(marks + group, before + j + 2);
+    }
+    barrier(CLK_GLOBAL_MEM_FENCE);
   }
-  next = best_in_group(next, shared[1]);
-  if (id == 0) candidates[(~j & 1) * groups + get_group_id(0)] = next;
+
+  if (i < rows) places[i] = place;
+  if (place >= end && end > 0) {
+    FOR_COLUMNS(cols - end) if (end + c < cols) AT(a, i, end + c) = values[c];
+  }
 }
 
 // Moves the rows of `a`, which starts at the panel's first row, to their places: the `count` pivot
