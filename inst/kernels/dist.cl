@@ -9,6 +9,7 @@
 // Edges    Only j < end_j and i < end_i are stored, and in a triangle only those below the
 //          diagonal. A cell that holds an UNSERVED pair is marked in `unserved`.
 
+#define LONG_ENDING
 #define JOB_PARAMETERS                                                                        \
   __global OUT *out, long offset, long stride, int packed, int triangle, long first_row,      \
       long first_col, long end_i, long end_j, __global uint *unserved, __global State *carry, \

@@ -17,11 +17,13 @@ __kernel void centres(__global const X* restrict x, long offset, long stride, lo
   const int taken = min(rows, (long)SAMPLE);
   REAL sorted[SAMPLE];
   int count = 0;
+#pragma nounroll
   for (int s = 0; s < taken; ++s) {
     const X stored = x[offset + s * rows / taken + k * stride];
     const REAL value = WIDEN(X, REAL, stored);
     if (!isfinite(value)) continue;
     int at = count++;
+#pragma nounroll
     for (; at > 0 && sorted[at - 1] > value; --at) sorted[at] = sorted[at - 1];
     sorted[at] = value;
   }
@@ -83,6 +85,7 @@ __kernel void count_infinities(__global const X* restrict x, long offset, long s
   if (k >= end) return;
 
   uint present = counts[2 * k], infinite = counts[2 * k + 1];
+#pragma nounroll
   for (long i = 0; i < rows; ++i) {
     const X stored = x[offset + i + k * stride];
     const REAL value = WIDEN(X, REAL, stored);

@@ -12,6 +12,8 @@
 //   lanes complete(job, state, i, j)
 //   void  store(job, value, i, j)   after all of a work-item's calls to complete(), so that the
 //                                   loads in those need not wait for stores
+//   LONG_ENDING                     if those two are long enough to slow the compiler. A form may
+//                                   then take a few pairs at a time.
 //
 // Each call serves LANES consecutive rows of A, starting at i. Rows run up to a whole cell, so the
 // job must ignore those past its edges.

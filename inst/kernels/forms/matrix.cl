@@ -16,8 +16,13 @@
 #define DOWN (PART_ROWS / 16)
 #define ACROSS (PART_COLS / 8)
 #define TURNS (STEP / (4 * WIDTH))
-#define FOR_PART                                                                \
-  UNROLL for (int c = 0; c < ACROSS; ++c) UNROLL for (int r = 0; r < DOWN; ++r) \
+#ifdef LONG_ENDING
+#define AT_ONCE 1
+#else
+#define AT_ONCE ACROSS
+#endif
+#define FOR_SUMS(across)                                                          \
+  UNROLL for (int c = 0; c < (across); ++c) UNROLL for (int r = 0; r < DOWN; ++r) \
       UNROLL for (int e = 0; e < 4; ++e)
 #define ROW (tile.i + top + 16 * r + g + e / 2 * 8)
 #define COL (tile.j + left + 8 * c + 2 * t + e % 2)
@@ -132,7 +137,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
   __local const STORED* my_b = near + NEAR_A + NEAR(TILE_COLS, B_ACROSS, left + g, t);
 
   double sums[DOWN][ACROSS][4];
-  FOR_PART sums[r][c][e] = 0;
+  FOR_SUMS(ACROSS) sums[r][c][e] = 0;
 
   int unfetched = tile.depth;
 #pragma nounroll
@@ -166,6 +171,11 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
     }
   }
 
-  FOR_PART sums[r][c][e] = complete(&job, sums[r][c][e], ROW, COL);
-  FOR_PART store(&job, sums[r][c][e], ROW, COL);
+  // Registers cannot be indexed, so the sums that remain move to the front.
+#pragma nounroll
+  for (int first = 0; first < ACROSS; first += AT_ONCE) {
+    FOR_SUMS(AT_ONCE) sums[r][c][e] = complete(&job, sums[r][c][e], ROW, COL + 8 * first);
+    FOR_SUMS(AT_ONCE) store(&job, sums[r][c][e], ROW, COL + 8 * first);
+    FOR_SUMS(ACROSS - AT_ONCE) sums[r][c][e] = sums[r][c + AT_ONCE][e];
+  }
 }
