@@ -29,24 +29,13 @@ std::string with_generator(std::string source) {
 }
 
 CustomProgram build_custom(Context& context, const std::string& source, const std::string& label) {
-  const Device& device = context.device();
-  const std::string whole = with_generator(source);
-  const char* start = whole.c_str();
-  cl_int status = CL_SUCCESS;
-  const OwnedProgram built(
-      clCreateProgramWithSource(context.handle(), 1, &start, nullptr, &status));
-  check(status, "load a kernel");
-  const std::string options =
-      text("-cl-kernel-arg-info -w",
-           device.rounds_float_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
-  if (clBuildProgram(built.get(), 1, &device.id, options.c_str(), nullptr, nullptr) != CL_SUCCESS) {
-    const std::string log =
-        query_string(clGetProgramBuildInfo, built.get(), device.id, CL_PROGRAM_BUILD_LOG);
-    throw Error(ErrorKind::Build,
-                text("'", label, "' does not compile for the device (", device.name, "):\n", log),
-                log);
+  const auto [built, log] = compile_source(context, with_generator(source), "-cl-kernel-arg-info");
+  if (!built) {
+    throw Error(
+        ErrorKind::Build,
+        text("'", label, "' does not compile for the device (", context.device().name, "):\n", log),
+        log);
   }
-  ++context.usage().compiled;
 
   // Each kernel keeps the program alive.
   CustomProgram program;

@@ -11,7 +11,10 @@ namespace clstats {
 namespace {
 
 cl_int compile(cl_program program, const Device& device, const std::string& options) {
-  return clBuildProgram(program, 1, &device.id, options.c_str(), nullptr, nullptr);
+  const std::string all =
+      options +
+      (device.rounds_float_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w");
+  return clBuildProgram(program, 1, &device.id, all.c_str(), nullptr, nullptr);
 }
 
 // Null if the driver does not take the binary.
@@ -28,25 +31,6 @@ OwnedProgram from_binary(Context& context, const std::string& binary, const std:
   return program;
 }
 
-OwnedProgram from_source(Context& context, const std::string& name, const std::string& source,
-                         const std::string& options) {
-  const Device& device = context.device();
-  const char* characters = source.c_str();
-  cl_int status = CL_SUCCESS;
-  OwnedProgram program(
-      clCreateProgramWithSource(context.handle(), 1, &characters, nullptr, &status));
-  check(status, "load a kernel");
-  if (compile(program.get(), device, options) != CL_SUCCESS) {
-    throw Error(
-        ErrorKind::Build,
-        text("The driver of the device (", device.name, ") could not compile the '", name,
-             "' kernel. Update the driver, or choose another device with setContext(). "
-             "The compiler's log is in the `detail` field of this error."),
-        query_string(clGetProgramBuildInfo, program.get(), device.id, CL_PROGRAM_BUILD_LOG));
-  }
-  return program;
-}
-
 std::string binary_of(cl_program program) {
   std::size_t length = 0;
   clGetProgramInfo(program, CL_PROGRAM_BINARY_SIZES, sizeof length, &length, nullptr);
@@ -59,8 +43,28 @@ std::string binary_of(cl_program program) {
 
 }  // namespace
 
-ProgramSpec& ProgramSpec::add(const std::string& name) {
-  files_.push_back(name);
+Compiled compile_source(Context& context, const std::string& source, const std::string& options) {
+  const Device& device = context.device();
+  const char* characters = source.c_str();
+  cl_int status = CL_SUCCESS;
+  OwnedProgram program(
+      clCreateProgramWithSource(context.handle(), 1, &characters, nullptr, &status));
+  check(status, "load a kernel");
+  if (compile(program.get(), device, options) != CL_SUCCESS) {
+    return {nullptr,
+            query_string(clGetProgramBuildInfo, program.get(), device.id, CL_PROGRAM_BUILD_LOG)};
+  }
+  ++context.usage().compiled;
+  return {std::move(program), ""};
+}
+
+ProgramSpec::ProgramSpec() = default;
+ProgramSpec::ProgramSpec(const ProgramSpec&) = default;
+ProgramSpec& ProgramSpec::operator=(const ProgramSpec&) = default;
+ProgramSpec::~ProgramSpec() = default;
+
+ProgramSpec& ProgramSpec::add(std::string_view name) {
+  files_.emplace_back(name);
   return *this;
 }
 
@@ -100,8 +104,7 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
     source += read_text_file(text(kernels, "/", file, ".cl"));
   }
   const std::string options =
-      text("-cl-std=CL1.2 -w -DUSES_DOUBLE=", spec.uses_double(), spec.options(),
-           device.rounds_float_division ? " -cl-fp32-correctly-rounded-divide-sqrt" : "");
+      text("-cl-std=CL1.2 -DUSES_DOUBLE=", spec.uses_double(), spec.options());
   const std::string key = text(inventory().platforms[device.platform].version, "\n", device.name,
                                "\n", device.driver, "\n", options, "\n", source, '\0');
 
@@ -109,10 +112,17 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
   if (!cache.empty()) {
     if (OwnedProgram cached = from_binary(context, load_cached(cache, key), options)) return cached;
   }
-  OwnedProgram program = from_source(context, spec.files().back(), source, options);
-  ++context.usage().compiled;
-  if (!cache.empty()) store_cached(cache, key, binary_of(program.get()));
-  return program;
+  Compiled built = compile_source(context, source, options);
+  if (!built.program) {
+    throw Error(ErrorKind::Build,
+                text("The driver of the device (", device.name, ") could not compile the '",
+                     spec.files().back(),
+                     "' kernel. Update the driver, or choose another device with setContext(). "
+                     "The compiler's log is in the `detail` field of this error."),
+                built.log);
+  }
+  if (!cache.empty()) store_cached(cache, key, binary_of(built.program.get()));
+  return std::move(built.program);
 }
 
 }  // namespace clstats

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "runtime/dtype.h"
@@ -14,8 +15,14 @@ class Context;
 // Options are names, types and numbers chosen by the package. No user's text gets in.
 class ProgramSpec {
  public:
+  // Out of line, which shortens the installation.
+  ProgramSpec();
+  ProgramSpec(const ProgramSpec&);
+  ProgramSpec& operator=(const ProgramSpec&);
+  ~ProgramSpec();
+
   // Appends inst/kernels/<name>.cl. Every program starts with common.cl.
-  ProgramSpec& add(const std::string& name);
+  ProgramSpec& add(std::string_view name);
   ProgramSpec& define(const char* name, Size value);
   ProgramSpec& define(const char* name, DType type);
   ProgramSpec& define_word(const char* name, const char* identifier);
@@ -35,6 +42,14 @@ class ProgramSpec {
   std::string options_;
   bool uses_double_ = false;
 };
+
+struct Compiled {
+  OwnedProgram program;  // Null if the source does not compile.
+  std::string log;       // Why not.
+};
+
+// Adds the options that every program has.
+Compiled compile_source(Context& context, const std::string& source, const std::string& options);
 
 // From the disk cache, or else from source.
 OwnedProgram build_program(Context& context, const ProgramSpec& spec);
