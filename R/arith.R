@@ -41,7 +41,8 @@ NULL
 utils::globalVariables(".Generic")
 
 binary_operator <- function(e1, e2) {
-  (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
+  .Call(cpp_map_bare, .Generic, e1, e2) %||%
+    (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
 }
 setMethod("Ops", c("clArray", "clArray"), binary_operator)
 setMethod("Ops", c("clArray", "ANY"), binary_operator)

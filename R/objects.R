@@ -29,18 +29,15 @@ new_prototype <- function(class, context) {
   )
 }
 
-# new() is slow, so each class is instantiated once for each context.
+# Called by native code.
+prototype_for <- function(address, vector, view) {
+  facts <- describe(address)
+  family <- families[[1 + facts$on_device + 2 * vector]]
+  new_prototype(class_name(facts$type, family, view), facts$context)
+}
+
 wrap <- function(address, vector = FALSE, dimnames = NULL, view = FALSE) {
-  facts <- .Call(cpp_describe, address)
-  family <- 1 + facts[[4L]] + 2 * vector
-  slot <- family + 4 * (facts[[5L]] - 1 + 4 * (view + 2 * (facts[[3L]] - 1)))
-  object <- if (slot <= length(state$prototypes)) state$prototypes[[slot]]
-  if (is.null(object)) {
-    class <- class_name(element_types[[facts[[5L]]]], families[[family]], view)
-    object <- new_prototype(class, facts[[3L]])
-    state$prototypes[slot] <- list(object)
-  }
-  attr(object, "address") <- address
+  object <- .Call(cpp_wrap, address, vector, view)
   if (!is.null(dimnames)) set_note(object, "dimnames", dimnames)
   object
 }

@@ -94,7 +94,16 @@ new_product <- function(operands, factors, alpha = 1) {
   wrap(address, dimnames = if (any(lengths(labels) > 0L)) labels)
 }
 
+# NULL unless both are our matrices, without names, and conform.
+bare_product <- function(x, y, transposed, alpha = 1) {
+  .Call(cpp_product_bare, x, transposed[[1L]], y, transposed[[2L]], alpha)
+}
+
 multiply <- function(x, y, transposed) {
+  bare_product(x, y, transposed) %||% general_product(x, y, transposed)
+}
+
+general_product <- function(x, y, transposed) {
   operands <- gather_operands(list(x, y), c("x", "y"))
   vectors <- !c(operands$each[[1L]]$is_matrix, operands$each[[2L]]$is_matrix)
   factors <- arrange_factors(operands, transposed)
@@ -169,8 +178,13 @@ gemm <- function(A, B, C = NULL, alpha = 1, beta = 0, transA = FALSE, transB = F
   } else if (!is_array(B)) {
     check_array(A)
   }
+  transposed <- c(check_flag(transA), check_flag(transB))
+  out <- if (is.null(C)) bare_product(A, B, transposed, alpha)
+  if (!is.null(out)) {
+    return(out)
+  }
   operands <- gather_operands(c(list(A, B), if (!is.null(C)) list(C)), c("A", "B"))
-  factors <- arrange_factors(operands, c(check_flag(transA), check_flag(transB)))
+  factors <- arrange_factors(operands, transposed)
   if (is.null(C)) {
     return(new_product(operands, factors, alpha))
   }

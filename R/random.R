@@ -113,7 +113,7 @@ check_size <- function(n, along) {
 
 plan_draws <- function(streams, grid, type, types = c("float", "double"),
                        otherwise = currentContext()) {
-  if (is_number(streams)) {
+  if (!isS4(streams) && is_number(streams)) {
     abort("argument", paste(
       "`streams` is a number. Unlike in base R, give the parameters by name:",
       "`min` and `max`, or `mean` and `sd`."

@@ -11,7 +11,7 @@ row <- x[n, ]
 # `passes` counts the matrices that are read or written.
 measure <- function(name, job, passes, is_right) {
   if (is_wanted(name)) {
-    time <- seconds(job, 7L, brief = TRUE)
+    time <- seconds(job, 21L, brief = TRUE)
     stopifnot(isTRUE(is_right(job())))
     report(name, time, sprintf("%7.1f GB/s", passes * 8e-9 * length(x) / time))
   }

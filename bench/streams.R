@@ -9,7 +9,7 @@ rate <- function(name, job, count = side^2) {
   if (!is_wanted(name)) {
     return(invisible())
   }
-  time <- seconds(job, 7L, brief = TRUE)
+  time <- seconds(job, 21L, brief = TRUE)
   report(name, time, sprintf("%.3g G/s", count / time / 1e9))
 }
 

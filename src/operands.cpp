@@ -6,27 +6,31 @@
 
 #include "boundary.h"
 #include "objects.h"
+#include "ops/map.h"
+#include "ops/product.h"
 #include "runtime/error.h"
+#include "wrapping.h"
 
 namespace clstats {
 namespace {
 
-enum class Sort { Matrix, Vector, Foreign };
+enum class Sort { Matrix, Vector, Complex, Foreign };
 
 // S4 inheritance is slow to look up, so each class is looked up once.
 Sort sort_of(SEXP x) {
   if (Rf_isS4(x) == 0 || Rf_isObject(x) == 0) return Sort::Foreign;
-  static std::map<std::string, Sort> known;
-  const std::string name = CHAR(Rf_asChar(Rf_getAttrib(x, R_ClassSymbol)));
+  static std::map<std::string, Sort, std::less<>> known;
+  const std::string_view name = CHAR(Rf_asChar(Rf_getAttrib(x, R_ClassSymbol)));
   const auto found = known.find(name);
   if (found != known.end()) return found->second;
   const auto passes = [x](const char* test) {
     return Rf_asLogical(protect_jumps([&] { return call_package(test, {x}); })) == TRUE;
   };
-  const Sort sort = !passes("is_array")   ? Sort::Foreign
-                    : passes("is_vector") ? Sort::Vector
-                                          : Sort::Matrix;
-  return known[name] = sort;
+  const Sort sort = !passes("is_array")    ? Sort::Foreign
+                    : passes("is_vector")  ? Sort::Vector
+                    : passes("is_complex") ? Sort::Complex
+                                           : Sort::Matrix;
+  return known[std::string(name)] = sort;
 }
 
 bool is_own_object(SEXP x) { return sort_of(x) != Sort::Foreign; }
@@ -34,11 +38,6 @@ bool is_own_object(SEXP x) { return sort_of(x) != Sort::Foreign; }
 bool is_plain_values(SEXP x) {
   const bool numbers = TYPEOF(x) == LGLSXP || TYPEOF(x) == INTSXP || TYPEOF(x) == REALSXP;
   return numbers && Rf_isObject(x) == 0 && Rf_length(Rf_getAttrib(x, R_DimSymbol)) <= 2;
-}
-
-SEXP address_slot(SEXP x) {
-  static SEXP name = Rf_install("address");
-  return Rf_getAttrib(x, name);
 }
 
 SEXP noted_dimnames(SEXP pointer) {
@@ -56,7 +55,7 @@ SEXP record(std::array<const char*, 5> names) { return Rf_mkNamed(VECSXP, names.
 SEXP describe_operand(SEXP x, Context& context) {
   const Rcpp::Shield<SEXP> operand(record({"address", "is_matrix", "shape", "labels", ""}));
   const bool own = is_own_object(x);
-  const bool is_matrix = own ? sort_of(x) == Sort::Matrix : Rf_isMatrix(x) != 0;
+  const bool is_matrix = own ? sort_of(x) != Sort::Vector : Rf_isMatrix(x) != 0;
   SET_VECTOR_ELT(operand, 0,
                  own ? address_slot(x)
                      : to_r(borrow_vector(x, is_matrix ? Rf_nrows(x) : XLENGTH(x),
@@ -113,6 +112,39 @@ SEXP cpp_operands(SEXP values) {
   return out;
 }
 CLSTATS_ENTRY(cpp_operands);
+
+// The commonest calls need none of R's rules for names and recycling: their operands are two of our
+// objects, of one sort and without names. These entry points give NULL for any others.
+std::vector<Matrix> bare_pair(SEXP x, SEXP y) {
+  const auto is_bare = [](SEXP object) {
+    return is_own_object(object) && sort_of(object) != Sort::Complex &&
+           noted_dimnames(address_slot(object)) == R_NilValue;
+  };
+  if (sort_of(x) != sort_of(y) || !is_bare(x) || !is_bare(y)) return {};
+  return {from_r<Matrix>(address_slot(x)), from_r<Matrix>(address_slot(y))};
+}
+
+SEXP cpp_map_bare(const std::string& name, SEXP x, SEXP y) {
+  const std::vector<Matrix> pair = bare_pair(x, y);
+  if (pair.empty() || pair[0].rows() != pair[1].rows() || pair[0].cols() != pair[1].cols()) {
+    return R_NilValue;
+  }
+  const DType type = promote(pair[0].type(), pair[1].type());
+  return wrap_pointer(to_r(map(name, pair, type, pair[0].rows(), pair[0].cols())),
+                      sort_of(x) == Sort::Vector);
+}
+CLSTATS_ENTRY(cpp_map_bare);
+
+SEXP cpp_product_bare(SEXP x, bool x_transposed, SEXP y, bool y_transposed, double alpha) {
+  const std::vector<Matrix> pair = bare_pair(x, y);
+  if (pair.empty() || sort_of(x) != Sort::Matrix) return R_NilValue;
+  const Factor a{pair[0], x_transposed};
+  const Factor b{pair[1], y_transposed};
+  if (a.cols() != b.rows()) return R_NilValue;
+  const DType type = a.x.context().real_for(promote(a.x.type(), b.x.type()));
+  return wrap_pointer(to_r(product(a, b, type, alpha)), false);
+}
+CLSTATS_ENTRY(cpp_product_bare);
 
 }  // namespace
 }  // namespace clstats

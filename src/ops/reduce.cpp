@@ -103,8 +103,10 @@ Partials Reducer::partials(const Matrix& block, Margin margin, const Matrix* wei
   const bool down = margin == Margin::Cols;
   const Size length = down ? block.rows() : block.cols();
   const Size lines = down ? block.cols() : block.rows();
-  const Size team = down && shares_pieces ? team_for(length, 64) : 1;
-  const Size items = context_.device().compute_units * (teams_ && shares_pieces ? 4096 : 256);
+  const Size team = down && shares_pieces ? team_for(length, lines == 1 ? group_ : 64) : 1;
+  // One line is cut no finer than fills the device once, because a single group merges its pieces.
+  const Size per_unit = !teams_ || !shares_pieces ? 256 : lines == 1 ? 1536 : 4096;
+  const Size items = context_.device().compute_units * per_unit;
   const Size per_item = std::clamp(ceil_div(length * lines, items), kLeastPerItem, kMostPerItem);
   const Size pieces = std::max<Size>(1, ceil_div(length, per_item * team));
   const Size piece_length = round_up(ceil_div(length, pieces), 4 * team);
