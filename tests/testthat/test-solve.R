@@ -36,6 +36,31 @@ test_that("solve() and det() pivot", {
   expect_same(solve(vclMatrix(shuffle))[], t(shuffle))
 })
 
+test_that("pivots are found across work-groups, and ties go to the first row", {
+  skip_without_device()
+  n <- 600L
+  signs <- sign(random_matrix(n, n))
+  for (a in list(random_matrix(n, n), signs * lower.tri(signs, diag = TRUE))) {
+    lu <- clstats:::factor_lu(vclMatrix(a), clstats:::kind(currentContext(), TRUE, "double"))
+    packed <- lu$packed[]
+    lower <- packed * lower.tri(packed) + diag(n)
+    expect_lte(max(abs(lower)), 1)
+    expect_reproduces(lower %*% (packed * upper.tri(packed, diag = TRUE)), a[lu$order, ], "double")
+  }
+  expect_same(lu$order, seq_len(n))
+})
+
+test_that("a panel may need more work-groups than the device runs at once", {
+  skip_unless_large()
+  skip_without_device("float")
+  skip_if_not(deviceType() == "gpu" && gpuInfo()$deviceMemory > 3e10, "needs a GPU of 30 GB")
+  n <- 36000
+  a <- withr::with_seed(1, rnormGpu(c(n, n), type = "float"))
+  b <- vclMatrix(a[, 1L], type = "float")
+  x <- solve(a, b, tol = 0)
+  expect_small_ratio((a %*% x - b)[], n, "float", norm(a) * norm(x))
+})
+
 test_that("the condition number is estimated as base R estimates it", {
   skip_without_device()
   a <- with_spectrum(1e-6^seq(0, 1, length.out = 40))
