@@ -22,22 +22,54 @@ require_devices <- function() {
   abort("device", paste0(
     "There is ", found, " on this machine. Install the OpenCL driver of your graphics card ",
     "(on Debian: nvidia-opencl-icd, mesa-opencl-icd or intel-opencl-icd), or PoCL to run on the ",
-    "processor (sudo apt-get install pocl-opencl-icd). Then restart R."
+    "processor (sudo apt-get install pocl-opencl-icd). Then restart R. clstats_doctor() says more."
   ))
 }
 
 # Working devices first, then GPUs, those with memory of their own, and the largest.
-best_context <- function(among = seq_along(all_devices())) {
+rank_contexts <- function(among) {
   ranked <- order(
     !device_field("available", NA),
     match(device_field("kind", ""), c("gpu", "accelerator", "cpu", "other")),
     device_field("shares_host_memory", NA),
     -device_field("compute_units", 0) * device_field("clock_mhz", 0)
   )
-  ranked[ranked %in% among][[1L]]
+  ranked[ranked %in% among]
+}
+
+best_context <- function(among = seq_along(all_devices())) rank_contexts(among)[[1L]]
+
+# Whether this process runs a share of our own, is a fork, or belongs to a socket cluster.
+is_worker <- function() {
+  isTRUE(state$is_worker) || .Call(cpp_is_fork) || any(startsWith(commandArgs(), "MASTER="))
+}
+
+# The best of these contexts and its like. That leaves out a processor's own graphics beside a card,
+# and the same card under a second driver.
+peer_contexts <- function(among) {
+  traits <- c("available", "platform", "kind", "shares_host_memory")
+  ranked <- rank_contexts(among)
+  devices <- lapply(all_devices()[ranked], `[`, traits)
+  ranked[vapply(devices, identical, NA, devices[[1L]])]
+}
+
+context_in_turn <- function(among) {
+  peers <- peer_contexts(among)
+  if (length(peers) == 1L) {
+    return(peers)
+  }
+  # Workers that a scheduler has given other cards form another queue.
+  variables <- Sys.getenv()
+  visible <- variables[grepl("_VISIBLE_DEVICES$|^SLURM_(JOB|STEP)_GPUS$", names(variables))]
+  turn <- .Call(cpp_take_turn, toString(c(peers, device_field("name", "")[peers], visible)))
+  peers[[(if (turn < 0L) Sys.getpid() else turn) %% length(peers) + 1L]]
 }
 
 find_context <- function(id, name = deparse(substitute(id))) {
+  best_context(matching_contexts(id, name))
+}
+
+matching_contexts <- function(id, name) {
   require_devices()
   names <- device_field("name", "")
   kinds <- device_field("kind", "")
@@ -54,7 +86,7 @@ find_context <- function(id, name = deparse(substitute(id))) {
       "`%s` is %s, which matches no context. The contexts are: %s.", name, show_value(id), known
     ))
   }
-  best_context(found)
+  found
 }
 
 #' Choose the device
@@ -62,6 +94,7 @@ find_context <- function(id, name = deparse(substitute(id))) {
 #' There is one context for each OpenCL device, numbered from 1. New objects belong to the current
 #' context and keep it for life. At first it is that of the best GPU, or of a CPU device where there
 #' is no GPU, unless the environment variable `CLSTATS_DEVICE` names another.
+#' [Workers][clstats-workers] take a machine's GPUs in turn.
 #'
 #' Work on a [vclMatrix()] may still be running when a call returns. `synchronize()` waits for it,
 #' which matters only for timing.
@@ -106,7 +139,9 @@ currentContext <- function() {
   if (is.null(state$context)) {
     require_devices()
     chosen <- Sys.getenv("CLSTATS_DEVICE")
-    state$context <- if (nzchar(chosen)) find_context(chosen, "CLSTATS_DEVICE") else best_context()
+    among <- seq_along(all_devices())
+    if (nzchar(chosen)) among <- matching_contexts(chosen, "CLSTATS_DEVICE")
+    state$context <- if (is_worker()) context_in_turn(among) else best_context(among)
   }
   state$context
 }

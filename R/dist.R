@@ -40,7 +40,7 @@
 #'   until it is changed. `as.dist()` turns it into a `"dist"` object for functions such as
 #'   [cmdscale()], without a copy if it is a double `gpuMatrix`. **Do not leave it out**:
 #'   `cluster::pam()`, for one, would silently take the square matrix for raw data.
-#' @seealso [hclust()][clstats-hclust], [knnGpu()]
+#' @seealso [hclust()][clstats-hclust], [knnGpu()], [distApply()]
 #' @name dist
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- gpuMatrix(scale(USArrests))
@@ -71,17 +71,19 @@ check_power <- function(p, method) {
 }
 
 check_rows <- function(x) {
-  if (extents(x)[[1L]] > .Machine$integer.max) {
+  if (rows_and_columns(x)[[1L]] > .Machine$integer.max) {
     abort("shape", "Distances need a matrix of at most 2,147,483,647 rows.")
   }
 }
 
 check_same_columns <- function(x, y) {
-  if (extents(x)[[2L]] != extents(y)[[2L]]) {
+  x_dim <- rows_and_columns(x)
+  y_dim <- rows_and_columns(y)
+  if (x_dim[[2L]] != y_dim[[2L]]) {
     abort("shape", sprintf(
-      "`%s` has %s columns but `%s` has %s.", deparse(substitute(x)), show_count(extents(x)[[2L]]),
-      deparse(substitute(y)), show_count(extents(y)[[2L]])
-    ), x_dim = extents(x), y_dim = extents(y))
+      "`%s` has %s columns but `%s` has %s.", deparse(substitute(x)), show_count(x_dim[[2L]]),
+      deparse(substitute(y)), show_count(y_dim[[2L]])
+    ), x_dim = x_dim, y_dim = y_dim)
   }
 }
 

@@ -14,6 +14,9 @@
 #' of their number. It takes thousands of streams to occupy a graphics card. They advance in place,
 #' except after an error or an interrupt. A long call shows a progress bar.
 #'
+#' Under a [future::plan()], the tables or the streams of a long call are shared among the
+#' [workers][clstats-workers]. The results, and the states of the streams, are identical.
+#'
 #' Both functions need a device with double precision, because in float tables that tie with `x`
 #' cannot be told from those that nearly do.
 #'
@@ -61,17 +64,28 @@ fisher.sim <- function(x, N, streams = NULL, # nolint start: object_name_linter.
   used <- prod(check_grid(Nglobal))
   if (is.null(streams)) used <- 1
   replicates <- used * ceiling(replicates / used)
-  context <- streams_context(streams, used, data_context(x))
-  require_double_for("fisher.sim()", context, "fisher.test(x, simulate.p.value = TRUE)")
-  type <- simulation_type(type, context)
-  tell_plan(verbose, context, sprintf("Simulating %s tables", show_count(replicates)))
-
-  statistics <- if (keeps) .Call(cpp_allocate_draws, kind(context, TRUE, type), replicates, 1)
-  current <- current_states(streams, used, context)
-  states <- .Call(cpp_construct, current, used, 6, kind(context, TRUE, "integer"))
-  found <- .Call(
-    cpp_fisher, as.integer(counts), nrow(counts), replicates, states, is.null(streams), statistics
+  units <- if (is.null(streams)) replicates else used
+  steps <- replicates * prod(dim(counts) - 1)
+  workers <- workers_repaid(
+    units, steps / c(gpu = 4e9, cpu = 2e7), 4 * length(counts), 48 * used + 8 * keeps * replicates
   )
+  needs_device <- workers == 0 || keeps || !is.null(streams)
+  context <- if (needs_device) streams_context(streams, used, data_context(x))
+  if (workers == 0) require_fisher_double(context)
+  if (needs_device || !is.null(type)) type <- simulation_type(type, context)
+  tell_plan(verbose, context, sprintf("Simulating %s tables", show_count(replicates)), workers)
+
+  job <- list(
+    counts = counts, each = replicates / units, by_substream = is.null(streams),
+    type = if (keeps) type
+  )
+  current <- if (!is.null(streams)) current_states(streams, used, context)
+  made <- if (workers == 0) {
+    simulate_tables(job, current %||% seeded_states(1), c(1, units), context)
+  } else {
+    spread_tables(job, current, units, workers, context)
+  }
+  found <- made$found
   result <- list(
     data.name = name, p.value = (1 + found[[2L]]) / (1 + replicates),
     method = paste(
@@ -80,9 +94,58 @@ fisher.sim <- function(x, N, streams = NULL, # nolint start: object_name_linter.
     ),
     threshold = found[[1L]], streams = streams, simNum = replicates, counts = found[[2L]]
   )
-  if (keeps) result$sim <- wrap(statistics, vector = TRUE)
+  if (keeps) result$sim <- wrap(made$statistics, vector = TRUE)
   result$alternative <- "two.sided"
-  commit_states(streams, current, states, structure(result, class = "htest"))
+  commit_states(streams, current, made$states, structure(result, class = "htest"))
+}
+
+require_fisher_double <- function(context) {
+  require_double_for("fisher.sim()", context, "fisher.test(x, simulate.p.value = TRUE)")
+}
+
+# Simulates with a range of the job's streams, whose states are `start`, or with a range of the
+# substreams of one. Gives the threshold and the count, and pointers to the states and statistics.
+simulate_tables <- function(job, start, range, context) {
+  units <- range[[2L]] - range[[1L]] + 1
+  statistics <- if (!is.null(job$type)) {
+    .Call(cpp_allocate_draws, kind(context, TRUE, job$type), units * job$each, 1)
+  }
+  streams <- if (job$by_substream) 1 else units
+  states <- .Call(cpp_construct, start, streams, 6, kind(context, TRUE, "integer"))
+  found <- .Call(
+    cpp_fisher, as.integer(job$counts), nrow(job$counts), units * job$each, states,
+    if (job$by_substream) range[[1L]] - 1, statistics
+  )
+  list(found = found, states = states, statistics = statistics)
+}
+
+# As simulate_tables() for all `units`, on workers.
+spread_tables <- function(job, current, units, workers, context) {
+  if (job$by_substream) seed <- seeded_states(1) else start <- as.matrix(wrap(current))
+  noun <- if (job$by_substream) "tables" else "streams"
+  parts <- spread(units, noun, workers, simulate_share, function(range) {
+    list(job = job, start = if (job$by_substream) seed else take_rows(start, range), range = range)
+  })
+  # A stream's tables lie a whole round of streams apart, as in a row of a matrix.
+  joined <- function(name, columns, shape, type) {
+    pieces <- lapply(parts, `[[`, name)
+    if (columns > 1) pieces <- list(do.call(rbind, lapply(pieces, matrix, ncol = columns)))
+    .Call(cpp_construct, unlist(pieces), shape[[1L]], shape[[2L]], kind(context, TRUE, type))
+  }
+  list(
+    found = c(parts[[1L]]$found[[1L]], sum(vapply(parts, function(part) part$found[[2L]], 0))),
+    states = if (!job$by_substream) joined("states", 6, c(units, 6), "integer"),
+    statistics = if (!is.null(job$type)) {
+      joined("statistics", job$each, c(units * job$each, 1), job$type)
+    }
+  )
+}
+
+simulate_share <- function(task) {
+  require_fisher_double(currentContext())
+  made <- simulate_tables(task$job, task$start, task$range, currentContext())
+  pointers <- Filter(Negate(is.null), made[c("states", "statistics")])
+  c(made["found"], lapply(pointers, function(address) .Call(cpp_values, address, NULL)))
 }
 
 #' @rdname fisher.sim

@@ -14,6 +14,9 @@
 #' and may be larger than it. Missing values, or hundreds of ties at the `k`-th distance, make the
 #' search several times slower.
 #'
+#' Under a [future::plan()], the queries of a large search are shared among the
+#' [workers][clstats-workers], with identical results.
+#'
 #' @param data,query Numeric matrices or data frames, or matrices of this package, with the same
 #'   number of columns. A vector counts as one column.
 #' @param k The number of neighbours, up to the number of candidates: the rows of `data`, less one
@@ -36,20 +39,52 @@
 knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
   method <- check_method(method)
   p <- check_power(p, method)
-  data <- if (is_array(query)) beside(data, query, "data") else as_searched(data)
+  data <- as_rows(data, "data")
   check_rows(data)
   if (!is.null(query)) {
-    query <- beside(query, data, "query")
+    query <- as_rows(query, "query")
     check_rows(query)
     check_same_columns(data, query)
   }
-  k <- check_neighbours(k, extents(data)[[1L]], is.null(query))
-  found <- .Call(cpp_knn, data@address, if (!is.null(query)) query@address, k, method, p)
+  shape <- rows_and_columns(data)
+  k <- check_neighbours(k, shape[[1L]], is.null(query))
+  queries <- rows_and_columns(query %||% data)[[1L]]
+  workers <- workers_repaid(
+    queries, search_seconds(queries, shape, method), bytes_of(data),
+    12 * queries * k + if (is.null(query)) 0 else bytes_of(query)
+  )
+  if (workers == 0) {
+    return(search_rows(paired_rows(data, query), k, method, p))
+  }
+  tasks <- row_tasks(data, query, k = k, method = method, p = p)
+  parts <- spread(queries, "rows", workers, search_share, tasks)
+  lapply(c(nn.index = 1L, nn.dist = 2L), function(at) do.call(rbind, lapply(parts, `[[`, at)))
+}
+
+# Rough, and for a middling card: it only decides whether workers are worth their cost.
+search_seconds <- function(queries, shape, method) {
+  weight <- switch(method, manhattan = , maximum = , binary = 5, canberra = , minkowski = 30, 1)
+  weight * queries * shape[[1L]] * (shape[[2L]] + 16) / c(gpu = 4e12, cpu = 2e10)
+}
+
+search_rows <- function(pair, k, method, p) {
+  asked <- if (!is.null(pair$asked)) pair$asked@address
+  found <- .Call(cpp_knn, pair$all@address, asked, k, method, p)
   list(nn.index = found[[1L]], nn.dist = found[[2L]])
 }
 
-as_searched <- function(data) {
-  if (is_array(data)) data else gpuMatrix(plain_values(data))
+# `task` is as from row_tasks(). Rows of the data ask for one more neighbour, and drop themselves,
+# or the last if ties or missing values have kept them off their own list.
+search_share <- function(task) {
+  pair <- paired_rows(task$all, task$asked)
+  if (!is.null(pair$asked)) {
+    return(search_rows(pair, task$k, task$method, task$p))
+  }
+  pair$asked <- take_rows(pair$all, task$range)
+  found <- search_rows(pair, task$k + 1, task$method, task$p)
+  dropped <- found$nn.index == task$range[[1L]]:task$range[[2L]]
+  dropped[rowSums(dropped) == 0, task$k + 1] <- TRUE
+  lapply(found, function(part) matrix(t(part)[!t(dropped)], ncol = task$k, byrow = TRUE))
 }
 
 check_neighbours <- function(k, rows, own) {

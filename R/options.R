@@ -6,6 +6,8 @@
 #'   Work on a [gpuMatrix()] is cut into pieces that fit.
 #' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 12.
 #'   If it is set before the device is first used, it also limits the PoCL driver.
+#' * `clstats.share_seconds`: the least work, in estimated seconds, that is worth a
+#'   [worker][clstats-workers]. The default is 1, and 0 spreads every job over all workers.
 #' * `gpuR.default.type`: `"float"` or `"double"`, the type that R's doubles get when no `type` is
 #'   given. The default is `"double"` on devices that have it.
 #' * `clstats.cache_dir`: where compiled kernels are kept, or `""` to keep none. The default is
@@ -28,10 +30,11 @@
 #' options(old)
 NULL
 
-option_number <- function(name, default) {
+option_number <- function(name, default, least = 1) {
   value <- getOption(name) %||% default
-  if (!is_number(value) || value < 1) {
-    refuse_argument(sprintf("options(%s)", name), "a number of at least 1", value, "option")
+  if (!is_number(value) || value < least) {
+    wanted <- paste("a number of at least", least)
+    refuse_argument(sprintf("options(%s)", name), wanted, value, "option")
   }
   as.double(value)
 }

@@ -1,6 +1,10 @@
 # Native code reports a few times a second, and once more when the call ends, however it ends.
 
 show_progress <- function(share, seconds) {
+  if (is.null(state$listener)) draw_bar(share, seconds) else state$listener(share)
+}
+
+draw_bar <- function(share, seconds) {
   if (is.null(state$bar)) {
     if (seconds < getOption("cli.progress_show_after", 2)) {
       return(invisible())
@@ -23,7 +27,50 @@ show_progress <- function(share, seconds) {
 }
 
 end_progress <- function() {
+  if (!is.null(state$listener)) {
+    return(invisible())
+  }
   bar <- state$bar
   state$bar <- NULL
   if (!is.null(bar)) cli::cli_progress_done(id = bar)
+}
+
+# While `code` runs, the shares done go to the function `listener` instead of a bar.
+reporting_to <- function(listener, code) {
+  old <- state$listener
+  on.exit(state$listener <- old)
+  state$listener <- listener
+  code
+}
+
+seconds_since <- function(time) as.double(Sys.time() - time, units = "secs")
+
+# A function with which R code reports its share done. It must call end_progress() too.
+progress_reporter <- function() {
+  started <- Sys.time()
+  state$listener %||% function(share) draw_bar(share, seconds_since(started))
+}
+
+steps_per_worker <- 100
+
+# NULL unless progressr is in use. The progressor finishes when the caller returns.
+new_progressor <- function(workers, envir = parent.frame()) {
+  if (isNamespaceLoaded("progressr")) {
+    progressr::progressor(steps_per_worker * workers, envir = envir)
+  }
+}
+
+# The listener of a worker.
+progress_sender <- function(progressor) {
+  if (is.null(progressor) || !requireNamespace("progressr", quietly = TRUE)) {
+    return(invisible)
+  }
+  sent <- 0
+  function(share) {
+    steps <- floor(steps_per_worker * share) - sent
+    if (steps > 0) {
+      sent <<- sent + steps
+      progressor(amount = steps)
+    }
+  }
 }

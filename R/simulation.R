@@ -23,7 +23,7 @@ check_parameter <- function(x, type, least = -Inf, name = deparse(substitute(x))
 simulation_type <- function(type, context, choices = c("float", "double")) {
   type <- type %||% if (has_double(context)) "double" else default_real(context)
   check_choice(type, choices, kind = "type")
-  if (type == "double") require_double(all_devices()[[context]])
+  if (type == "double" && !is.null(context)) require_double(all_devices()[[context]])
   type
 }
 
@@ -81,6 +81,9 @@ commit_states <- function(streams, current, after, result) {
   result
 }
 
-tell_plan <- function(verbose, context, what) {
-  if (check_flag(verbose)) message(what, " on ", all_devices()[[context]]$name, ".")
+tell_plan <- function(verbose, context, what, workers = 0) {
+  if (check_flag(verbose)) {
+    plural <- if (workers == 1) "1 worker" else paste(workers, "workers")
+    message(what, " on ", if (workers == 0) all_devices()[[context]]$name else plural, ".")
+  }
 }

@@ -14,6 +14,9 @@
 #' on where they stopped, in any R process and on any device. [deepcopy()] keeps a place to return
 #' to. Setting up streams is done on the host, so only `createStreamsGpu()` needs a device.
 #'
+#' Every R process has its own creator, with the same start. For independent tasks on
+#' [workers][clstats-workers], create a set of streams for each in your own R, and send it along.
+#'
 #' @section In your own kernels:
 #' The OpenCL C header `clstats/mrg31k3p.cl`, in the folder
 #' `system.file("include", package = "clstats")`, holds the generator and starts with an example.

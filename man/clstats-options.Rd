@@ -12,6 +12,8 @@ The package reads these options whenever it needs them, and never sets them.
 Work on a \code{\link[=gpuMatrix]{gpuMatrix()}} is cut into pieces that fit.
 \item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 12.
 If it is set before the device is first used, it also limits the PoCL driver.
+\item \code{clstats.share_seconds}: the least work, in estimated seconds, that is worth a
+\link[=clstats-workers]{worker}. The default is 1, and 0 spreads every job over all workers.
 \item \code{gpuR.default.type}: \code{"float"} or \code{"double"}, the type that R's doubles get when no \code{type} is
 given. The default is \code{"double"} on devices that have it.
 \item \code{clstats.cache_dir}: where compiled kernels are kept, or \code{""} to keep none. The default is

@@ -76,5 +76,5 @@ distance(block(x, 1, 3, 1, 4), x, method = "manhattan")
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\link[=clstats-hclust]{hclust()}, \code{\link[=knnGpu]{knnGpu()}}
+\link[=clstats-hclust]{hclust()}, \code{\link[=knnGpu]{knnGpu()}}, \code{\link[=distApply]{distApply()}}
 }

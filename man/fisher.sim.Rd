@@ -64,6 +64,9 @@ streams makes an equal share of the tables, one after another, so \code{N} is ro
 of their number. It takes thousands of streams to occupy a graphics card. They advance in place,
 except after an error or an interrupt. A long call shows a progress bar.
 
+Under a \code{\link[future:plan]{future::plan()}}, the tables or the streams of a long call are shared among the
+\link[=clstats-workers]{workers}. The results, and the states of the streams, are identical.
+
 Both functions need a device with double precision, because in float tables that tie with \code{x}
 cannot be told from those that nearly do.
 }

@@ -40,6 +40,9 @@ Distances, selection and sorting all run on the device. The distances are never 
 grows only with the number of queries times \code{k}. Data in host memory stream through the device,
 and may be larger than it. Missing values, or hundreds of ties at the \code{k}-th distance, make the
 search several times slower.
+
+Under a \code{\link[future:plan]{future::plan()}}, the queries of a large search are shared among the
+\link[=clstats-workers]{workers}, with identical results.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

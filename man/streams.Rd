@@ -41,6 +41,9 @@ prefer \code{setBaseCreator()}.
 Streams are ordinary integer matrices on the device. After \code{\link[=saveRDS]{saveRDS()}} and \code{\link[=readRDS]{readRDS()}} they carry
 on where they stopped, in any R process and on any device. \code{\link[=deepcopy]{deepcopy()}} keeps a place to return
 to. Setting up streams is done on the host, so only \code{createStreamsGpu()} needs a device.
+
+Every R process has its own creator, with the same start. For independent tasks on
+\link[=clstats-workers]{workers}, create a set of streams for each in your own R, and send it along.
 }
 \section{In your own kernels}{
 

@@ -50,11 +50,12 @@ Matrix cpp_fill_random(const Matrix& out, const std::string& law, double first, 
 }
 CLSTATS_ENTRY(cpp_fill_random);
 
-// The threshold, and the count of statistics at or below it.
+// The threshold, and the count of statistics at or below it. The last two arguments may be NULL.
 std::vector<double> cpp_fisher(const std::vector<int>& counts, Size rows, Size replicates,
-                               const Matrix& states, bool by_substream, SEXP statistics) {
+                               const Matrix& states, SEXP first_substream, SEXP statistics) {
   const FisherCount result = simulate_fisher(
-      {counts, rows, static_cast<Size>(counts.size()) / rows}, replicates, states, by_substream,
+      {counts, rows, static_cast<Size>(counts.size()) / rows}, replicates, states,
+      first_substream == R_NilValue ? std::nullopt : std::optional(from_r<Size>(first_substream)),
       statistics == R_NilValue ? std::nullopt : std::optional(from_r<Matrix>(statistics)));
   return {result.threshold, static_cast<double>(result.hits)};
 }

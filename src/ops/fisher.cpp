@@ -138,8 +138,11 @@ Size TableSimulator::run(Range streams, const Matrix& states, Size first_state) 
 }  // namespace
 
 FisherCount simulate_fisher(const Contingency& table, Size replicates, const Matrix& states,
-                            bool by_substream, const std::optional<Matrix>& statistics) {
+                            std::optional<Size> first_substream,
+                            const std::optional<Matrix>& statistics) {
   Context& context = states.context();
+  const bool by_substream = first_substream.has_value();
+  const Size skipped = first_substream.value_or(0);
   const Size streams = by_substream ? replicates : states.rows();
   TableSimulator simulator(context, table, streams, replicates, statistics);
   if (!by_substream) open_for_writing(states, DType::Integer);
@@ -148,7 +151,8 @@ FisherCount simulate_fisher(const Contingency& table, Size replicates, const Mat
   const BlockShape shape = block_shape(context, std::min(streams, kMostSimulators), 1, bytes);
   Size hits = 0;
   for_each_block(streams, 1, shape, [&](Range some, Range /*one*/) {
-    hits += by_substream ? simulator.run(some, substream_states(states, some), 0)
+    const Range substreams{skipped + some.begin, skipped + some.end};
+    hits += by_substream ? simulator.run(some, substream_states(states, substreams), 0)
                          : simulator.run(some, states, some.begin);
   });
   return {simulator.threshold(), hits};

@@ -20,9 +20,10 @@ struct FisherCount {
 };
 
 // Simulates `replicates` tables with the margins of `table`. `states` fill a device matrix.
-// Either they take turns, in equal shares, and advance; or, `by_substream`, there is one, and each
-// table has a substream of it. `statistics`, if any, is a new device vector for the tables'.
+// Either they take turns, in equal shares, and advance; or there is one, and the tables have its
+// substreams from `first_substream` on. `statistics`, if any, is a new device vector for theirs.
 FisherCount simulate_fisher(const Contingency& table, Size replicates, const Matrix& states,
-                            bool by_substream, const std::optional<Matrix>& statistics);
+                            std::optional<Size> first_substream,
+                            const std::optional<Matrix>& statistics);
 
 }  // namespace clstats

@@ -1,0 +1,47 @@
+# Tables of rows, as knnGpu() and distApply() take them. Until the work starts they may be ordinary
+# R matrices, so that a process that only hands work out needs no device.
+
+as_rows <- function(x, name = deparse(substitute(x))) {
+  values <- check_values(x, name)
+  if (is_array(values) || length(dim(values)) == 2L) {
+    return(values)
+  }
+  if (length(dim(values)) > 2L) {
+    abort("shape", sprintf(
+      "`%s` has %d dimensions. Flatten a table with ftable().", name, length(dim(values))
+    ))
+  }
+  check_rows(values)
+  as.matrix(values)
+}
+
+rows_and_columns <- function(x) if (is_array(x)) extents(x) else as.double(c(NROW(x), NCOL(x)))
+
+bytes_of <- function(x) {
+  prod(rows_and_columns(x)) * if (type_of(x) == "double") 8 else 4
+}
+
+# `range` holds the first row and the last.
+take_rows <- function(x, range) {
+  if (is_array(x)) {
+    return(view_of(x, range[[1L]], range[[2L]], 1, extents(x)[[2L]]))
+  }
+  x[range[[1L]]:range[[2L]], , drop = FALSE]
+}
+
+# Both as objects of this package, in one context. `asked` may be NULL.
+paired_rows <- function(all, asked) {
+  if (!is_array(all)) all <- if (is_array(asked)) beside(all, asked) else gpuMatrix(all)
+  list(all = all, asked = if (!is.null(asked)) beside(asked, all))
+}
+
+# A function that gives a worker its rows of `asked`, and `all`. Without `asked`, the rows are among
+# `all` and are not sent again. They go by way of host memory, since they need not fit its device.
+row_tasks <- function(all, asked, ...) {
+  on_host <- function(x) if (is_array(x) && describe(x@address)$on_device) gpuMatrix(x) else x
+  common <- list(all = on_host(all), ...)
+  asked <- on_host(asked)
+  function(range) {
+    c(common, list(range = range, asked = if (!is.null(asked)) take_rows(asked, range)))
+  }
+}
