@@ -65,3 +65,12 @@ need_build_tools() {
   fi
   need_r_packages Imports LinkingTo
 }
+
+# In a configured src/, prints the build's flags, with other people's headers as the system's.
+compiler_flags() {
+  echo -std=c++17
+  # shellcheck disable=SC2016
+  echo 'flags: ; @echo $(PKG_CPPFLAGS)' | make -s -f Makevars -f - flags | sed 's|-I/|-isystem /|g'
+  Rscript -e 'linked <- file.path(find.package(c("Rcpp", "RcppEigen")), "include")' \
+    -e 'cat(paste("-isystem", c(R.home("include"), linked)))'
+}
