@@ -3,12 +3,13 @@
 #   Rscript tools/packages.R debian NAME ...   prints their Debian names
 #   Rscript tools/packages.R cran NAME ...     installs them from CRAN
 #
-# A NAME is a package, or a field of DESCRIPTION.
+# A NAME is a package, a field of DESCRIPTION, or "-" and a package to leave out.
 arguments <- commandArgs(trailingOnly = TRUE)
 fields <- read.dcf("DESCRIPTION")[1L, ]
-wanted <- arguments[-1L]
+wanted <- grep("^-", arguments[-1L], value = TRUE, invert = TRUE)
 entries <- c(fields[names(fields) %in% wanted], setdiff(wanted, names(fields)))
 entries <- trimws(unlist(strsplit(entries, ",")))
+entries <- entries[!paste0("-", entries) %in% arguments]
 packages <- sub("[[:space:](].*", "", entries)
 least <- ifelse(grepl(">=", entries), gsub(".*>=|[[:space:])]", "", entries), "0.0")
 

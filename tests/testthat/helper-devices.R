@@ -65,10 +65,13 @@ in_fresh_r <- function(f, args = list(), env = character(), attach = TRUE) {
   start <- function(f, args, attach, cache) {
     options(clstats.cache_dir = cache)
     if (attach) library(clstats)
-    do.call(f, args)
+    list(do.call(f, args))
   }
-  callr::r(
+  result <- callr::r(
     start, list(f, args, attach, clstats:::setting("cache_dir")),
     env = c(callr::rcmd_safe_env(), env), user_profile = FALSE, timeout = 300
   )
+  # callr gives NULL for a process that overflows its stack.
+  if (is.null(result)) stop("The new R process ended without a result.", call. = FALSE)
+  result[[1L]]
 }
