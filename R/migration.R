@@ -1,51 +1,92 @@
 #' Coming from gpuR and clrng
 #'
-#' A script written for gpuR or clrng runs after its `library()` line is changed. Where those
-#' packages gave a wrong value, refused, or differed from base R, clstats does as base R does. These
-#' are the differences that a script can notice.
+#' A script written for gpuR or clrng runs after its `library()` line, and any `gpuR::` or
+#' `clrng::`, is changed. Where those packages gave a wrong value, refused, or differed from base R,
+#' clstats does as base R does. These are the differences that a script can notice.
 #'
 #' @section Loading and devices:
-#' * Attaching sets no option, opens no device and prints only R's note on `ifelse`, `pmax` and
+#' * Attaching opens no device, and prints only R's note on `ifelse`, `is.complex`, `pmax` and
 #'   `pmin`. The package loads without an OpenCL driver.
+#' * No option is set or overwritten. `gpuR.default.type`, `clrng.Nglobal` and `clrng.type` are
+#'   honoured, but `getOption()` gives `NULL` for them until you set them. So write
+#'   `prod(getOption("clrng.Nglobal", c(16, 8)))`.
 #' * The first context is that of the best GPU, not context 1.
-#' * Errors have [classes][clstats-package] and other wording.
+#' * Errors have [classes][clstats-package] and other wording. Mixing two contexts, using a device
+#'   in a forked child, and running out of memory are such errors.
+#' * Plain R objects get base R's answers from every function, `pmax(na.rm = TRUE)` included.
 #'
-#' @section Types:
-#' * Doubles stay double. For gpuR's default, set `options(gpuR.default.type = "float")`.
+#' @section Types and classes:
+#' * Doubles stay double. For gpuR's default, set `options(gpuR.default.type = "float")`. A device
+#'   without double precision uses float, and says so once.
 #' * Logical data stay logical, in classes with the prefix `l`, and `NA` is kept in every type.
 #' * Mixed types are widened, and mixed families give a `vclMatrix`.
-#' * `/`, `^`, products and mathematical functions of integers give double. Integer overflow gives
-#'   `NA` with a warning. A scalar is not truncated first.
+#' * Every function takes integers. `/`, `^`, products and mathematical functions of them give
+#'   double. Integer overflow gives `NA` with a warning. A scalar is not truncated first.
 #' * Assigning a wider value widens the object.
+#' * The virtual [classes][clstats-classes] `clMatrix`, `clVector` and `clArray` replace the union
+#'   `gpuRmatrix`. A `dvclVectorSlice` is a `dvclVector`, and likewise for the other types.
+#' * Complex matrices of both families can be built, and have [arithmetic][clstats-complex].
 #'
-#' @section Construction and subscripts:
-#' * Dimnames are kept, and carried to results. Data frames and tables are accepted.
-#' * Data are recycled, and an explicit `NA` gives missing values, not zeros.
-#' * Every kind of subscript works, and `A[i, j]` drops dimensions unless `drop = FALSE`.
-#' * `A[] <- v` and `v[] <- A` go column by column. `as.vclVector(A)` still goes row by row.
+#' @section Construction:
+#' * Dimnames and names are kept by `A[]` and `deepcopy()`, and carried to results. Data frames,
+#'   tables and logical vectors are accepted.
+#' * Data are recycled, and an explicit `NA` gives missing values, not zeros. A vector without
+#'   `nrow` and `ncol` becomes one column, and an extent may be 0.
+#' * Doubles are truncated for `type = "integer"`, whatever their shape. Lengths, bounds and
+#'   `ctx_id` may be whole doubles.
+#' * An unknown argument of a constructor is an error.
+#' * `as.gpuMatrix()`, `vclVector(A, col = j)` and `vclVector(A, row = i)` work, and
+#'   `as.gpuVector()` honours `type`. `as.vclVector(A, shared = TRUE)` has no padding.
 #' * Printing shows the size, type and device, and a corner of any object.
 #' * Objects survive [saveRDS()].
 #'
+#' @section Subscripts and changes in place:
+#' * Every kind of subscript works, and `A[i, j]` drops dimensions unless `drop = FALSE`.
+#' * A row or column out of bounds is an error. Past the end of a vector, reading gives `NA` and
+#'   writing makes a longer one.
+#' * Assigned values are recycled, and may be R's or of either family. That goes for `diag<-` too.
+#' * `A[] <- v` and `v[] <- A` go column by column. `as.vclVector(A)` still goes row by row.
+#' * [block()], [slice()] and [permute()] take both families and all types but complex. `permute()`
+#'   also reorders columns, and does reorder vectors.
+#' * [inplace()] knows a function by its value, not by its name in the call, and takes more of them.
+#'
 #' @section Results:
-#' * [dist()] has all methods of [stats::dist()], its rules for `NA`, and no cancellation.
-#'   `distance(x, x)` does not warn.
 #' * Operands are recycled, and matrices that do not conform are an error. Comparisons give objects
 #'   of this package, which `[]` turns into R's.
-#' * `na.rm` is honoured, and `cov(x, y)` is the cross-covariance.
-#' * [eigen()] and [svd()] sort their values, and take the shapes that base R takes. [solve()] and
-#'   [det()] pivot. Singular and indefinite matrices are errors.
-#' * [qr()] takes any shape, has `rank` and `pivot`, and gives base R's signs.
+#' * All of [Ops], [Math] and [Summary] work, as do `mean()`, `cor()` and `which()`. `na.rm` and
+#'   further arguments count, and `NA` is not skipped without it.
+#' * `vclMatrix %*% vclVector` is a `vclVector`, and a vector times a matrix has an element for each
+#'   column.
+#' * [dist()] has all methods of [stats::dist()], its rules for `NA`, and no cancellation. `p`
+#'   counts, and `diag` and `upper` reach `as.dist()`. `distance(x, x)` does not warn.
 #' * [hclust()] takes the result of `dist()`. Other functions need `as.dist()`, as in gpuR.
-#' * `scale()` and `backsolve()` run on the device. `scale()` gives a matrix of this package.
+#' * `cov(x, y)` is the cross-covariance, and `use` is honoured.
+#' * [eigen()] and [svd()] sort their values, and take the shapes that base R takes. `symmetric` may
+#'   be left out, `nu` and `nv` count, and with `only.values` the `vectors` are `NULL`.
+#' * [solve()] and [det()] pivot. Singular and indefinite matrices are errors. A right side may be a
+#'   vector of this package, and one of R values is solved on the device too.
+#' * [qr()] takes any shape, moves dependent columns to the end, has `rank` and `pivot`, and gives
+#'   base R's signs. `complete` counts. `chol(upper = FALSE)` warns, and gives the upper factor.
+#' * `scale()`, `prcomp()` and `backsolve()` run on the device. `scale()` gives a matrix of this
+#'   package, as does `backsolve()` for a right side that is one.
 #'
 #' @section Random numbers:
-#' * With the same streams and `Nglobal`, the numbers are clrng's. `streams` may be left out, and
-#'   [set.seed()] then decides the numbers.
-#' * [setBaseCreator()] takes effect at any time, and recycles a short seed. A `.Random.seed.clrng`
-#'   is honoured but never written, so assigning the same variable to it again has no effect. The
-#'   options `clrng.Nglobal` and `clrng.type` are never set.
-#' * [fisher.sim()] takes R's tables, and needs a device with double precision. [qqnormGpu()] has
-#'   the plotting positions of [qqnorm()].
+#' * With the same streams and `Nglobal`, the numbers are clrng's. The exception is where clrng's
+#'   surplus draws overwrote other cells, which needs an `Nglobal[2]` that does not divide 128.
+#' * `streams` may be left out, and [set.seed()] then decides the numbers. Streams that are not
+#'   integers, or hold an invalid state such as zeros, are an error.
+#' * [setBaseCreator()] takes effect at any time, and recycles a short seed. clrng ignored it once a
+#'   stream existed, so to repeat an old run, delete such later calls.
+#' * A `.Random.seed.clrng` is honoured but never written, so assigning the same variable to it
+#'   again has no effect.
+#' * The default type is double on every device that has it, also on macOS.
+#' * [fisher.sim()] takes R's tables and any type, and its result also has `alternative`. It counts
+#'   in double and without overflow, so p-values differ where clrng's were wrong: for
+#'   `type = "float"`, and for counts above about 46,000. Too few streams, or one row or column, are
+#'   errors. Spare streams give no warning.
+#' * `fisher.sim()` and [logfactSum()] need a device with double precision.
+#' * [qqnormGpu()] has the plotting positions of [qqnorm()]. It and `logfactSum()` ignore `Nglobal`.
+#' * `verbose` gives one message. [get_system_info()] says `"none"` where there is no GPU.
 #' * The data sets `month` and `week` are not included.
 #'
 #' @section Custom kernels and C++:
@@ -53,22 +94,25 @@
 #'   C++ compiler. Kernels work on copies, so an `"IN"` argument never changes.
 #' * The grid's rank is the highest dimension that a kernel asks for, not its number of calls to
 #'   `get_global_id`. Kernels with `__local` parameters or a third dimension are refused.
-#' * Complex matrices of both families can be built, and have [arithmetic][clstats-complex].
 #' * The [C++ headers][clstats-cpp] are this package's own, so code for gpuR's must be adapted.
 #'
 #' @section Differences from base R that remain:
-#' * Objects are [references][clstats-classes].
+#' * Objects are [references][clstats-classes], and `identical()` compares them as such.
 #' * `rowSums()` and its relatives, `diag()`, the values of `eigen()` and `svd()`, and the product
-#'   of a matrix and a vector of this package are vectors of this package, as in gpuR.
-#' * `is.matrix()`, `is.vector()` and `is.double()` are `FALSE`, and there are no arrays of more
-#'   than two dimensions.
-#' * Functions without methods need `x[]`. Among them are `%in%`, `rank()`, `lm()`, `dnorm()` and
+#'   of a matrix and a vector of this package are vectors of this package, as in gpuR. `dist()`
+#'   gives a square matrix.
+#' * `is.matrix()`, `is.vector()`, `is.double()` and `isTRUE()` are `FALSE`. There are no arrays of
+#'   more than two dimensions, and a list of dimnames that holds nothing is dropped.
+#' * Functions without methods need `x[]`. Among them are `if`, `for`, `%in%`, `lm()`, `dnorm()` and
 #'   the subscripts of R objects. `sprintf()` formats only the first element without it.
-#' * Objects of the Matrix package need `as.matrix()` before they meet those of this one.
+#' * `c()`, `all.equal()`, `sum()`, `max()` and the like find their method only if the object comes
+#'   first.
 #' * Where `NA` meets `NaN`, either may result. The type of `ifelse()` does not depend on `test`.
+#' * R's doubles are rounded to float when they meet a float object, in comparisons too.
 #' * In `cor()`, `sd()` and `scale()`, sums of squares must fit the type. `digamma()` has only
 #'   absolute accuracy near its roots. Arithmetic drops the attributes that `scale()` adds.
-#' * Spearman's and Kendall's correlations are refused.
+#' * Spearman's and Kendall's correlations are refused, as are missing and infinite values in the
+#'   matrix of `solve()` and `rcond()`.
 #' * An error in an argument of an S4 generic, as in `dist(gpuMatrix(iris))`, keeps its message but
 #'   not its class.
 #'
