@@ -26,7 +26,7 @@
 #' @name clstats-arithmetic
 #' @aliases Ops,clArray,clArray-method Ops,clArray,ANY-method Ops,ANY,clArray-method
 #'   Ops,clArray,missing-method
-#' @include AllClasses.R
+#' @include AllClasses.R generics.R
 #' @exportMethod Ops
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(c(1, 4, NA, 16), 2, 2)
@@ -40,13 +40,10 @@ NULL
 # Dispatch defines it in a method's frame.
 utils::globalVariables(".Generic")
 
-binary_operator <- function(e1, e2) {
+set_pair_methods("Ops", function(e1, e2) {
   .Call(cpp_map_bare, .Generic, e1, e2) %||%
-    (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
-}
-setMethod("Ops", c("clArray", "clArray"), binary_operator)
-setMethod("Ops", c("clArray", "ANY"), binary_operator)
-setMethod("Ops", c("ANY", "clArray"), binary_operator)
+    (if (is.complex(e1) || is.complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
+})
 
 setMethod("Ops", c("clArray", "missing"), function(e1, e2) {
   signs <- c("-" = "negate", "+" = "same")

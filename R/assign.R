@@ -1,10 +1,10 @@
 # Base R's rules for the length of a value, which are stricter with two subscripts.
 check_replacement <- function(count, supplied, has_na, strict) {
+  if (has_na && supplied > 1) abort("index", "NAs are not allowed in subscripted assignments")
   if (count == 0) {
     return(invisible())
   }
   if (supplied == 0) abort("shape", "replacement has length zero")
-  if (has_na && supplied > 1) abort("index", "NAs are not allowed in subscripted assignments")
   if (count %% supplied != 0) {
     complaint <- sprintf(
       "number of items to replace (%s) is not a multiple of replacement length (%s)",

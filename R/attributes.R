@@ -88,7 +88,3 @@ setMethod("drop", "clArray", function(x) {
   labels <- if (length(x) == 1L) Filter(length, dimnames(x)) else dimnames(x)[dim(x) != 1L]
   named_vector(copy_of(flattened(x)), if (length(labels) == 1L) labels[[1L]])
 })
-
-named_vector <- function(address, names) {
-  wrap(address, vector = TRUE, dimnames = if (!is.null(names)) list(names, NULL))
-}

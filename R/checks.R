@@ -24,6 +24,11 @@ check_whole <- function(x, least = 0, most = .Machine$integer.max, name = depars
   as.vector(x)
 }
 
+check_scalar <- function(x, name = deparse(substitute(x))) {
+  if (!is_number(x)) refuse_argument(name, "one number", x)
+  as.double(x)
+}
+
 check_choice <- function(x, choices, name = deparse(substitute(x)), kind = "argument") {
   if (!is_string(x) || !x %in% choices) {
     refuse_argument(name, paste("one of", show_choices(choices)), x, kind)

@@ -15,14 +15,14 @@
 #'   zero on the diagonal of a triangle one of class `clstats_error_singular`.
 #' @name clstats-chol
 #' @eval c(method_aliases(c("backsolve", "forwardsolve")), "@aliases chol chol2inv")
-#' @include AllClasses.R product.R
+#' @include AllClasses.R generics.R
 #' @exportMethod backsolve forwardsolve
 #' @usage
 #' backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...)
 #'
 #' forwardsolve(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE)
 #' @examplesIf nrow(listContexts()) > 0
-#' r <- chol(cor(vclMatrix(USArrests)))
+#' r <- chol(vclMatrix(cor(USArrests)))
 #' r
 #' chol2inv(r)
 #' backsolve(r, c(1, 0, 0, 0), transpose = TRUE)

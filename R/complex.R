@@ -49,11 +49,9 @@ local({
   }
 })
 
-is_complex <- function(x) base::is.complex(x) || (isS4(x) && inherits(x, "clComplex"))
-
 #' @rdname clstats-complex
 #' @export
-is.complex <- is_complex
+is.complex <- function(x) base::is.complex(x) || (isS4(x) && inherits(x, "clComplex"))
 
 # Takes over two new real matrices of one kind, shape and dimnames. They never reach a user.
 join_parts <- function(re, im) {
@@ -69,7 +67,7 @@ parts_of <- function(x) {
   if (base::is.complex(x)) {
     return(list(re = Re(x), im = Im(x)))
   }
-  if (!is_complex(x)) {
+  if (!is.complex(x)) {
     return(list(re = x))
   }
   # An object without parts is refused by native code, which says why.
@@ -81,7 +79,7 @@ real_part <- function(x) parts_of(x)$re
 on_both_parts <- function(x, f) do.call(join_parts, lapply(parts_of(x), f))
 
 wants_complex <- function(data, type) {
-  is_complex(data) || (is_string(type) && type %in% c(complex_types, "complex"))
+  is.complex(data) || (is_string(type) && type %in% c(complex_types, "complex"))
 }
 
 part_type <- function(type) {

@@ -13,7 +13,7 @@
 #' @return A matrix of this package, or an R number if all arguments are vectors.
 #' @name clstats-cov
 #' @eval c(method_aliases(c("cov", "cor", "var")), "@aliases sd cov2cor")
-#' @include AllClasses.R product.R
+#' @include AllClasses.R generics.R
 #' @importFrom stats cov cov2cor cor var sd
 #' @exportMethod cov cor var
 #' @usage
@@ -24,7 +24,6 @@
 #' var(x, y = NULL, na.rm = FALSE, use)
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(airquality[1:4])
-#' cor(x, use = "complete.obs")
 #' cov(x, use = "pairwise")
 #' sd(vclVector(precip))
 NULL

@@ -67,6 +67,13 @@ margin_variances <- function(x, margin, na.rm) {
   out
 }
 
+# Base R names the two rows of ranges after the other side, unless that has labels.
+range_labels <- function(labels, margin) {
+  other <- labels[3L - margin]
+  out <- c(if (is.null(other[[1L]])) other else list(NULL), labels[margin])
+  if (!is.null(names(out)) || any(lengths(out) > 0L)) out
+}
+
 # What apply() gives for the function `name`.
 apply_on_device <- function(x, margin, name, na.rm) {
   each <- function(reduction, of = x, skip = na.rm) reduce_margin(of, reduction, margin, skip)[]
@@ -89,9 +96,7 @@ apply_on_device <- function(x, margin, name, na.rm) {
     none <- c(min = Inf, max = -Inf)[if (name == "range") 1:2 else name]
     out[is.na(out)] <- rep_len(none, length(out))[is.na(out)]
   }
-  if (name == "range" && !is.null(dimnames(out)) && !is.null(names(dimnames(x)))) {
-    names(dimnames(out)) <- c("", names(dimnames(x))[[margin]])
-  }
+  if (name == "range") dimnames(out) <- range_labels(dimnames(x), margin)
   if (name == "sum" && is_whole(x)) integers_if_they_fit(out) else out
 }
 

@@ -42,6 +42,10 @@ wrap <- function(address, vector = FALSE, dimnames = NULL, view = FALSE) {
   object
 }
 
+named_vector <- function(address, names) {
+  wrap(address, vector = TRUE, dimnames = if (!is.null(names)) list(names, NULL))
+}
+
 is_view <- function(x) endsWith(class(x), "Block") || endsWith(class(x), "Slice")
 
 # Notes are shared by all references to an object, and saved with it:

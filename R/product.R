@@ -1,9 +1,9 @@
 #' Matrix products and transposes
 #'
-#' `%*%`, `crossprod()`, `tcrossprod()`, `%o%`, `outer()` and `t()` run on the device. Either factor
-#' may be an R matrix or vector. Transposed factors are read in place, so `crossprod(x, y)` is
-#' quicker than `t(x) %*% y`, and `crossprod(x)` computes only one triangle. A `gpuMatrix` is split
-#' into blocks that fit the device.
+#' `%*%`, `crossprod()`, `tcrossprod()` and `t()` run on the device. Either factor may be an R
+#' matrix or vector. Transposed factors are read in place, so `crossprod(x, y)` is quicker than
+#' `t(x) %*% y`, and `crossprod(x)` computes only one triangle. A `gpuMatrix` is split into blocks
+#' that fit the device.
 #'
 #' `gemm()` gives `alpha op(A) op(B) + beta C`, where `op` transposes or not.
 #'
@@ -13,47 +13,28 @@
 #'   may overlap `A` or `B`. With `beta = 0` its values are not read, so `NaN` in them does no harm.
 #' @param alpha,beta Numbers. Without `C`, `beta` must be 0.
 #' @param transA,transB Whether to transpose `A` or `B`.
-#' @param X,Y,FUN,... As for [base::outer()]. It runs on the device for vectors and a `FUN` that is
-#'   an operator, `pmax` or `pmin`, and otherwise **on the host**. A result that is not a numeric or
-#'   logical matrix is an R array.
 #' @return A matrix of this package: float if the factors are, and otherwise double. As in gpuR, the
 #'   product of a matrix and a `gpuVector` or `vclVector` is such a vector, and the inner product of
 #'   two vectors is a 1 by 1 R matrix.
+#' @seealso [outer()][clstats-outer]
 #' @name clstats-products
-#' @eval product_aliases()
-#' @include AllClasses.R
-#' @exportMethod "%*%" crossprod tcrossprod "%o%" outer
+#' @eval method_aliases(c("%*%", "crossprod", "tcrossprod"))
+#' @include AllClasses.R generics.R
+#' @exportMethod "%*%" crossprod tcrossprod
 #' @usage
 #' \S4method{\%*\%}{clArray,ANY}(x, y)
 #'
 #' \S4method{crossprod}{clArray,ANY}(x, y = NULL, ...)
 #'
 #' \S4method{tcrossprod}{clArray,ANY}(x, y = NULL, ...)
-#'
-#' \S4method{outer}{clArray,ANY}(X, Y, FUN = "*", ...)
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(scale(USArrests))
 #' crossprod(x) / 49
 #' x %*% c(1, 1, 0, 0)
-#' vclVector(1:3) %o% 1:2
 #'
 #' total <- vclMatrix(0, 4, 4)
 #' gemm(x, x, total, alpha = 1 / 49, beta = 1, transA = TRUE)
 NULL
-
-# Either operand, or both, may be ours.
-pair_signatures <- list(c("clArray", "clArray"), c("clArray", "ANY"), c("ANY", "clArray"))
-
-method_aliases <- function(generics) {
-  signatures <- vapply(pair_signatures, paste, "", collapse = ",")
-  paste0("@aliases ", c(generics, base::outer(generics, signatures, sprintf, fmt = "%s,%s-method")))
-}
-
-product_aliases <- function() method_aliases(c("%*%", "crossprod", "tcrossprod", "%o%", "outer"))
-
-set_pair_methods <- function(generic, definition, where = topenv(parent.frame())) {
-  for (signature in pair_signatures) setMethod(generic, signature, definition, where = where)
-}
 
 # An operand as a factor. A vector is stored as a column, and is transposed to make a row.
 as_factor <- function(operand, transposed) {
@@ -119,7 +100,7 @@ general_product <- function(x, y, transposed) {
 }
 
 set_pair_methods("%*%", function(x, y) {
-  if (is_complex(x) || is_complex(y)) complex_product(x, y) else multiply(x, y, c(FALSE, FALSE))
+  if (is.complex(x) || is.complex(y)) complex_product(x, y) else multiply(x, y, c(FALSE, FALSE))
 })
 
 set_pair_methods("crossprod", function(x, y = NULL, ...) {
@@ -132,38 +113,10 @@ set_pair_methods("tcrossprod", function(x, y = NULL, ...) {
   multiply(x, y %||% x, c(FALSE, TRUE))
 })
 
-outer_product <- function(X, Y, FUN = "*", ...) {
-  multiplies <- identical(FUN, "*")
-  FUN <- as_error_of("argument", match.fun(FUN))
-  partner <- if (is_array(X)) X else Y
-  is_plain_vector <- function(x) is_storable(x) && length(dim(x)) < 2L
-  if (!is_plain_vector(X) || !is_plain_vector(Y) || !is_operator(FUN)) {
-    out <- base::outer(as_r_value(X), as_r_value(Y), if (multiplies) "*" else FUN, ...)
-    return(in_family_of(out, partner))
-  }
-  X <- beside(X, partner)
-  Y <- beside(Y, partner)
-  shape <- c(length(X), length(Y))
-  out <- if (multiplies) {
-    tcrossprod(X, Y, ...)
-  } else {
-    FUN(repeated(X, 1L, shape), repeated(Y, 2L, shape), ...)
-  }
-  `dimnames<-`(out, list(names(X), names(Y)))
-}
-
-set_pair_methods("outer", outer_product)
-set_pair_methods("%o%", function(X, Y) outer_product(X, Y))
-
 #' @rdname clstats-products
 #' @export
 t.clArray <- function(x) {
   wrap(.Call(cpp_transpose, x@address), dimnames = note(x, "dimnames")[2:1])
-}
-
-check_scalar <- function(x, name = deparse(substitute(x))) {
-  if (!is_number(x)) refuse_argument(name, "one number", x)
-  as.double(x)
 }
 
 #' @rdname clstats-products

@@ -35,7 +35,7 @@ qqnormGpu <- function(y, ylim, mu = 0, sigma = 1, lower.tail = 1, main = "Normal
   tell_plan(verbose, context, sprintf("Computing %s quantiles", show_count(length(ranked))))
   scores <- .Call(cpp_normal_scores, kind(context, TRUE, type), length(ranked), shift, scale)
   x <- as.double(y)
-  x[ranked] <- .Call(cpp_values, scores, NULL)
+  x[ranked] <- read_vector(scores)
   if (check_flag(plot.it)) {
     plot(x, as.double(y), ylim = ylim, main = main, xlab = xlab, ylab = ylab, ...)
   }

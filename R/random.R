@@ -76,7 +76,7 @@ rnormGpu <- function(n, streams = NULL, Nglobal = getOption("clrng.Nglobal", c(1
   }
   moments <- c(check_parameter(mean, plan$type), check_parameter(sd, plan$type, 0))
   draw(plan, shape, "normal", moments, verbose, function(out) {
-    if (in_place) n else if (shape[[1L]] == 1) .Call(cpp_values, out, NULL) else wrap(out)
+    if (in_place) n else if (shape[[1L]] == 1) read_vector(out) else wrap(out)
   })
 }
 
@@ -91,7 +91,7 @@ rexpGpu <- function(n, rate = 1, streams = NULL, Nglobal = getOption("clrng.Nglo
   plan <- plan_draws(streams, Nglobal, type)
   check_parameter(1 / rate, plan$type, name = "1 / rate")
   draw(plan, shape, "exponential", c(rate, 0), verbose, function(out) {
-    if (shape[[2L]] == 1) .Call(cpp_values, out, NULL) else wrap(out)
+    if (shape[[2L]] == 1) read_vector(out) else wrap(out)
   })
 }
 

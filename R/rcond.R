@@ -10,17 +10,17 @@
 #' @return An R number, which is 0 for a singular matrix. Missing or infinite values are an error of
 #'   class `clstats_error_nonfinite`.
 #' @name clstats-rcond
-#' @aliases rcond rcond,clMatrix,ANY-method rcond,clMatrix,missing-method
+#' @aliases rcond rcond,clMatrix,character-method rcond,ANY,missing-method
 #' @include AllClasses.R
 #' @exportMethod rcond
-#' @usage \S4method{rcond}{clMatrix,ANY}(x, norm, triangular = FALSE, ...)
+#' @usage \S4method{rcond}{clMatrix,character}(x, norm, triangular = FALSE, ...)
 #' @examplesIf nrow(listContexts()) > 0
 #' rcond(vclMatrix(cor(longley)))
 NULL
 
-reciprocal_condition <- function(x, norm, triangular = FALSE, ...) {
+setMethod("rcond", c("clMatrix", "character"), function(x, norm, triangular = FALSE, ...) {
   check_no_dots(...)
-  norm <- if (missing(norm)) "O" else check_choice(norm, c("O", "I", "1"))
+  check_choice(norm, c("O", "I", "1"))
   check_not_empty(x)
   result <- result_kind(x)
   if (nrow(x) != ncol(x)) x <- qr.R(qr(if (nrow(x) < ncol(x)) t(x) else x))
@@ -31,7 +31,35 @@ reciprocal_condition <- function(x, norm, triangular = FALSE, ...) {
   size <- norm_of(work, "O")
   lu <- factor_lu(work, result)
   if (any(lu$diagonal == 0)) 0 else 1 / (size * inverse_norm(lu, min(1, size), result))
-}
+})
 
-setMethod("rcond", c("clMatrix", "ANY"), reciprocal_condition)
-setMethod("rcond", c("clMatrix", "missing"), reciprocal_condition)
+# The generic's own default cannot do without `norm`. The Matrix package has the same method.
+setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...))
+
+# A lower bound on the 1-norm of (L U)^-1 that is seldom far off, by the method of Hager (1984) and
+# Higham (1988). `size` is that of the matrix, so that the solutions stay in range.
+inverse_norm <- function(lu, size, result) {
+  n <- length(lu$order)
+  apply_inverse <- function(values, transposed = FALSE) {
+    work <- vclMatrix(values * size, type = result$type, ctx_id = result$context)
+    solve_lu(lu, work, transposed)[]
+  }
+  alternating <- (-1)^seq_len(n) * seq(1, 2, length.out = n)
+  first <- apply_inverse(cbind(1 / n, alternating / sum(abs(alternating))))
+  y <- first[, 1L]
+  tried <- integer()
+  for (round in 1:4) {
+    if (!all(is.finite(y))) break
+    slopes <- abs(apply_inverse(1 - 2 * (y < 0), TRUE))
+    if (!all(is.finite(slopes))) {
+      return(Inf)
+    }
+    if (max(slopes) <= max(slopes[tried], 0)) break
+    tried <- base::which.max(slopes)
+    better <- apply_inverse(as.double(seq_len(n) == tried))
+    if (isTRUE(sum(abs(better)) <= sum(abs(y)))) break
+    y <- better
+  }
+  estimate <- max(sum(abs(y)), base::colSums(abs(first))) / size
+  if (is.na(estimate)) Inf else estimate
+}

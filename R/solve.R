@@ -37,34 +37,6 @@ solve_lu <- function(lu, work, transposed = FALSE) {
   work
 }
 
-# A lower bound on the 1-norm of (L U)^-1 that is seldom far off, by the method of Hager (1984) and
-# Higham (1988). `size` is that of the matrix, so that the solutions stay in range.
-inverse_norm <- function(lu, size, result) {
-  n <- length(lu$order)
-  apply_inverse <- function(values, transposed = FALSE) {
-    work <- vclMatrix(values * size, type = result$type, ctx_id = result$context)
-    solve_lu(lu, work, transposed)[]
-  }
-  alternating <- (-1)^seq_len(n) * seq(1, 2, length.out = n)
-  first <- apply_inverse(cbind(1 / n, alternating / sum(abs(alternating))))
-  y <- first[, 1L]
-  tried <- integer()
-  for (round in 1:4) {
-    if (!all(is.finite(y))) break
-    slopes <- abs(apply_inverse(1 - 2 * (y < 0), TRUE))
-    if (!all(is.finite(slopes))) {
-      return(Inf)
-    }
-    if (max(slopes) <= max(slopes[tried], 0)) break
-    tried <- base::which.max(slopes)
-    better <- apply_inverse(as.double(seq_len(n) == tried))
-    if (isTRUE(sum(abs(better)) <= sum(abs(y)))) break
-    y <- better
-  }
-  estimate <- max(sum(abs(y)), base::colSums(abs(first))) / size
-  if (is.na(estimate)) Inf else estimate
-}
-
 # Solves with a matrix of this 1-norm, unless its reciprocal condition number is below `tol`.
 #
 # Estimating that takes several more solves. So four irregular right sides are solved along with the

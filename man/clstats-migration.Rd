@@ -4,70 +4,115 @@
 \alias{clstats-migration}
 \title{Coming from gpuR and clrng}
 \description{
-A script written for gpuR or clrng runs after its \code{library()} line is changed. Where those
-packages gave a wrong value, refused, or differed from base R, clstats does as base R does. These
-are the differences that a script can notice.
+A script written for gpuR or clrng runs after its \code{library()} line, and any \verb{gpuR::} or
+\verb{clrng::}, is changed. Where those packages gave a wrong value, refused, or differed from base R,
+clstats does as base R does. These are the differences that a script can notice.
 }
 \section{Loading and devices}{
 
 \itemize{
-\item Attaching sets no option, opens no device and prints only R's note on \code{ifelse}, \code{pmax} and
+\item Attaching opens no device, and prints only R's note on \code{ifelse}, \code{is.complex}, \code{pmax} and
 \code{pmin}. The package loads without an OpenCL driver.
+\item No option is set or overwritten. \code{gpuR.default.type}, \code{clrng.Nglobal} and \code{clrng.type} are
+honoured, but \code{getOption()} gives \code{NULL} for them until you set them. So write
+\code{prod(getOption("clrng.Nglobal", c(16, 8)))}.
 \item The first context is that of the best GPU, not context 1.
-\item Errors have \link[=clstats-package]{classes} and other wording.
+\item Errors have \link[=clstats-package]{classes} and other wording. Mixing two contexts, using a device
+in a forked child, and running out of memory are such errors.
+\item Plain R objects get base R's answers from every function, \code{pmax(na.rm = TRUE)} included.
 }
 }
 
-\section{Types}{
+\section{Types and classes}{
 
 \itemize{
-\item Doubles stay double. For gpuR's default, set \code{options(gpuR.default.type = "float")}.
+\item Doubles stay double. For gpuR's default, set \code{options(gpuR.default.type = "float")}. A device
+without double precision uses float, and says so once.
 \item Logical data stay logical, in classes with the prefix \code{l}, and \code{NA} is kept in every type.
 \item Mixed types are widened, and mixed families give a \code{vclMatrix}.
-\item \code{/}, \code{^}, products and mathematical functions of integers give double. Integer overflow gives
-\code{NA} with a warning. A scalar is not truncated first.
+\item Every function takes integers. \code{/}, \code{^}, products and mathematical functions of them give
+double. Integer overflow gives \code{NA} with a warning. A scalar is not truncated first.
 \item Assigning a wider value widens the object.
+\item The virtual \link[=clstats-classes]{classes} \code{clMatrix}, \code{clVector} and \code{clArray} replace the union
+\code{gpuRmatrix}. A \code{dvclVectorSlice} is a \code{dvclVector}, and likewise for the other types.
+\item Complex matrices of both families can be built, and have \link[=clstats-complex]{arithmetic}.
 }
 }
 
-\section{Construction and subscripts}{
+\section{Construction}{
 
 \itemize{
-\item Dimnames are kept, and carried to results. Data frames and tables are accepted.
-\item Data are recycled, and an explicit \code{NA} gives missing values, not zeros.
-\item Every kind of subscript works, and \code{A[i, j]} drops dimensions unless \code{drop = FALSE}.
-\item \code{A[] <- v} and \code{v[] <- A} go column by column. \code{as.vclVector(A)} still goes row by row.
+\item Dimnames and names are kept by \code{A[]} and \code{deepcopy()}, and carried to results. Data frames,
+tables and logical vectors are accepted.
+\item Data are recycled, and an explicit \code{NA} gives missing values, not zeros. A vector without
+\code{nrow} and \code{ncol} becomes one column, and an extent may be 0.
+\item Doubles are truncated for \code{type = "integer"}, whatever their shape. Lengths, bounds and
+\code{ctx_id} may be whole doubles.
+\item An unknown argument of a constructor is an error.
+\item \code{as.gpuMatrix()}, \code{vclVector(A, col = j)} and \code{vclVector(A, row = i)} work, and
+\code{as.gpuVector()} honours \code{type}. \code{as.vclVector(A, shared = TRUE)} has no padding.
 \item Printing shows the size, type and device, and a corner of any object.
 \item Objects survive \code{\link[=saveRDS]{saveRDS()}}.
+}
+}
+
+\section{Subscripts and changes in place}{
+
+\itemize{
+\item Every kind of subscript works, and \code{A[i, j]} drops dimensions unless \code{drop = FALSE}.
+\item A row or column out of bounds is an error. Past the end of a vector, reading gives \code{NA} and
+writing makes a longer one.
+\item Assigned values are recycled, and may be R's or of either family. That goes for \verb{diag<-} too.
+\item \code{A[] <- v} and \code{v[] <- A} go column by column. \code{as.vclVector(A)} still goes row by row.
+\item \code{\link[=block]{block()}}, \code{\link[=slice]{slice()}} and \code{\link[=permute]{permute()}} take both families and all types but complex. \code{permute()}
+also reorders columns, and does reorder vectors.
+\item \code{\link[=inplace]{inplace()}} knows a function by its value, not by its name in the call, and takes more of them.
 }
 }
 
 \section{Results}{
 
 \itemize{
-\item \code{\link[=dist]{dist()}} has all methods of \code{\link[stats:dist]{stats::dist()}}, its rules for \code{NA}, and no cancellation.
-\code{distance(x, x)} does not warn.
 \item Operands are recycled, and matrices that do not conform are an error. Comparisons give objects
 of this package, which \verb{[]} turns into R's.
-\item \code{na.rm} is honoured, and \code{cov(x, y)} is the cross-covariance.
-\item \code{\link[=eigen]{eigen()}} and \code{\link[=svd]{svd()}} sort their values, and take the shapes that base R takes. \code{\link[=solve]{solve()}} and
-\code{\link[=det]{det()}} pivot. Singular and indefinite matrices are errors.
-\item \code{\link[=qr]{qr()}} takes any shape, has \code{rank} and \code{pivot}, and gives base R's signs.
+\item All of \link{Ops}, \link{Math} and \link{Summary} work, as do \code{mean()}, \code{cor()} and \code{which()}. \code{na.rm} and
+further arguments count, and \code{NA} is not skipped without it.
+\item \code{vclMatrix \%*\% vclVector} is a \code{vclVector}, and a vector times a matrix has an element for each
+column.
+\item \code{\link[=dist]{dist()}} has all methods of \code{\link[stats:dist]{stats::dist()}}, its rules for \code{NA}, and no cancellation. \code{p}
+counts, and \code{diag} and \code{upper} reach \code{as.dist()}. \code{distance(x, x)} does not warn.
 \item \code{\link[=hclust]{hclust()}} takes the result of \code{dist()}. Other functions need \code{as.dist()}, as in gpuR.
-\item \code{scale()} and \code{backsolve()} run on the device. \code{scale()} gives a matrix of this package.
+\item \code{cov(x, y)} is the cross-covariance, and \code{use} is honoured.
+\item \code{\link[=eigen]{eigen()}} and \code{\link[=svd]{svd()}} sort their values, and take the shapes that base R takes. \code{symmetric} may
+be left out, \code{nu} and \code{nv} count, and with \code{only.values} the \code{vectors} are \code{NULL}.
+\item \code{\link[=solve]{solve()}} and \code{\link[=det]{det()}} pivot. Singular and indefinite matrices are errors. A right side may be a
+vector of this package, and one of R values is solved on the device too.
+\item \code{\link[=qr]{qr()}} takes any shape, moves dependent columns to the end, has \code{rank} and \code{pivot}, and gives
+base R's signs. \code{complete} counts. \code{chol(upper = FALSE)} warns, and gives the upper factor.
+\item \code{scale()}, \code{prcomp()} and \code{backsolve()} run on the device. \code{scale()} gives a matrix of this
+package, as does \code{backsolve()} for a right side that is one.
 }
 }
 
 \section{Random numbers}{
 
 \itemize{
-\item With the same streams and \code{Nglobal}, the numbers are clrng's. \code{streams} may be left out, and
-\code{\link[=set.seed]{set.seed()}} then decides the numbers.
-\item \code{\link[=setBaseCreator]{setBaseCreator()}} takes effect at any time, and recycles a short seed. A \code{.Random.seed.clrng}
-is honoured but never written, so assigning the same variable to it again has no effect. The
-options \code{clrng.Nglobal} and \code{clrng.type} are never set.
-\item \code{\link[=fisher.sim]{fisher.sim()}} takes R's tables, and needs a device with double precision. \code{\link[=qqnormGpu]{qqnormGpu()}} has
-the plotting positions of \code{\link[=qqnorm]{qqnorm()}}.
+\item With the same streams and \code{Nglobal}, the numbers are clrng's. The exception is where clrng's
+surplus draws overwrote other cells, which needs an \code{Nglobal[2]} that does not divide 128.
+\item \code{streams} may be left out, and \code{\link[=set.seed]{set.seed()}} then decides the numbers. Streams that are not
+integers, or hold an invalid state such as zeros, are an error.
+\item \code{\link[=setBaseCreator]{setBaseCreator()}} takes effect at any time, and recycles a short seed. clrng ignored it once a
+stream existed, so to repeat an old run, delete such later calls.
+\item A \code{.Random.seed.clrng} is honoured but never written, so assigning the same variable to it
+again has no effect.
+\item The default type is double on every device that has it, also on macOS.
+\item \code{\link[=fisher.sim]{fisher.sim()}} takes R's tables and any type, and its result also has \code{alternative}. It counts
+in double and without overflow, so p-values differ where clrng's were wrong: for
+\code{type = "float"}, and for counts above about 46,000. Too few streams, or one row or column, are
+errors. Spare streams give no warning.
+\item \code{fisher.sim()} and \code{\link[=logfactSum]{logfactSum()}} need a device with double precision.
+\item \code{\link[=qqnormGpu]{qqnormGpu()}} has the plotting positions of \code{\link[=qqnorm]{qqnorm()}}. It and \code{logfactSum()} ignore \code{Nglobal}.
+\item \code{verbose} gives one message. \code{\link[=get_system_info]{get_system_info()}} says \code{"none"} where there is no GPU.
 \item The data sets \code{month} and \code{week} are not included.
 }
 }
@@ -79,7 +124,6 @@ the plotting positions of \code{\link[=qqnorm]{qqnorm()}}.
 C++ compiler. Kernels work on copies, so an \code{"IN"} argument never changes.
 \item The grid's rank is the highest dimension that a kernel asks for, not its number of calls to
 \code{get_global_id}. Kernels with \verb{__local} parameters or a third dimension are refused.
-\item Complex matrices of both families can be built, and have \link[=clstats-complex]{arithmetic}.
 \item The \link[=clstats-cpp]{C++ headers} are this package's own, so code for gpuR's must be adapted.
 }
 }
@@ -87,18 +131,22 @@ C++ compiler. Kernels work on copies, so an \code{"IN"} argument never changes.
 \section{Differences from base R that remain}{
 
 \itemize{
-\item Objects are \link[=clstats-classes]{references}.
+\item Objects are \link[=clstats-classes]{references}, and \code{identical()} compares them as such.
 \item \code{rowSums()} and its relatives, \code{diag()}, the values of \code{eigen()} and \code{svd()}, and the product
-of a matrix and a vector of this package are vectors of this package, as in gpuR.
-\item \code{is.matrix()}, \code{is.vector()} and \code{is.double()} are \code{FALSE}, and there are no arrays of more
-than two dimensions.
-\item Functions without methods need \code{x[]}. Among them are \code{\%in\%}, \code{rank()}, \code{lm()}, \code{dnorm()} and
+of a matrix and a vector of this package are vectors of this package, as in gpuR. \code{dist()}
+gives a square matrix.
+\item \code{is.matrix()}, \code{is.vector()}, \code{is.double()} and \code{isTRUE()} are \code{FALSE}. There are no arrays of
+more than two dimensions, and a list of dimnames that holds nothing is dropped.
+\item Functions without methods need \code{x[]}. Among them are \code{if}, \code{for}, \code{\%in\%}, \code{lm()}, \code{dnorm()} and
 the subscripts of R objects. \code{sprintf()} formats only the first element without it.
-\item Objects of the Matrix package need \code{as.matrix()} before they meet those of this one.
+\item \code{c()}, \code{all.equal()}, \code{sum()}, \code{max()} and the like find their method only if the object comes
+first.
 \item Where \code{NA} meets \code{NaN}, either may result. The type of \code{ifelse()} does not depend on \code{test}.
+\item R's doubles are rounded to float when they meet a float object, in comparisons too.
 \item In \code{cor()}, \code{sd()} and \code{scale()}, sums of squares must fit the type. \code{digamma()} has only
 absolute accuracy near its roots. Arithmetic drops the attributes that \code{scale()} adds.
-\item Spearman's and Kendall's correlations are refused.
+\item Spearman's and Kendall's correlations are refused, as are missing and infinite values in the
+matrix of \code{solve()} and \code{rcond()}.
 \item An error in an argument of an S4 generic, as in \code{dist(gpuMatrix(iris))}, keeps its message but
 not its class.
 }

@@ -31,6 +31,6 @@ large data, \code{retx = FALSE} or \code{rank.} keeps the scores from being copi
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
-summary(prcomp(vclMatrix(USArrests), scale. = TRUE))
+summary(prcomp(vclMatrix(scale(USArrests))))
 \dontshow{\}) # examplesIf}
 }

@@ -5,23 +5,15 @@
 \alias{\%*\%}
 \alias{crossprod}
 \alias{tcrossprod}
-\alias{\%o\%}
-\alias{outer}
 \alias{\%*\%,clArray,clArray-method}
 \alias{crossprod,clArray,clArray-method}
 \alias{tcrossprod,clArray,clArray-method}
-\alias{\%o\%,clArray,clArray-method}
-\alias{outer,clArray,clArray-method}
 \alias{\%*\%,clArray,ANY-method}
 \alias{crossprod,clArray,ANY-method}
 \alias{tcrossprod,clArray,ANY-method}
-\alias{\%o\%,clArray,ANY-method}
-\alias{outer,clArray,ANY-method}
 \alias{\%*\%,ANY,clArray-method}
 \alias{crossprod,ANY,clArray-method}
 \alias{tcrossprod,ANY,clArray-method}
-\alias{\%o\%,ANY,clArray-method}
-\alias{outer,ANY,clArray-method}
 \alias{t.clArray}
 \alias{gemm}
 \title{Matrix products and transposes}
@@ -31,8 +23,6 @@
 \S4method{crossprod}{clArray,ANY}(x, y = NULL, ...)
 
 \S4method{tcrossprod}{clArray,ANY}(x, y = NULL, ...)
-
-\S4method{outer}{clArray,ANY}(X, Y, FUN = "*", ...)
 
 \method{t}{clArray}(x)
 
@@ -48,10 +38,6 @@ may overlap \code{A} or \code{B}. With \code{beta = 0} its values are not read, 
 \item{alpha, beta}{Numbers. Without \code{C}, \code{beta} must be 0.}
 
 \item{transA, transB}{Whether to transpose \code{A} or \code{B}.}
-
-\item{X, Y, FUN, ...}{As for \code{\link[base:outer]{base::outer()}}. It runs on the device for vectors and a \code{FUN} that is
-an operator, \code{pmax} or \code{pmin}, and otherwise \strong{on the host}. A result that is not a numeric or
-logical matrix is an R array.}
 }
 \value{
 A matrix of this package: float if the factors are, and otherwise double. As in gpuR, the
@@ -59,10 +45,10 @@ product of a matrix and a \code{gpuVector} or \code{vclVector} is such a vector,
 two vectors is a 1 by 1 R matrix.
 }
 \description{
-\code{\%*\%}, \code{crossprod()}, \code{tcrossprod()}, \code{\%o\%}, \code{outer()} and \code{t()} run on the device. Either factor
-may be an R matrix or vector. Transposed factors are read in place, so \code{crossprod(x, y)} is
-quicker than \code{t(x) \%*\% y}, and \code{crossprod(x)} computes only one triangle. A \code{gpuMatrix} is split
-into blocks that fit the device.
+\code{\%*\%}, \code{crossprod()}, \code{tcrossprod()} and \code{t()} run on the device. Either factor may be an R
+matrix or vector. Transposed factors are read in place, so \code{crossprod(x, y)} is quicker than
+\code{t(x) \%*\% y}, and \code{crossprod(x)} computes only one triangle. A \code{gpuMatrix} is split into blocks
+that fit the device.
 }
 \details{
 \code{gemm()} gives \verb{alpha op(A) op(B) + beta C}, where \code{op} transposes or not.
@@ -72,9 +58,11 @@ into blocks that fit the device.
 x <- vclMatrix(scale(USArrests))
 crossprod(x) / 49
 x \%*\% c(1, 1, 0, 0)
-vclVector(1:3) \%o\% 1:2
 
 total <- vclMatrix(0, 4, 4)
 gemm(x, x, total, alpha = 1 / 49, beta = 1, transA = TRUE)
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\link[=clstats-outer]{outer()}
 }

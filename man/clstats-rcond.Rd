@@ -3,11 +3,11 @@
 \name{clstats-rcond}
 \alias{clstats-rcond}
 \alias{rcond}
-\alias{rcond,clMatrix,ANY-method}
-\alias{rcond,clMatrix,missing-method}
+\alias{rcond,clMatrix,character-method}
+\alias{rcond,ANY,missing-method}
 \title{Reciprocal condition number}
 \usage{
-\S4method{rcond}{clMatrix,ANY}(x, norm, triangular = FALSE, ...)
+\S4method{rcond}{clMatrix,character}(x, norm, triangular = FALSE, ...)
 }
 \arguments{
 \item{x}{A matrix of this package.}

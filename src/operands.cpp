@@ -28,7 +28,7 @@ Sort sort_of(SEXP x) {
   };
   const Sort sort = !passes("is_array")    ? Sort::Foreign
                     : passes("is_vector")  ? Sort::Vector
-                    : passes("is_complex") ? Sort::Complex
+                    : passes("is.complex") ? Sort::Complex
                                            : Sort::Matrix;
   return known[std::string(name)] = sort;
 }

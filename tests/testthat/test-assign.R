@@ -168,3 +168,9 @@ test_that("replacement functions of base R change the reference", {
   is.na(y) <- 2
   expect_same(x[], cbind(a = c(1L, NA), b = 3:4))
 })
+
+test_that("NA among the subscripts needs a single value, even if nothing is chosen", {
+  skip_without_device("integer")
+  x <- vclMatrix(1:4, 2)
+  expect_error(x[0, c(1, NA)] <- 1:2, "NAs are not allowed", class = "clstats_error_index")
+})

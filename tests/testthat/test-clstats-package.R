@@ -29,6 +29,8 @@ test_that("plain R objects behave as before", {
       outer(1:2, 1:3, paste), rowSums(Titanic, dims = 2), colMeans(airquality, TRUE), sd(precip),
       apply(Titanic, 1:2, sum), sweep(diag(2), 2, 1:2, "/"), var(1:5), cov2cor(cov(trees)),
       cor(trees, method = "kendall"), which(diag(2) > 0, TRUE), which.max(precip),
+      rcond(volcano), rcond(cor(trees), "I", TRUE), norm(volcano), qr.X(qr(trees), ncol = 2),
+      qr.fitted(qr(trees), 1:31, 2), is.complex(1i),
       local({
         twice <- function(a, b = a) a + b
         list(apply(diag(2), 1, "twice"), outer(1:2, 1:2, "twice"), sweep(diag(2), 1, 1:2, "twice"))
@@ -50,7 +52,7 @@ for (packages in list(c("Matrix", "clstats"), c("clstats", "Matrix"))) {
       calls <- expression(
         x %*% x, crossprod(x), tcrossprod(x, x), t(x), x + x, exp(x), sum(x), mean(x), rowSums(x),
         colMeans(x), diag(x), `diag<-`(x + 0, 1), which(x > 1), cbind(x, x), drop(x), unname(x),
-        cov2cor(x)
+        cov2cor(x), rcond(x + 1)
       )
       values <- function(x) lapply(calls, function(call) as.vector(eval(call, list(x = x))))
       m <- matrix(c(4, 1, 1, 4), 2)

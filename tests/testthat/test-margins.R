@@ -50,3 +50,11 @@ test_that("apply() runs other functions on the host", {
     apply(x, 1, which.max), apply(x, 1, "no_such_function")
   ))
 })
+
+test_that("the ranges of rows and columns have base R's names", {
+  skip_without_device()
+  for (across in list(NULL, c("u", "v"))) {
+    x <- matrix(1:4, 2, dimnames = list(down = c("a", "b"), across = across))
+    expect_like_base(expression(apply(x, 1, range), apply(x, 2, range)), list(x = x))
+  }
+})

@@ -90,18 +90,6 @@ for (type in real_types) {
   })
 }
 
-test_that("outer() follows base R", {
-  skip_without_device()
-  values <- list(v = c(a = 1, b = 2, c = NA), w = c(0.5, 4), k = 1:2, m = whole_matrix(2, 2))
-  look_up <- function(i, j) c(10, 20)[i] + j
-  expect_like_base(values = values, expression(
-    v %o% w, k %o% k, 1:2 %o% v, outer(v, w, "-"), outer(k, k, `+`), outer(w, v, ">"), m %o% w,
-    outer(v, w, pmin, na.rm = TRUE), outer(k, k, "look_up"), outer(w, c("a", "b"), paste),
-    outer(v, w, function(a, b) dnorm(a - b)), w %o% numeric()
-  ))
-  expect_s4_class(outer(vclVector(1, type = "float"), 1:2, atan2), "fvclMatrix")
-})
-
 test_that("gemm() checks its arguments before it writes", {
   skip_without_device()
   a <- vclMatrix(1, 2, 3)

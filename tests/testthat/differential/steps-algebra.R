@@ -16,7 +16,9 @@ recipes$product <- function(x) {
   terms <- shape_of(x)[[summed[[1L]]]]
   shape <- replace(rep(random_extent(), 2L), summed[[2L]], mostly(terms))
   y <- if (name == "%*%" || chance(0.8)) partner(if (chance(0.7)) shape else mostly(terms))
-  if (!is_moderate(x, y)) {
+  # Base R takes any vector as conformable with an extent of 0.
+  lax <- !is.null(y) && !is.matrix(host(y)) && any(shape_of(x) == 0L) && length(host(y)) != terms
+  if (lax || !is_moderate(x, y)) {
     return(NULL)
   }
   call <- as.call(c(as.name(name), if (first) c(x, y) else c(y, x)))

@@ -121,7 +121,8 @@ recipes$label <- function(x) {
 recipes$diagonal <- function(x) {
   shape <- shape_of(x)
   if (length(shape) == 2L && chance(0.5)) {
-    return(write_step(bquote(diag(.(x)) <- .(partner(pick(c(1L, mostly(min(shape))))))), x))
+    value <- partner(pick(c(1L, mostly(min(shape)))))
+    return(write_step(bquote(diag(.(x)) <- .(value)), x, typed_by = c(x, if (all(shape)) value)))
   }
   if (length(shape) == 2L || (shape != 1L && shape <= 130L)) step(call("diag", x))
 }

@@ -136,6 +136,8 @@ recipes$covary <- function(x) {
     size <- spreads(c(host(x)), real_type(c(x)))$padded
     return(step(call("sd", x, na.rm = chance(0.5)), object = FALSE, ulps = 8, size = size))
   }
+  # Base R looks for a constant column only when it has another to pair it with.
+  if (name == "cor" && is.null(y) && sum(!is.na(colSums(as.matrix(host(x))))) < 2L) name <- "cov"
   use <- pick(c("everything", "all.obs", "complete", "na.or", "pairwise"), c(4, 1, 2, 1, 2))
   spread <- lapply(c(x, y), function(one) spreads(host(one), type)$padded)
   step(
