@@ -23,7 +23,10 @@
 #' reason_to_skip(has_multiple_gpu_skip())
 #' reason_to_skip(has_multiple_double_skip())
 #' reason_to_skip(pocl_check())
-#' reason_to_skip(setContext(set_device_context("cpu")))
+#' reason_to_skip({
+#'   previous <- set_device_context("cpu")
+#'   setContext(previous)
+#' })
 NULL
 
 skip_when <- function(lacking, reason) {
