@@ -60,7 +60,9 @@ need_r() {
 need_build_tools() {
   need_r
   if ! ./configure >/dev/null 2>&1; then
-    if has apt-get; then apt_install g++ ocl-icd-opencl-dev libviennacl-dev; fi
+    if has apt-get; then
+      apt_install g++ gfortran libblas-dev liblapack-dev libviennacl-dev ocl-icd-opencl-dev
+    fi
     ./configure >/dev/null || exit 1
   fi
   need_r_packages Imports LinkingTo
