@@ -61,9 +61,7 @@ default_threads <- function() {
   state$cores
 }
 
-default_cache_dir <- function() {
-  if (under_check()) file.path(tempdir(), "clstats") else tools::R_user_dir("clstats", "cache")
-}
+default_cache_dir <- function() if (under_check()) "" else tools::R_user_dir("clstats", "cache")
 
 kernel_dir <- function() {
   state$kernel_dir <- state$kernel_dir %||% system.file("kernels", package = "clstats")

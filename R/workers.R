@@ -152,19 +152,27 @@ spread <- function(units, noun, workers, work, task_for, functions = list()) {
     progressor = new_progressor(workers)
   )
   for (share in shares) {
-    job <- list(.clstats_job = c(common, list(task = task_for(share$rows))))
-    futures[[share$worker]] <- blaming(share, future::future(
-      quote(.clstats_job$run(.clstats_job)),
-      substitute = FALSE, envir = globalenv(), seed = NULL,
-      label = sprintf("clstats-%d", share$worker),
-      globals = if (length(needs$globals) > 0L) c(needs$globals, job) else job,
-      packages = union("clstats", rev(needs$packages))
-    ))
+    job <- c(common, list(task = task_for(share$rows)))
+    futures[[share$worker]] <- withCallingHandlers(
+      blaming(share, launch(job, share$worker, needs)),
+      # Waiting for a free worker can bring an earlier share's failure to light.
+      clstats_error_worker = function(error) Map(has_finished, futures, shares[seq_along(futures)])
+    )
   }
   await(futures, shares)
   finished <- futures
   futures <- list()
   cautioning_once(lapply(finished, function(future) future::value(future)$value))
+}
+
+launch <- function(job, number, needs) {
+  globals <- list(.clstats_job = job)
+  future::future(
+    quote(.clstats_job$run(.clstats_job)),
+    substitute = FALSE, envir = globalenv(), seed = NULL, label = sprintf("clstats-%d", number),
+    globals = if (length(needs$globals) > 0L) c(needs$globals, globals) else globals,
+    packages = unique(c(needs$packages, "clstats"))
+  )
 }
 
 # Asks all workers in turn, so that the progress or failure of any shows at once.

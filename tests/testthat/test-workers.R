@@ -215,12 +215,14 @@ test_that("a worker that is killed in the middle of a job is named, and changes 
   local_workers("cluster", c(CLSTATS_DEVICE = currentContext()))
   x <- vclMatrix(random_matrix(700L, 5L))
   withr::local_options(clstats.memory_limit = usage()$in_use + 4e6)
+  # The other worker is busy, so the death shows while the second share waits for its turn.
+  future::future(Sys.sleep(100))
   dying <- detached(function(d, rows) {
-    if (600L %in% rows) tools::pskill(Sys.getpid(), tools::SIGKILL)
+    if (300L %in% rows) tools::pskill(Sys.getpid(), tools::SIGKILL)
   })
-  error <- expect_error(distApply(x, FUN = dying), class = "clstats_error_worker")
-  expect_match(conditionMessage(error), "Worker 2 of 2 failed on rows 351 to 700: it died")
-  expect_identical(error$rows, c(351, 700))
+  error <- expect_error(suppressWarnings(distApply(x, FUN = dying)), class = "clstats_error_worker")
+  expect_match(conditionMessage(error), "Worker 1 of 2 failed on rows 1 to 350: it died")
+  expect_identical(error$rows, c(1, 350))
   expect_identical(x[], random_matrix(700L, 5L))
 })
 
