@@ -52,15 +52,13 @@
 #' @examplesIf nrow(listContexts()) > 0 && requireNamespace("future", quietly = TRUE)
 #' \donttest{
 #' future::plan(future::multisession, workers = 2)
-#' old <- options(clstats.share_seconds = 0) # This job is too small to be spread otherwise.
-#' head(knnGpu(scale(quakes), k = 3)$nn.index)
-#' options(old)
+#' str(distApply(quakes, FUN = function(d, rows) c(worker = Sys.getpid(), rows = range(rows))))
 #'
 #' tasks <- lapply(1:2, function(task) {
 #'   streams <- createStreamsGpu()
-#'   future::future(mean(rnormGpu(1000, streams)), packages = "clstats")
+#'   future::future(runifGpu(3, streams), packages = "clstats")
 #' })
-#' unlist(future::value(tasks))
+#' future::value(tasks)
 #' future::plan(future::sequential)
 #' }
 NULL

@@ -55,7 +55,8 @@ call \code{progressr::handlers(global = TRUE)} once.
 An error on a worker arrives with its own class. Its message names the worker and its rows, and
 so do its fields \code{worker} and \code{rows}. A worker that dies or cannot start the job gives a
 \code{clstats_error_worker}. Your objects and streams stay as they were. The other workers are
-stopped if your version of future has \code{cancel()}, and otherwise finish unheard.
+stopped if your version of future has \code{cancel()}. Otherwise, and under the plan \code{cluster}, they
+stay busy until they have finished their rows.
 
 The workers of \code{multicore} and \code{\link[parallel:mclapply]{parallel::mclapply()}} are forks, which get a \code{clstats_error_fork}
 if your R has used OpenCL. Use \code{multisession}.

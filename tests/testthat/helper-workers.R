@@ -15,6 +15,8 @@ local_workers <- function(how = c("multisession", "cluster"), env = character(),
   withr::with_envvar(c(env, TMPDIR = folder, R_LIBS = libraries, R_TESTS = ""), {
     if (how == "cluster") {
       cluster <- parallel::makeCluster(2L)
+      # Older versions of future would take it for an earlier cluster, and ask after its futures.
+      cluster[[1L]]$folder <- folder
       future::plan(future::cluster, workers = cluster)
     } else {
       future::plan(future::multisession, workers = 2L)
