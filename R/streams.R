@@ -33,7 +33,7 @@
 #'   `createStreamsCpu()` returns the same as an R matrix with column names; pass that through
 #'   `vclMatrix()` to draw from it. `setBaseCreator()` returns the six integers, invisibly.
 #' @references L'Ecuyer, P. and Touzin, R. (2000). Fast combined multiple recursive generators with
-#'   multipliers of the form \eqn{a = \pm 2^q \pm 2^r}{a = +-2^q +-2^r}. *Proceedings of the 2000
+#'   multipliers of the form `a = +-2^q +-2^r`. *Proceedings of the 2000
 #'   Winter Simulation Conference*.
 #' @seealso `vignette("reproducible-simulation", package = "clstats")`.
 #' @name streams

@@ -66,15 +66,13 @@ if your R has used OpenCL. Use \code{multisession}.
 \dontshow{if (nrow(listContexts()) > 0 && requireNamespace("future", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 \donttest{
 future::plan(future::multisession, workers = 2)
-old <- options(clstats.share_seconds = 0) # This job is too small to be spread otherwise.
-head(knnGpu(scale(quakes), k = 3)$nn.index)
-options(old)
+str(distApply(quakes, FUN = function(d, rows) c(worker = Sys.getpid(), rows = range(rows))))
 
 tasks <- lapply(1:2, function(task) {
   streams <- createStreamsGpu()
-  future::future(mean(rnormGpu(1000, streams)), packages = "clstats")
+  future::future(runifGpu(3, streams), packages = "clstats")
 })
-unlist(future::value(tasks))
+future::value(tasks)
 future::plan(future::sequential)
 }
 \dontshow{\}) # examplesIf}

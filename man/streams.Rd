@@ -69,7 +69,7 @@ setBaseCreator()
 }
 \references{
 L'Ecuyer, P. and Touzin, R. (2000). Fast combined multiple recursive generators with
-multipliers of the form \eqn{a = \pm 2^q \pm 2^r}{a = +-2^q +-2^r}. \emph{Proceedings of the 2000
+multipliers of the form \code{a = +-2^q +-2^r}. \emph{Proceedings of the 2000
 Winter Simulation Conference}.
 }
 \seealso{

@@ -158,6 +158,15 @@ local({
     }
   })
 
+  test_that("a fork leaves its parent's workers alone", {
+    skip_without_workers()
+    attempt <- function(x) tryCatch(distApply(x, FUN = detached(function(...) 0)), error = identity)
+    for (error in parallel::mclapply(c(1, 2), attempt, mc.cores = 2L)) {
+      expect_s3_class(error, "clstats_error_fork")
+    }
+    expect_identical(attempt(c(1, 2)), list(0, 0))
+  })
+
   test_that("an error in FUN keeps its class and fields, and other conditions arrive", {
     skip_without_workers()
     failing <- detached(function(d, rows) {
