@@ -3,6 +3,9 @@
 #include <R_ext/Rdynload.h>
 #include <R_ext/Visibility.h>
 
+#include <array>
+#include <cstdio>
+
 #include "api.h"
 #include "r_client.h"
 #include "runtime/error.h"
@@ -16,8 +19,33 @@ std::vector<R_CallMethodDef>& entries() {
   return list;
 }
 
-SEXP describe_failure(ErrorKind kind, const char* message, const std::string& detail = "") {
-  return Rcpp::wrap(std::vector<std::string>{kind_name(kind), message, detail});
+// Must not throw, even when the host has no memory left.
+SEXP describe_failure(ErrorKind kind, const char* message, const char* detail = "") {
+  SEXP failure = PROTECT(Rf_allocVector(STRSXP, 3));
+  R_xlen_t at = 0;
+  for (const char* part : {kind_name(kind), message, detail}) {
+    SET_STRING_ELT(failure, at++, Rf_mkChar(part));
+  }
+  UNPROTECT(1);
+  return failure;
+}
+
+SEXP refuse_allocation(SEXP error, void* /*data*/) {
+  SEXP reason = PROTECT(call_package("conditionMessage", {error}));
+  std::array<char, 256> message{};
+  std::snprintf(message.data(), message.size(), "The host is out of memory. R says: %s",
+                CHAR(Rf_asChar(reason)));
+  SEXP failure = PROTECT(describe_failure(ErrorKind::Memory, message.data()));
+  call_package("abort_native", {failure});
+  UNPROTECT(2);
+  return R_NilValue;
+}
+
+template <typename T>
+SEXP copy_to_r(SEXPTYPE type, T* (*elements)(SEXP), const std::vector<T>& values) {
+  SEXP vector = allocate_vector(type, static_cast<Size>(values.size()));
+  std::copy(values.begin(), values.end(), elements(vector));
+  return vector;
 }
 
 }  // namespace
@@ -33,6 +61,36 @@ SEXP call_package(const char* name, std::initializer_list<SEXP> arguments) {
   return result;
 }
 
+SEXP protect_allocation(SEXP (*body)(void*), void* data) {
+  return protect_jumps(
+      [&] { return R_withCallingErrorHandler(body, data, refuse_allocation, nullptr); });
+}
+
+SEXP allocate_vector(SEXPTYPE type, Size length) {
+  std::pair wanted{type, length};
+  return protect_allocation(
+      [](void* data) {
+        const auto& asked = *static_cast<decltype(wanted)*>(data);
+        return Rf_allocVector(asked.first, asked.second);
+      },
+      &wanted);
+}
+
+SEXP list_of(std::initializer_list<Rcpp::RObject> elements) {
+  return Rcpp::List(elements.begin(), elements.end());
+}
+
+SEXP to_r(const std::vector<int>& values) { return copy_to_r(INTSXP, INTEGER, values); }
+
+SEXP to_r(const std::vector<double>& values) { return copy_to_r(REALSXP, REAL, values); }
+
+SEXP to_r(const std::vector<std::string>& values) {
+  const Rcpp::Shield<SEXP> strings(allocate_vector(STRSXP, static_cast<Size>(values.size())));
+  R_xlen_t at = 0;
+  for (const std::string& value : values) SET_STRING_ELT(strings, at++, Rf_mkChar(value.c_str()));
+  return strings;
+}
+
 SEXP guarded(SEXP (*body)(void*), void* data) {
   SEXP result = R_NilValue;
   SEXP jump = nullptr;
@@ -43,7 +101,7 @@ SEXP guarded(SEXP (*body)(void*), void* data) {
   } catch (const Rcpp::LongjumpException& exception) {
     jump = exception.token;
   } catch (const Error& error) {
-    result = describe_failure(error.kind(), error.what(), error.detail());
+    result = describe_failure(error.kind(), error.what(), error.detail().c_str());
   } catch (const std::bad_alloc&) {
     result = describe_failure(ErrorKind::Memory, "The host is out of memory.");
   } catch (const std::exception& error) {

@@ -1,8 +1,12 @@
 // The boundary with R: entry points, their arguments and results, and errors as conditions.
 #pragma once
 
+#ifndef R_NO_REMAP
 #define R_NO_REMAP
+#endif
+#ifndef STRICT_R_HEADERS
 #define STRICT_R_HEADERS
+#endif
 #include <Rcpp/Lightest>
 
 #include "matrix/select.h"
@@ -14,6 +18,14 @@ template <typename Body>
 SEXP protect_jumps(Body body) {
   return Rcpp::unwindProtect([](void* data) { return (*static_cast<Body*>(data))(); }, &body);
 }
+
+// The same for code that fails only when R is out of memory, which becomes an error of ours.
+SEXP protect_allocation(SEXP (*body)(void*), void* data);
+
+// Use this, not Rcpp, for any vector whose length depends on the data.
+SEXP allocate_vector(SEXPTYPE type, Size length);
+
+SEXP list_of(std::initializer_list<Rcpp::RObject> elements);
 
 // Calls a function of the package's namespace. May jump.
 SEXP call_package(const char* name, std::initializer_list<SEXP> arguments = {});
@@ -47,6 +59,9 @@ template <typename T>
 SEXP to_r(const T& value) {
   return Rcpp::wrap(value);
 }
+SEXP to_r(const std::vector<int>& values);
+SEXP to_r(const std::vector<double>& values);
+SEXP to_r(const std::vector<std::string>& values);
 SEXP to_r(const Matrix& value);  // A new external pointer.
 
 // Makes a C++ function callable from R, as .Call(name, ...).

@@ -20,7 +20,7 @@ Rcpp::List cpp_custom_kernels(int context, SEXP source, const std::string& label
     for (const CustomParameter& parameter : kernel.parameters()) {
       words.insert(words.end(), {parameter.name, parameter.type, parameter.space});
     }
-    kernels.push_back(Rcpp::RObject(Rcpp::wrap(words)), name);
+    kernels.push_back(Rcpp::RObject(to_r(words)), name);
   }
   return kernels;
 }

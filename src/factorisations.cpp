@@ -12,10 +12,6 @@
 namespace clstats {
 namespace {
 
-SEXP list_of(std::initializer_list<Rcpp::RObject> elements) {
-  return Rcpp::List(elements.begin(), elements.end());
-}
-
 double cpp_cholesky(const Matrix& work) { return static_cast<double>(cholesky(work)); }
 CLSTATS_ENTRY(cpp_cholesky);
 
@@ -32,16 +28,15 @@ CLSTATS_ENTRY(cpp_solve_triangle);
 
 SEXP cpp_lu(const Matrix& work) {
   const Exchanges found = lu(work);
-  return list_of({Rcpp::wrap(found.order), Rcpp::wrap(found.odd)});
+  return list_of({to_r(found.order), to_r(found.odd)});
 }
 CLSTATS_ENTRY(cpp_lu);
 
 SEXP cpp_qr(const Matrix& work, double tolerance) {
   const Qr found = qr(work, tolerance);
-  const std::vector<double> betas = to_values(found.betas);
-  return list_of({Rcpp::wrap(betas),
-                  Rcpp::wrap(std::vector<int>(found.pivot.begin(), found.pivot.end())),
-                  Rcpp::wrap(static_cast<int>(found.rank))});
+  return list_of({to_r(to_values(found.betas)),
+                  to_r(std::vector<int>(found.pivot.begin(), found.pivot.end())),
+                  to_r(static_cast<int>(found.rank))});
 }
 CLSTATS_ENTRY(cpp_qr);
 
@@ -57,7 +52,7 @@ SEXP cpp_spectrum(const Matrix& work, bool symmetric, bool with_vectors) {
   const Spectrum found =
       symmetric ? symmetric_eigen(work, with_vectors) : singular_values(work, with_vectors);
   const auto pointer = [](const std::optional<Matrix>& x) { return x ? to_r(*x) : R_NilValue; };
-  return list_of({Rcpp::wrap(found.values), pointer(found.left), pointer(found.right)});
+  return list_of({to_r(found.values), pointer(found.left), pointer(found.right)});
 }
 CLSTATS_ENTRY(cpp_spectrum);
 

@@ -11,7 +11,7 @@ SEXP cpp_hclust(const Matrix& distances, const std::string& method,
                 const std::vector<double>& sizes) {
   const std::optional<Tree> tree = cluster(distances, method, sizes);
   if (!tree) return R_NilValue;
-  return Rcpp::List::create(tree->merge, tree->height, tree->order);
+  return list_of({to_r(tree->merge), to_r(tree->height), to_r(tree->order)});
 }
 CLSTATS_ENTRY(cpp_hclust);
 

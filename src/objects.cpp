@@ -71,8 +71,8 @@ SEXP cpp_triangle(const Matrix& x, SEXP attributes) {
 }
 CLSTATS_ENTRY(cpp_triangle);
 
-// In the order of `describe` in R/objects.R.
-std::vector<double> cpp_describe(const Matrix& x) {
+// In the order of `describe` in R/objects.R. It follows each write in place, so it must not fail.
+Rcpp::NumericVector cpp_describe(const Matrix& x) {
   return {static_cast<double>(x.rows()),
           static_cast<double>(x.cols()),
           static_cast<double>(x.context().number()),

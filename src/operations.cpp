@@ -48,8 +48,7 @@ CLSTATS_ENTRY(cpp_scan);
 
 SEXP cpp_which(const Matrix& x, bool keeps_na) {
   const std::vector<Size> positions = which(x, keeps_na);
-  const auto count = static_cast<R_xlen_t>(positions.size());
-  SEXP out = protect_jumps([&] { return Rf_allocVector(REALSXP, count); });
+  SEXP out = allocate_vector(REALSXP, static_cast<Size>(positions.size()));
   std::transform(positions.begin(), positions.end(), REAL(out),
                  [](Size at) { return at < 0 ? NA_REAL : static_cast<double>(at + 1); });
   return out;

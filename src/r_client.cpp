@@ -5,6 +5,12 @@ namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval(200);
 
+// A compact vector, such as 1:n, gets its elements when they are first asked for.
+SEXP lay_out(void* vector) {
+  DATAPTR_RO(static_cast<SEXP>(vector));
+  return R_NilValue;
+}
+
 }  // namespace
 
 // R works a setting out again only when its option has changed, because that takes as long as a
@@ -43,7 +49,7 @@ HostAllocation RClient::allocate(DType type, Size count) {
   const SEXPTYPE stored = type == DType::Double    ? REALSXP
                           : type == DType::Logical ? LGLSXP
                                                    : INTSXP;
-  const Rcpp::Shield<SEXP> vector(protect_jumps([&] { return Rf_allocVector(stored, count); }));
+  const Rcpp::Shield<SEXP> vector(allocate_vector(stored, count));
   return hold_vector(vector);
 }
 
@@ -88,12 +94,9 @@ void RClient::end_call(bool succeeded) {
 }
 
 HostAllocation hold_vector(SEXP vector) {
-  const void* data = nullptr;
-  protect_jumps([&] {
-    data = DATAPTR_RO(vector);
-    return R_NilValue;
-  });
-  return {std::make_shared<Rcpp::RObject>(vector), static_cast<char*>(const_cast<void*>(data))};
+  if (ALTREP(vector) != 0) protect_allocation(lay_out, vector);
+  return {std::make_shared<Rcpp::RObject>(vector),
+          static_cast<char*>(const_cast<void*>(DATAPTR_RO(vector)))};
 }
 
 SEXP held_vector(const HostAllocation& memory) {

@@ -19,8 +19,7 @@ const Matrix& saved_matrix(SEXP saver) {
 SEXP take_snapshot(SEXP saver) {
   return guarded([&] {
     const Matrix& x = saved_matrix(saver);
-    const Rcpp::Shield<SEXP> bytes(
-        protect_jumps([&] { return Rf_allocVector(RAWSXP, snapshot_bytes(x)); }));
+    const Rcpp::Shield<SEXP> bytes(allocate_vector(RAWSXP, snapshot_bytes(x)));
     write_snapshot(x, reinterpret_cast<char*>(RAW(bytes)));
     return static_cast<SEXP>(bytes);
   });

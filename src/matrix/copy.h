@@ -1,6 +1,8 @@
 // Copies of matrices: between places, types, contexts and layouts.
 #pragma once
 
+#include <optional>
+
 #include "matrix/matrix.h"
 
 namespace clstats {
@@ -24,5 +26,18 @@ void copy_elements(const Matrix& from, const Matrix& to);
 // The write gate. Every change to an existing object starts here: afterwards its storage is
 // dense, unseen by the client, and of at least this type. Views follow.
 void open_for_writing(const Matrix& x, DType type);
+
+// Passes the gate and calls `write`. If that throws, an x that was widened for it is put back.
+template <typename Write>
+void write_widening(const Matrix& x, DType type, const Write& write) {
+  const auto narrow = type > x.type() ? std::optional(x.storage()) : std::nullopt;
+  open_for_writing(x, type);
+  try {
+    write();
+  } catch (...) {
+    if (narrow) x.storage() = *narrow;
+    throw;
+  }
+}
 
 }  // namespace clstats

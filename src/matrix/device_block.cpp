@@ -16,14 +16,18 @@ constexpr Size kSingleCallBytes = kMiB;  // Below this, threads cost more than t
 
 // Handles point at this object without owning it, so it is never destroyed.
 viennacl::ocl::context& viennacl_context(Context& context) {
-  static auto* known = new std::map<int, viennacl::ocl::context>;
-  const auto [entry, is_new] = known->try_emplace(context.number());
-  if (is_new) {
-    entry->second.add_device(context.device().id);
-    entry->second.init(context.handle());
-    entry->second.add_queue(context.device().id, context.queue());
+  static auto* known = new std::map<int, std::unique_ptr<viennacl::ocl::context>>;
+  auto& entry = (*known)[context.number()];
+  if (!entry) {
+    auto made = std::make_unique<viennacl::ocl::context>();
+    made->add_device(context.device().id);
+    made->init(context.handle());
+    // If add_queue() throws, it releases the queue without having retained it.
+    check(clRetainCommandQueue(context.queue()), "open a queue");
+    made->add_queue(context.device().id, context.queue());
+    entry = std::move(made);
   }
-  return entry->second;
+  return *entry;
 }
 
 }  // namespace

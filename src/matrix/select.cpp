@@ -89,12 +89,13 @@ void assign(const Matrix& x, const Selection& selection, const Matrix& values, D
   const Matrix source = values.shares_storage(x) || !values.is_contiguous()
                             ? copy_as(values, kind)
                             : strided_as(values, kind);
-  open_for_writing(x, type);
-  if (x.on_device()) return visit_on_device("scatter", x, selection, count, source);
-  visit_on_host(x, selection, count, [&](Size k, Size position) {
-    if (position == kNoElement) return;
-    std::memcpy(x.element(position), source.element(source.offset() + k % source.size()),
-                size_of(kind.type));
+  write_widening(x, type, [&] {
+    if (x.on_device()) return visit_on_device("scatter", x, selection, count, source);
+    visit_on_host(x, selection, count, [&](Size k, Size position) {
+      if (position == kNoElement) return;
+      std::memcpy(x.element(position), source.element(source.offset() + k % source.size()),
+                  size_of(kind.type));
+    });
   });
 }
 

@@ -212,8 +212,7 @@ void map_into(const std::string& name, const std::vector<Matrix>& operands, DTyp
               const Matrix& out) {
   Mapping mapping(name, operands, promote(type, out.type()));
   out.context().require_same(operands.front().context());
-  open_for_writing(out, mapping.result_type());
-  mapping.run(out);
+  write_widening(out, mapping.result_type(), [&] { mapping.run(out); });
 }
 
 }  // namespace clstats

@@ -174,8 +174,7 @@ void gemm(const Factor& a, const Factor& b, const Matrix& c, DType type, double 
   };
   const Factor left = apart(a);
   const Factor right = apart(b);
-  open_for_writing(c, type);
-  multiply(left, right, c, alpha, beta);
+  write_widening(c, type, [&] { multiply(left, right, c, alpha, beta); });
 }
 
 void gemm_resident(const Factor& a, const Factor& b, const Matrix& c, double alpha, double beta,

@@ -1,5 +1,7 @@
 #include "ops/tile.h"
 
+#include <set>
+
 #include "runtime/error.h"
 
 namespace clstats {
@@ -42,18 +44,25 @@ TileLoop::TileLoop(Work work, Operand a, Operand b, ProgramSpec options,
   options.add("tile");
   for (const std::string& file : files) options.add(file);
 
+  // Programs that did not build where a later row did. If no row builds, all are tried again.
+  static std::set<std::pair<int, std::string>> passed_over;
+  std::set<std::pair<int, std::string>> failed;
   std::exception_ptr failure;
   for (const Tiling& tiling : tilings(device, work)) {
     if (!fits_local_memory(tiling, a_.x.type(), device)) continue;
     tiling_ = tiling;
+    const ProgramSpec spec = with_form(options);
+    if (!passed_over.empty() && passed_over.count({context.number(), spec.id()}) > 0) continue;
     try {
-      kernel_ = &context.kernel(with_form(options), "tiles");
+      kernel_ = &context.kernel(spec, "tiles");
       if (kernel_->max_group() < tiling.group_size()) continue;
+      passed_over.merge(failed);
       context.usage().form = form_name(tiling.form);
       return;
     } catch (const Error& error) {
       if (error.kind() != ErrorKind::Build) throw;
       failure = std::current_exception();
+      failed.emplace(context.number(), spec.id());
     }
   }
   if (failure) std::rethrow_exception(failure);

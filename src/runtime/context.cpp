@@ -80,15 +80,7 @@ void Context::keep_in_step() {
 Kernel& Context::kernel(const ProgramSpec& spec, const char* name) {
   refuse_forked_child();
   Program& program = programs_[spec.id()];
-  if (program.failure) std::rethrow_exception(program.failure);
-  if (!program.handle) {
-    try {
-      program.handle = build_program(*this, spec);
-    } catch (const Error& error) {
-      if (error.kind() == ErrorKind::Build) program.failure = std::current_exception();
-      throw;
-    }
-  }
+  if (!program.handle) program.handle = build_program(*this, spec);
   return program.kernels.try_emplace(name, *this, program.handle.get(), name).first->second;
 }
 

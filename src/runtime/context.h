@@ -48,7 +48,7 @@ class Context {
   // device, and the device is never idle.
   void keep_in_step();
 
-  // Built on first use. A program that failed to build is not tried again.
+  // Built on first use. A build that failed is tried again, because its cause may have passed.
   Kernel& kernel(const ProgramSpec& spec, const char* name);
 
   // The ProgramSpec::id() of every program asked for so far.
@@ -79,7 +79,6 @@ class Context {
  private:
   struct Program {
     OwnedProgram handle;
-    std::exception_ptr failure;
     std::map<std::string, Kernel> kernels;
   };
 

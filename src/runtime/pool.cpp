@@ -87,17 +87,20 @@ void Pool::reset() {
   peak_ = held();
 }
 
-Buffer Pool::lend(Entry entry) {
-  const Size bytes = entry.bytes;
-  in_use_ += bytes;
+// A buffer returns inside a destructor, where nothing may throw. So its entry is only moved
+// between the lists, which allocates nothing.
+Buffer Pool::lend(Entries::iterator entry) {
+  in_use_ += entry->bytes;
   peak_ = std::max(peak_, held());
-  return {entry.memory.release(), [this, bytes](cl_mem memory) {
-            in_use_ -= bytes;
+  return {entry->memory.get(), [this, entry](cl_mem /*memory*/) {
+            in_use_ -= entry->bytes;
             reachable_ = std::min(reachable_, in_use_);
-            Entry returned{OwnedMemory(memory), bytes};
-            if (bytes > slack()) return;
-            idle_.push_front(std::move(returned));
-            idle_bytes_ += bytes;
+            if (entry->bytes > slack()) {
+              lent_.erase(entry);
+              return;
+            }
+            idle_.splice(idle_.begin(), lent_, entry);
+            idle_bytes_ += entry->bytes;
             trim_idle(slack());
           }};
 }
@@ -107,10 +110,9 @@ Buffer Pool::reuse(Size bytes) {
   const auto found = std::find_if(idle_.begin(), idle_.end(),
                                   [bytes](const Entry& entry) { return entry.bytes == bytes; });
   if (found == idle_.end()) return nullptr;
-  Entry entry = std::move(*found);
-  idle_.erase(found);
+  lent_.splice(lent_.begin(), idle_, found);
   idle_bytes_ -= bytes;
-  return lend(std::move(entry));
+  return lend(found);
 }
 
 // Null if the device is full. Drivers allocate on first use, so the buffer is used at once: a
@@ -158,7 +160,7 @@ Buffer Pool::acquire(Size bytes) {
                      " If other programs use the device, set options(clstats.memory_limit) to "
                      "what they leave free."));
   }
-  return lend({std::move(memory), bytes});
+  return lend(lent_.insert(lent_.begin(), {std::move(memory), bytes}));
 }
 
 }  // namespace clstats

@@ -43,18 +43,20 @@ class Pool {
     OwnedMemory memory;
     Size bytes;
   };
+  using Entries = std::list<Entry>;
 
   Size limit() const;
   Size slack() const;
   Buffer reuse(Size bytes);
-  Buffer lend(Entry entry);
+  Buffer lend(Entries::iterator entry);
   OwnedMemory create(Size bytes);
   void collect_if_due();
   void collect_all();
   void trim_idle(Size bytes);
 
   Context& context_;
-  std::list<Entry> idle_;  // Most recently returned first.
+  Entries lent_;
+  Entries idle_;  // Most recently returned first.
   Size in_use_ = 0;
   Size idle_bytes_ = 0;
   Size peak_ = 0;
