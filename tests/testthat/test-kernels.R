@@ -23,29 +23,6 @@ complaints <- function(source, options = character(), fp64 = FALSE) {
   c(said, attr(said, "status"))
 }
 
-# Between them, these calls must build a program from every file of kernels.
-use_every_kernel <- function() {
-  options(gpuR.default.type = "float")
-  x <- vclMatrix(matrix(c(NA, 1:59 / 7), 20))
-  x %*% t(x)
-  for (method in c("euclidean", "maximum", "canberra", "binary")) dist(x, method)
-  dist(x, "minkowski", p = 2.5)
-  list(knnGpu(x * 1e30, k = 2), hclust(dist(block(x, 2, 20, 1, 3), "cosine")))
-  crossprod(vclMatrix(1, 2e4, 2))
-  x %*% vclVector(c(1, 2, 3))
-  list(sum(exp(x)), prod(x), max(x), cumsum(x), which(x > 1), x[c(3, 1), ])
-  square <- vclMatrix(c(2, 1, 1, 2), 2)
-  list(chol(square), det(square), qr(square), eigen(square))
-  vclMatrix(1i, 2, 2) / square
-
-  streams <- createStreamsGpu()
-  list(runifGpu(2, streams), runifGpu(2, max = 2), runifGpu(2, type = "integer"))
-  list(rnormGpu(2), rexpGpu(2))
-  grDevices::pdf(NULL)
-  qqnormGpu(1:3)
-  clstats:::built_programs()
-}
-
 # A device without double precision is never given these files.
 double_only <- c(
   "fisher", "forms/matrix", "forms/vector", "metrics/angle", "metrics/gram", "metrics/product"
@@ -61,9 +38,12 @@ test_that("clang notices a double literal or type", {
 test_that("every float kernel compiles for a device without double precision", {
   skip_without_device("float")
   find_clang()
-  programs <- strsplit(trimws(in_fresh_r(use_every_kernel, env = c(CLSTATS_HIDE_FP64 = "1"))), " ")
+  toured <- in_r_with_helpers(function() {
+    list(found = take_tour("vclMatrix", "float"), programs = clstats:::built_programs())
+  }, env = c(CLSTATS_HIDE_FP64 = "1"))
+  expect_identical(toured$found, character())
   used <- character()
-  for (words in programs) {
+  for (words in strsplit(trimws(toured$programs), " ")) {
     files <- words[!startsWith(words, "-D")]
     source <- unlist(lapply(file.path(kernel_dir(), paste0(files, ".cl")), readLines))
     said <- complaints(source, c("-DUSES_DOUBLE=0", setdiff(words, files)))
@@ -74,7 +54,7 @@ test_that("every float kernel compiles for a device without double precision", {
   all <- sub("[.]cl$", "", list.files(kernel_dir(), "[.]cl$", recursive = TRUE))
   expect_identical(
     setdiff(all, c(used, double_only)), character(),
-    info = "Add a call that uses each of these files to use_every_kernel()."
+    info = "Add a stop that uses each of these files to the tour in helper-tour.R."
   )
 })
 

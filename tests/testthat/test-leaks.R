@@ -1,0 +1,63 @@
+# Runs `count` of these stops of the tour in a new R, in random order, families and sizes, and with
+# errors among them. Returns the bytes held after each fifth. `drip` is called after each operation.
+memory_over <- function(count, stops, drip = function() NULL) {
+  environment(drip) <- globalenv()
+  in_faulty_r(function(count, stops, drip) {
+    jobs <- list()
+    for (family in names(matrix_families)) {
+      for (rows in c(7L, 21L, 40L)) {
+        data <- tour_data(rows, order = rows %/% 4L + 1L)
+        jobs <- c(jobs, lapply(possible_stops(tour[stops]), prepare_stop, family, "double", data))
+      }
+    }
+    operate <- function(job) {
+      inputs <- job$inputs()
+      fails <- stats::runif(1L) < 0.1
+      with_fault("launch", sample.int(3L, 1L), if (fails) 3L else 0L, job$run(inputs))
+      drip()
+    }
+    held <- function(fifth) {
+      for (job in sample(jobs, count / 5, replace = TRUE)) operate(job)
+      gc()
+      cells <- gc()[, "used"]
+      pages <- scan("/proc/self/statm", quiet = TRUE)
+      c(
+        device = device_holdings(), r = sum(cells * c(56, 8)),
+        heap = .C("heap_in_use", 0, PACKAGE = "faults")[[1L]], resident = 4096 * pages[[2L]]
+      )
+    }
+    set.seed(1)
+    for (job in jobs) job$run(job$inputs())
+    vapply(1:5, held, numeric(5L))
+  }, list(count, stops, drip))
+}
+
+# What has grown since the second fifth. By then R has compiled its functions and sized its heap.
+growing <- function(held) {
+  growth <- held[, 5L] - held[, 2L]
+  names(which(growth > c(0, 0, 2e4, 2e5, 2e7)))
+}
+
+common_stops <- c("save", "extract", "assign", "arithmetic", "product", "euclidean", "uniform")
+
+test_that("the measure of memory notices small leaks", {
+  skip_without_device()
+  held <- memory_over(200, "copy", function() {
+    kept <- list(get0("kept", globalenv()), vclVector(1L), numeric(1e3) + 1)
+    assign("kept", kept, globalenv())
+  })
+  expect_identical(growing(held), c("device1", "device2", "r", if (held["heap", 1L] > 0) "heap"))
+})
+
+test_that("2,000 mixed operations leave memory flat", {
+  skip_without_device()
+  expect_identical(growing(memory_over(2000, common_stops)), character())
+})
+
+test_that("100,000 mixed operations leave memory flat", {
+  skip_unless_large()
+  skip_without_device()
+  held <- memory_over(1e5, names(tour))
+  expect_identical(growing(held), character())
+  message(paste(utils::capture.output(held), collapse = "\n"))
+})
