@@ -1,0 +1,47 @@
+# The run of tools/gctorture: Rscript tools/gctorture.R BORROWER
+source("tools/tour.R")
+borrower <- dyn.load(commandArgs(trailingOnly = TRUE))
+
+tortured <- function(code) {
+  before <- gctorture(TRUE)
+  on.exit(gctorture(before))
+  code
+}
+
+# Torturing R code too would take hours, and could find nothing.
+reached <- character()
+native_call <- .Call
+unlockBinding(".Call", baseenv())
+assign(".Call", envir = baseenv(), function(.NAME, ...) { # nolint: object_name_linter.
+  if (!is.list(.NAME) || !.NAME$dll[["name"]] %in% c("clstats", "borrower")) {
+    return(native_call(.NAME, ...))
+  }
+  list(...)
+  reached <<- union(reached, .NAME$name)
+  tortured(native_call(.NAME, ...))
+})
+
+labelled <- function(x) `dimnames<-`(deepcopy(x), dimnames(with_labels(x[])))
+error_class <- function(code) class(tryCatch(code, error = identity))[[1L]]
+
+# Paths through the glue that the tour leaves out. Each is TRUE if all went well.
+x <- vclMatrix(c(1, 2, 3, 4), 2)
+others <- expression(
+  is.character(clstats:::offered_forms()),
+  any(grepl("fill", clstats:::built_programs())),
+  is.null(synchronize()),
+  clstats:::usage()$launches > 0,
+  identical(dimnames(labelled(x) + 1), list(c("r1", "r2"), c("c1", "c2"))),
+  identical((c(a = 1, b = 2) * vclVector(c(2, 3)))[], c(a = 2, b = 6)),
+  identical(tortured(unserialize(serialize(x, NULL)))[], x[]),
+  identical(tortured(unserialize(serialize(x, NULL, version = 2)))[], x[]),
+  error_class(vclMatrix(0, 1e9, 1e9)) == "clstats_error_memory",
+  inherits(tryCatch(sqrt(-x), warning = identity), "clstats_warning"),
+  .Call(borrower$first_element, gpuMatrix(x)) == 1,
+  .Call(borrower$first_element, x) == "type"
+)
+
+found <- take_tour(names(matrix_families), "double")
+found <- c(found, as.character(others[!vapply(others, function(call) isTRUE(eval(call)), NA)]))
+entries <- names(getDLLRegisteredRoutines("clstats")$.Call)
+finish_tour(c(found, sprintf("%s was never reached.", setdiff(entries, reached))))
