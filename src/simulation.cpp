@@ -14,8 +14,7 @@ Rcpp::List cpp_create_streams(const std::vector<int>& seed, Size count) {
   // The states, and the matrix that holds them twice.
   require_host_memory(static_cast<double>(3 * count * kStateLength * size_of(DType::Integer)),
                       "The matrix of streams", "Ask for fewer.");
-  const Rcpp::Shield<SEXP> states(
-      protect_jumps([&] { return Rf_allocVector(INTSXP, count * kStateLength); }));
+  const Rcpp::Shield<SEXP> states(allocate_vector(INTSXP, count * kStateLength));
   StreamState first{};
   std::copy_n(seed.begin(), kStateLength, first.begin());
   const StreamState next = create_streams(first, count, INTEGER(states));

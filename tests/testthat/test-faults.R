@@ -50,10 +50,10 @@ test_that("a form that does not build gives way to the next, or is tried again",
 test_that("a vector that R refuses to allocate gives an error of ours", {
   skip_without_device()
   classes <- in_fresh_r(function() {
-    calls <- expression(gpuMatrix(0, 4000, 4000), gpuVector(1:4e7))
+    calls <- expression(gpuMatrix(0, 4000, 4000), gpuVector(1:4e7), createStreamsCpu(1e7))
     vapply(calls, function(call) tryCatch(class(eval(call)), error = function(e) class(e)[1L]), "")
   }, env = c(R_MAX_VSIZE = "100M"))
-  expect_identical(classes, rep("clstats_error_memory", 2L))
+  expect_identical(classes, rep("clstats_error_memory", 3L))
 })
 
 test_that("a fault while the device opens does no harm", {
