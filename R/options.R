@@ -47,12 +47,12 @@ option_string <- function(name, default) {
   path.expand(value)
 }
 
-# R CMD check allows two cores, and no files outside the temporary folder.
+# R CMD check allows two cores, which two workers may share, and no files outside tempdir().
 under_check <- function() nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
 
 default_threads <- function() {
   if (under_check()) {
-    return(2L)
+    return(1L)
   }
   if (is.null(state$cores)) {
     allowed <- length(parallel::mcaffinity())

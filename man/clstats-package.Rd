@@ -15,16 +15,21 @@ come from gpuR. If a device is missing or fails, \code{\link[=clstats_doctor]{cl
 
 Errors have the class \code{clstats_error}, and one that names their kind: \code{clstats_error_} followed
 by \code{argument}, \code{type}, \code{shape}, \code{index}, \code{option}, \code{device}, \code{context}, \code{memory}, \code{fork},
-\code{build}, \code{saved}, \code{singular}, \code{indefinite}, \code{nonfinite}, \code{convergence} or
-\code{internal}. After an error or an interrupt, the inputs are intact. Warnings
-have the class \code{clstats_warning}.
+\code{build}, \code{saved}, \code{singular}, \code{indefinite}, \code{nonfinite}, \code{convergence}, \code{worker} or \code{internal}.
+Warnings have the class \code{clstats_warning}.
+
+After an error or an interrupt, the inputs are intact. An object that the call writes to in
+place, as \code{\link[=inplace]{inplace()}} and \code{\link[=gemm]{gemm()}} do, may be partly written.
+
+R drops the class of an error that arises in an argument of an S4 generic, as in
+\code{dist(vclMatrix(x))}. To catch it by class, assign the argument first.
 }
 
 \section{Parallel processes}{
 
 A process forked after its parent has used OpenCL, as by \code{\link[parallel:mclapply]{parallel::mclapply()}}, cannot reach
 the device, and gets an error. Workers that start afresh, as those of \code{\link[parallel:makeCluster]{parallel::makeCluster()}}
-do, can use it.
+do, can use it. See \link{clstats-workers}.
 }
 
 \author{

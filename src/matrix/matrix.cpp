@@ -12,6 +12,16 @@ Matrix::Matrix(Storage storage)
       cols_(storage_->cols),
       window_{0, rows_, 1, rows_, 0} {}
 
+Matrix::Matrix(const Matrix& other) = default;
+Matrix::Matrix(Matrix&& other) noexcept = default;
+Matrix& Matrix::operator=(const Matrix& other) = default;
+Matrix& Matrix::operator=(Matrix&& other) noexcept = default;
+Matrix::~Matrix() = default;
+
+Matrix Matrix::allocate(Kind kind, Size rows, Size cols, Layout layout, std::string_view advice) {
+  return Matrix(allocate_storage(kind, rows, cols, layout, std::string(advice)));
+}
+
 Matrix Matrix::borrow(Context& context, DType type, HostAllocation memory, Size rows, Size cols,
                       Layout layout) {
   return Matrix(

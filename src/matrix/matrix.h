@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string_view>
 
 #include "matrix/storage.h"
 
@@ -24,10 +25,15 @@ class Matrix {
  public:
   explicit Matrix(Storage storage);
 
+  // Out of line, because inlining them at hundreds of places slows the build.
+  Matrix(const Matrix& other);
+  Matrix(Matrix&& other) noexcept;
+  Matrix& operator=(const Matrix& other);
+  Matrix& operator=(Matrix&& other) noexcept;
+  ~Matrix();
+
   static Matrix allocate(Kind kind, Size rows, Size cols, Layout layout = Layout::Dense,
-                         const std::string& advice = "") {
-    return Matrix(allocate_storage(kind, rows, cols, layout, advice));
-  }
+                         std::string_view advice = "");
 
   // Over host memory that others can see. It is never written.
   static Matrix borrow(Context& context, DType type, HostAllocation memory, Size rows, Size cols,

@@ -42,3 +42,18 @@ test_that("results do not depend on the number of threads", {
   })
   expect_same(results[[1]], results[[2]])
 })
+
+test_that("under R CMD check a process takes one thread, and writes nothing in the user's home", {
+  skip_without_pocl()
+  home <- withr::local_tempdir()
+  seen <- in_fresh_r(function() {
+    options(clstats.cache_dir = NULL)
+    setContext(grep("pocl", listContexts()$platform, ignore.case = TRUE)[[1L]])
+    list(vclMatrix(1:9, 3)[c(3, 1), 2], cpuInfo()$numberOfCores, clstats:::setting("threads"))
+  }, env = c(
+    "_R_CHECK_PACKAGE_NAME_" = "clstats", XDG_CACHE_HOME = home, R_USER_CACHE_DIR = home,
+    POCL_CACHE_DIR = "", POCL_MAX_PTHREAD_COUNT = "", POCL_CPU_MAX_CU_COUNT = ""
+  ))
+  expect_identical(seen, list(c(6L, 4L), 1, 1))
+  expect_identical(list.files(home, all.files = TRUE, recursive = TRUE), character())
+})
