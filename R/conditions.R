@@ -10,6 +10,18 @@ user_call <- function() {
       break
     }
   }
+  without_values(call)
+}
+
+# do.call() and the group Summary put values in a call. A condition must not keep them alive, print
+# them, or carry them to another process.
+without_values <- function(call) {
+  for (k in seq_along(call)) {
+    short <- is.atomic(call[[k]]) && length(call[[k]]) <= 6L
+    if (!short && !is.language(call[[k]]) && !is.null(call[[k]])) {
+      call[[k]] <- as.name(sprintf("<%s>", class(call[[k]])[[1L]]))
+    }
+  }
   call
 }
 

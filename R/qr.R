@@ -38,7 +38,7 @@ setOldClass("gpuQR")
 qr.clArray <- function(x, tol = NULL, LAPACK = FALSE, ..., inplace = FALSE) {
   if (check_flag(LAPACK)) {
     note_host("The device does not pivot as LAPACK does")
-    return(qr(x[], LAPACK = TRUE))
+    return(qr.default(x[], LAPACK = TRUE))
   }
   inplace <- check_flag(inplace)
   result <- result_kind(x)
@@ -89,12 +89,15 @@ setMethod("qr.R", "gpuQR", function(qr, complete = FALSE, ...) {
   deliver(work, result, select_dimnames(dimnames(qr$qr), seq_len(rows), NULL))
 })
 
+# In some versions of R the generic copies base R's default for `ncol`, with its local variable.
+utils::globalVariables("R")
+
 #' @rdname clstats-qr
 #' @export
-setMethod("qr.X", "gpuQR", function(qr, complete = FALSE, ncol) {
+setMethod("qr.X", "gpuQR", function(qr, complete = FALSE, ncol = NULL) {
   shape <- dim(qr$qr)
-  cols <- if (!missing(ncol)) check_whole(ncol) else if (check_flag(complete)) shape[[1L]]
-  cols <- cols %||% min(shape)
+  ncol <- ncol %||% if (check_flag(complete)) shape[[1L]] else min(shape)
+  cols <- check_whole(ncol)
   if (is.unsorted(qr$pivot) && cols < shape[[2L]]) {
     abort("argument", "need larger value of 'ncol' as pivoting occurred")
   }
@@ -198,7 +201,7 @@ solve.gpuQR <- function(a, b, ...) {
 #' @rdname clstats-qr
 #' @export
 setMethod("qr.solve", "clMatrix", function(a, b, tol = 1e-7) {
-  solve.gpuQR(qr(a, tol = if (!missing(tol)) tol), b)
+  solve.gpuQR(qr.clArray(a, tol = if (!missing(tol)) tol), b)
 })
 
 setMethod("qr.solve", "gpuQR", function(a, b, tol = 1e-7) solve.gpuQR(a, b))

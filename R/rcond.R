@@ -23,7 +23,7 @@ setMethod("rcond", c("clMatrix", "character"), function(x, norm, triangular = FA
   check_choice(norm, c("O", "I", "1"))
   check_not_empty(x)
   result <- result_kind(x)
-  if (nrow(x) != ncol(x)) x <- qr.R(qr(if (nrow(x) < ncol(x)) t(x) else x))
+  if (nrow(x) != ncol(x)) x <- qr.R(qr.clArray(if (nrow(x) < ncol(x)) t(x) else x))
   work <- working_copy(x, result)
   if (check_flag(triangular)) .Call(cpp_keep_triangle, work@address, FALSE)
   check_finite(work, "x")

@@ -86,7 +86,7 @@ setMethod("eigen", "clMatrix", function(x, symmetric, only.values = FALSE, EISPA
 # Of a working matrix with no fewer rows than columns. A tall one is first reduced to its R.
 tall_svd <- function(work, nu, nv, result) {
   n <- ncol(work)
-  factored <- if (nrow(work) > n) qr(work, tol = 0)
+  factored <- if (nrow(work) > n) qr.clArray(work, tol = 0)
   found <- spectrum_of(if (is.null(factored)) work else qr.R(factored), FALSE, nu + nv > 0)
   u <- if (nu > 0) leading(found[[2L]], n, min(nu, n))
   if (nu > 0 && !is.null(factored)) {

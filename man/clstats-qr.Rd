@@ -34,7 +34,7 @@
 
 \S4method{qr.R}{gpuQR}(qr, complete = FALSE, ...)
 
-\S4method{qr.X}{gpuQR}(qr, complete = FALSE, ncol = if (complete) nrow(R) else min(dim(R)))
+\S4method{qr.X}{gpuQR}(qr, complete = FALSE, ncol = NULL)
 
 \S4method{qr.qy}{gpuQR,ANY}(qr, y)
 

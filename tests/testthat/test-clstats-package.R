@@ -80,6 +80,8 @@ test_that("every name that scripts for gpuR and clrng use is there", {
     outer(c("", "i", "f", "d", "c", "z"), c("gpuMatrix", "vclMatrix"), paste0),
     outer(c("", "i", "f", "d"), c("gpuVector", "vclVector"), paste0)
   )
+  # Later versions of R make some of them primitive, and then only methods are exported.
+  functions <- Filter(function(name) !is.primitive(get0(name, baseenv())), functions)
   wanted <- c(functions, vapply(classes, methods::classMetaName, ""))
   expect_identical(setdiff(wanted, getNamespaceExports("clstats")), character())
 })

@@ -97,7 +97,8 @@ judge <- function(call, like = call, object = TRUE, ulps = NULL, size = NULL,
   inputs <- mget(operands, case$host)
   force(type)
   if (object && type == "float") {
-    rounded <- intersect(operands, as.character(typed_by))
+    # A logical needs no rounding, and may be a subscript too.
+    rounded <- operands %in% as.character(typed_by) & !vapply(inputs, is.logical, NA)
     inputs[rounded] <- lapply(inputs[rounded], held_as, "float")
   }
   wanted <- attempt(like, list2env(inputs, parent = case$host))

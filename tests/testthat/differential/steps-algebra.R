@@ -136,7 +136,11 @@ recipes$factorise <- function(x) {
     step(bquote(svd(.(x))$d), ulps = ulps, size = size),
     step(bquote(eigen(.(x), symmetric = TRUE)$values), ulps = ulps, size = size),
     step(call("norm", x, "2"), object = FALSE, ulps = ulps, size = size),
-    step(bquote(crossprod(qr.R(qr(.(x), tol = 0)))), ulps = ulps, size = size^2)
+    # Not base R's factor, which without pivoting may underflow to NaN for equal columns.
+    step(
+      bquote(crossprod(qr.R(qr(.(x), tol = 0)))),
+      like = call("crossprod", x), ulps = ulps, size = size^2
+    )
   )
 }
 
