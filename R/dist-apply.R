@@ -12,7 +12,9 @@
 #' combine the results in a way that does not.
 #'
 #' On workers, `FUN` gets copies of the variables that it uses. A function that was defined inside
-#' another takes that one's variables along, however large. [set.seed()] does not reach workers.
+#' another takes that one's variables along, however large. Methods that you have defined in the
+#' workspace stay behind, unless `FUN` calls them by name. [set.seed()] does not reach workers, and
+#' each would draw the same numbers from its copy of any [streams].
 #'
 #' @param x,y Numeric matrices or data frames, or matrices of this package, with the same number of
 #'   columns. A vector counts as one column.
@@ -54,9 +56,9 @@ distApply <- function(x, y = x, FUN, ..., method = "euclidean", p = 2) {
     task <- list(all = y, asked = asked, range = c(1, count), how = how)
     return(if (count == 0) list() else visit_blocks(task))
   }
-  functions <- Filter(is.function, c(visit, how$arguments))
+  needs <- needs_of(how)
   tasks <- row_tasks(y, asked, how = how)
-  do.call(c, spread(count, "rows", workers, visit_blocks, tasks, functions))
+  do.call(c, spread(count, "rows", workers, visit_blocks, tasks, needs))
 }
 
 # The bytes that a block, and the rows that it is measured against, may each take.

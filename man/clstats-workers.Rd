@@ -12,9 +12,9 @@ without the future package, they run in your own R.
 Each worker gets one run of consecutive rows, tables or streams, and gets its data once. On one
 kind of device, \code{knnGpu()} and \code{fisher.sim()} give identical results for any number of workers.
 The calls attach clstats on the workers, and are not bound by \code{future.globals.maxSize}. Your
-\link[=clstats-options]{options}, and \code{gpuR.default.type}, hold on the workers during the call, so
-\code{clstats.memory_limit} is a limit for each. If the data are ordinary R objects, your own R needs
-no device.
+\link[=clstats-options]{options} that start with \code{clstats.}, \code{gpuR.} or \code{clrng.} hold on the workers
+during the call, so \code{clstats.memory_limit} is a limit for each. If the data are ordinary R
+objects, your own R needs no device.
 }
 \section{Which jobs are spread}{
 

@@ -38,7 +38,9 @@ quarter, and otherwise streams through it for each block. The distances are thos
 combine the results in a way that does not.
 
 On workers, \code{FUN} gets copies of the variables that it uses. A function that was defined inside
-another takes that one's variables along, however large. \code{\link[=set.seed]{set.seed()}} does not reach workers.
+another takes that one's variables along, however large. Methods that you have defined in the
+workspace stay behind, unless \code{FUN} calls them by name. \code{\link[=set.seed]{set.seed()}} does not reach workers, and
+each would draw the same numbers from its copy of any \link{streams}.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

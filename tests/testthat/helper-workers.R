@@ -56,3 +56,10 @@ without_workers <- function(code) withr::with_options(list(clstats.share_seconds
 
 # A function that does not take the test's variables along to the workers.
 detached <- function(f) `environment<-`(utils::removeSource(f), globalenv())
+
+# Puts these variables in the global environment until `envir` ends.
+local_workspace <- function(..., envir = parent.frame()) {
+  variables <- list(...)
+  list2env(variables, globalenv())
+  withr::defer(rm(list = names(variables), envir = globalenv()), envir)
+}

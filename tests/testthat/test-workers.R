@@ -36,13 +36,14 @@ local({
     withr::local_options(clstats.memory_limit = NULL)
     expect_same(do.call(rbind, field("d")), distance(vclMatrix(x), x)[])
     expect_identical(on_each_worker(getOption("clstats.memory_limit")), list(NULL, NULL))
+    withr::local_options(clrng.type = "float")
+    type <- distApply(1, FUN = detached(function(d, rows) getOption("clrng.type")))
+    expect_identical(type, list("float"))
   })
 
   test_that("FUN finds its variables, and device objects go in and come out", {
     skip_without_workers()
-    assign("twice_for_test", detached(function(v) v * factor_for_test), globalenv())
-    assign("factor_for_test", 2, globalenv())
-    withr::defer(rm("twice_for_test", "factor_for_test", envir = globalenv()))
+    local_workspace(twice_for_test = detached(function(v) v * factor_for_test), factor_for_test = 2)
     make <- detached(function(shift) function(d, rows, by, then) then(d * by) + shift)
     blocks <- distApply(
       vclVector(c(1, 5, 6)), c(0, 2), make(100),
@@ -51,6 +52,17 @@ local({
     expect_s4_class(blocks[[2L]], "vclMatrix")
     expect_identical(do.call(rbind, blocks)[], 20 * abs(outer(c(1, 5, 6), c(0, 2), "-")) + 100)
     expect_identical(distApply(1, FUN = detached(function(d, rows) NULL)), list(NULL))
+  })
+
+  test_that("a closure's variables do not take the place of the workspace's", {
+    skip_without_workers()
+    make <- detached(function(k_for_test) function(d, rows, more) c(k_for_test, more[[1L]]()))
+    local_workspace(
+      k_for_test = 2, made_for_test = make(3),
+      read_for_test = detached(function() made_for_test(more = list(function() k_for_test)))
+    )
+    seen <- distApply(1, FUN = make(1), more = list(detached(function() read_for_test())))
+    expect_identical(seen, list(c(1, 3, 2)))
   })
 
   test_that("data reach a worker once a call, whatever future.globals.maxSize is", {
@@ -179,6 +191,15 @@ local({
     expect_warning(distApply(1:10 + 0, FUN = warning_once), "careful")
     cautious <- detached(function(d, rows) clstats:::caution("alike"))
     expect_identical(capture_warnings(distApply(1:10 + 0, FUN = cautious)), "alike")
+  })
+
+  test_that("a warning that FUN gives to stop() arrives, and the workers live on", {
+    skip_without_workers()
+    strict <- detached(function(d, rows) tryCatch(as.integer("a"), warning = function(w) stop(w)))
+    error <- tryCatch(distApply(1:2 + 0, FUN = strict), error = identity)
+    expect_s3_class(error, "simpleWarning")
+    expect_match(conditionMessage(error), "^Worker . of 2.*coercion")
+    expect_identical(distApply(1:2 + 0, FUN = detached(function(d, rows) rows)), list(1L, 2L))
   })
 
   test_that("a worker that runs out of memory is named, and changes nothing", {
