@@ -6,26 +6,26 @@ for (file in Sys.glob(test_path("differential", "*.R"))) sys.source(file, suite)
 test_that("random expressions agree with base R", {
   skip_without_device()
   withr::local_preserve_seed()
-  reports <- suite$run_cases(1:200)
+  reports <- suite$run_cases(if (every_variant()) 1:2000 else 1:140)
   expect(length(reports) == 0L, paste(unlist(reports), collapse = "\n"))
 })
 
 test_that("a wrong last bit, type or name, or a changed operand, is reported with its script", {
   skip_without_device()
   withr::local_preserve_seed()
-  wrong_sums <- list(
-    "wrong value" = function(x, y) (x + y) * (1 + 2^-52),
-    "wrong type" = function(x, y) x > y,
-    "wrong shape or names" = function(x, y) unname(x + y),
-    "operand has changed" = function(x, y) {
-      out <- x + y
-      x[] <- NA
+  saboteurs <- list(
+    "wrong value" = list(vclMatrix = function(x, ...) vclMatrix(x * (1 + 2^-52), ...)),
+    "wrong type" = list(vclMatrix = function(x, ...) vclMatrix(x, type = "float")),
+    "wrong shape or names" = list(vclMatrix = function(x, ...) unname(vclMatrix(x, ...))),
+    "operand has changed" = list(vclVector = function(x, ...) {
+      out <- vclVector(x, ...)
+      assign(deparse(substitute(x)), NULL, parent.frame())
       out
-    }
+    })
   )
-  for (problem in names(wrong_sums)) {
-    scope <- list2env(list("+" = wrong_sums[[problem]]), parent = globalenv())
-    reports <- vapply(suite$run_cases(1:100, scope), paste, "", collapse = "\n")
-    expect_match(reports, paste0(problem, ".* <- v[0-9]+ [+] v[0-9]+$"), all = FALSE)
+  for (problem in names(saboteurs)) {
+    reports <- suite$run_cases(1:40, list2env(saboteurs[[problem]], parent = globalenv()))
+    texts <- vapply(reports, paste, "", collapse = "\n")
+    expect_match(texts, paste0(problem, ".* <- vcl(Matrix|Vector)[(]v[0-9]+, [^\n]*$"), all = FALSE)
   }
 })

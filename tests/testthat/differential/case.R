@@ -121,17 +121,18 @@ grow <- function(depth) {
 }
 
 # A driver may take a second to build each variant of a kernel. So each hundred cases share a few
-# types and functions, and a short range needs few kernels.
+# types and functions, and a short range needs few kernels. The first hundred use every recipe.
 palette_of <- function(hundred) {
   set.seed(-hundred, "Mersenne-Twister", "Inversion", "Rejection")
   types <- list(
     "double", "float", c("integer", "double"), c("logical", "integer"), c("float", "double"),
     c("integer", "float"), c("logical", "integer", "float", "double")
   )
+  all <- recipes[sort(names(recipes), method = "radix")]
   list(
     types = types[[hundred %% length(types) + 1L]],
     operators = sample(operators, 2L), functions = sample(math_functions, 2L),
-    recipes = c(recipes["operator"], sample(recipes[sort(names(recipes), method = "radix")], 12L))
+    recipes = c(all["operator"], if (hundred == 0L) all else sample(all, 12L))
   )
 }
 
