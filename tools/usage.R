@@ -1,12 +1,14 @@
 # Looks for undefined names, unused variables and calls that fit no signature in the installed
 # package. Run it with only base attached, so that a missing import shows.
 namespace <- asNamespace("clstats")
+declared <- utils::globalVariables(package = namespace)
 found <- character()
 check <- function(code, name) {
   if (is.function(code)) {
     codetools::checkUsage(
       code, name,
-      report = function(text) found <<- c(found, text), suppressPartialMatchArgs = FALSE
+      report = function(text) found <<- c(found, text), suppressPartialMatchArgs = FALSE,
+      suppressUndefined = c(".Generic", ".Method", ".Class", declared)
     )
   }
 }
