@@ -58,7 +58,11 @@ bound_labels <- function(pieces, sizes, argument_names, side) {
   })
   joined <- unlist(Map(function(labels, count) rep_len(labels %||% "", count), own, sizes$counts))
   along <- function(piece) piece$labels[[if (piece$is_matrix) 3L - side else 1L]]
-  shared <- Find(Negate(is.null), lapply(pieces[sizes$fits], along))
+  offered <- lapply(pieces, along)
+  # As in base R, a longer vector with names silences the other vectors, unless a matrix has names.
+  counts <- lengths(offered)
+  named <- any(counts[sizes$matrices] > 0L) || max(counts) == sizes$shared
+  shared <- if (named) Find(Negate(is.null), offered[sizes$fits])
   list(if (any(lengths(own) > 0L)) joined, shared)[if (side == 1L) 1:2 else 2:1]
 }
 

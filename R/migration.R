@@ -107,7 +107,9 @@
 #'   the subscripts of R objects. `sprintf()` formats only the first element without it.
 #' * `c()`, `all.equal()`, `sum()`, `max()` and the like find their method only if the object comes
 #'   first.
-#' * Where `NA` meets `NaN`, either may result. The type of `ifelse()` does not depend on `test`.
+#' * Where `NA` meets `NaN`, either may result. On some graphics cards, a product of floats gives
+#'   `NaN` for `NA`.
+#' * The type of `ifelse()` does not depend on `test`.
 #' * R's doubles are rounded to float when they meet a float object, in comparisons too.
 #' * In `cor()`, `sd()` and `scale()`, sums of squares must fit the type. `digamma()` has only
 #'   absolute accuracy near its roots. Arithmetic drops the attributes that `scale()` adds.

@@ -5,6 +5,8 @@
 #' `t(x) %*% y`, and `crossprod(x)` computes only one triangle. A `gpuMatrix` is split into blocks
 #' that fit the device.
 #'
+#' On some graphics cards, a product of floats gives `NaN` where base R's gives `NA`.
+#'
 #' `gemm()` gives `alpha op(A) op(B) + beta C`, where `op` transposes or not.
 #'
 #' @param x,y,A,B Matrices or vectors of this package, or R values. A vector is taken as a row or a
@@ -13,6 +15,7 @@
 #'   may overlap `A` or `B`. With `beta = 0` its values are not read, so `NaN` in them does no harm.
 #' @param alpha,beta Numbers. Without `C`, `beta` must be 0.
 #' @param transA,transB Whether to transpose `A` or `B`.
+#' @param ... Must be empty.
 #' @return A matrix of this package: float if the factors are, and otherwise double. As in gpuR, the
 #'   product of a matrix and a `gpuVector` or `vclVector` is such a vector, and the inner product of
 #'   two vectors is a 1 by 1 R matrix.

@@ -141,7 +141,9 @@ more than two dimensions, and a list of dimnames that holds nothing is dropped.
 the subscripts of R objects. \code{sprintf()} formats only the first element without it.
 \item \code{c()}, \code{all.equal()}, \code{sum()}, \code{max()} and the like find their method only if the object comes
 first.
-\item Where \code{NA} meets \code{NaN}, either may result. The type of \code{ifelse()} does not depend on \code{test}.
+\item Where \code{NA} meets \code{NaN}, either may result. On some graphics cards, a product of floats gives
+\code{NaN} for \code{NA}.
+\item The type of \code{ifelse()} does not depend on \code{test}.
 \item R's doubles are rounded to float when they meet a float object, in comparisons too.
 \item In \code{cor()}, \code{sd()} and \code{scale()}, sums of squares must fit the type. \code{digamma()} has only
 absolute accuracy near its roots. Arithmetic drops the attributes that \code{scale()} adds.

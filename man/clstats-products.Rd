@@ -38,6 +38,8 @@ may overlap \code{A} or \code{B}. With \code{beta = 0} its values are not read, 
 \item{alpha, beta}{Numbers. Without \code{C}, \code{beta} must be 0.}
 
 \item{transA, transB}{Whether to transpose \code{A} or \code{B}.}
+
+\item{...}{Must be empty.}
 }
 \value{
 A matrix of this package: float if the factors are, and otherwise double. As in gpuR, the
@@ -51,6 +53,8 @@ matrix or vector. Transposed factors are read in place, so \code{crossprod(x, y)
 that fit the device.
 }
 \details{
+On some graphics cards, a product of floats gives \code{NaN} where base R's gives \code{NA}.
+
 \code{gemm()} gives \verb{alpha op(A) op(B) + beta C}, where \code{op} transposes or not.
 }
 \examples{

@@ -32,3 +32,10 @@ test_that("empty strings are names too", {
   x <- matrix(1:2, 1, dimnames = list("", c("", "")))
   expect_like_base(expression(cbind(x, 1L), rbind(x, 1L)), list(x = x))
 })
+
+test_that("a vector with too many names keeps those of the others out", {
+  skip_without_device()
+  x <- whole_matrix(2, 2)
+  values <- list(x = x, y = with_labels(x), v = c(a = 1, b = 2), long = c(p = 1, q = 2, r = 3))
+  expect_like_base(expression(cbind(long, v, x), rbind(v, long, x), cbind(long, v, y)), values)
+})

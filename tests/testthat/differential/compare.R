@@ -85,6 +85,12 @@ mixes_missing <- function(call, inputs) {
   any(is.na(values) & !is.nan(values)) && (makes_nan || any(is.nan(values) | is.infinite(values)))
 }
 
+# A graphics card may turn NA into NaN when the portable form multiplies floats.
+loses_na <- function(call, type) {
+  type == "float" && any(c("%*%", "%o%", "crossprod", "tcrossprod") %in% all.names(call)) &&
+    deviceType() == "gpu" && clstats:::offered_forms()[[1L]] == "portable"
+}
+
 # like      The call for base R.
 # object    Whether the result is an object of the package, or else R values.
 # ulps      The error allowed, in units of the type's precision times `size`, which by default is
@@ -123,7 +129,8 @@ judge <- function(call, like = call, object = TRUE, ulps = NULL, size = NULL,
   }
   if (is.double(values)) {
     error <- function(wanted) (ulps %||% 0) * (size %||% abs(wanted))
-    compare_reals(values, wanted$value, type, error, !is.null(ulps) && mixes_missing(call, inputs))
+    blurred <- !is.null(ulps) && (mixes_missing(call, inputs) || loses_na(like, type))
+    compare_reals(values, wanted$value, type, error, blurred)
   } else {
     differ("value", as.vector(values), as.vector(wanted$value))
   }
