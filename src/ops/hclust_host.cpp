@@ -100,9 +100,7 @@ class HostTable final : public ClusterTable {
                              size);
     };
     for (std::size_t s = 0; s < slots_.size(); ++s) {
-      const int soon = slots_[std::min(s + HostTriangle::kAhead, slots_.size() - 1)];
-      if (soon < join.a) triangle_.prefetch(join.a, soon);
-      if (soon < join.b) triangle_.prefetch(join.b, soon);
+      triangle_.prefetch(join, slots_, s);
       const int slot = slots_[s];
       const int other = groups_[slot] - first_label;
       if (other < 0) {

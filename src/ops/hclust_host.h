@@ -24,8 +24,13 @@ class HostTriangle {
   Column column(Size j) const { return {values_, j * n_ - j * (j + 3) / 2 - 1}; }
   double& at(int i, int j) const { return column(std::min(i, j))[std::max(i, j)]; }
 
-  // Rows run across the columns, where the processor cannot foresee the addresses.
-  void prefetch(int i, int j) const { __builtin_prefetch(&at(i, j)); }
+  // For a walk over `slots` that is at s. The rows of a join run across the columns, where the
+  // processor cannot foresee the addresses.
+  void prefetch(const Join& join, const std::vector<int>& slots, std::size_t s) const {
+    const int soon = slots[std::min(s + kAhead, slots.size() - 1)];
+    if (soon < join.a) __builtin_prefetch(&at(join.a, soon));
+    if (soon < join.b) __builtin_prefetch(&at(join.b, soon));
+  }
   static constexpr std::size_t kAhead = 16;
 
  private:
