@@ -11,18 +11,20 @@
 #' [distance()], whatever the blocks. **Where blocks start depends on the limit and the plan**, so
 #' combine the results in a way that does not.
 #'
-#' On workers, `FUN` gets copies of the variables that it uses. A function that was defined inside
-#' another takes that one's variables along, however large. Methods that you have defined in the
-#' workspace stay behind, unless `FUN` calls them by name. [set.seed()] does not reach workers, and
-#' each would draw the same numbers from its copy of any [streams].
+#' On workers, `FUN` gets copies of the variables that it uses, so what it assigns with `<<-` is
+#' lost. A function that was defined inside another takes that one's variables along, however large.
+#' Methods that you have defined in the workspace stay behind, unless `FUN` calls them by name.
+#' [set.seed()] does not reach workers, and each would draw the same numbers from its copy of any
+#' [streams].
 #'
 #' @param x,y Numeric matrices or data frames, or matrices of this package, with the same number of
 #'   columns. A vector counts as one column.
 #' @param FUN A function, or its name, to be called as `FUN(d, rows, ...)`. `rows` are consecutive
 #'   row numbers of `x`, and `d` is the [vclMatrix()] of distances from `x[rows, ]` to all of `y`.
-#' @param ... Further arguments of `FUN`.
+#' @param ... Further arguments of `FUN`, named otherwise than those of `distApply()`.
 #' @inheritParams dist
-#' @return A list of the values of `FUN`, one for each block, in the order of the rows.
+#' @return A list of the values of `FUN`, one for each block, in the order of the rows. Have `FUN`
+#'   return R values, as `rowMeans(d)[]` does, to free the device and to be able to [unlist()] them.
 #' @seealso [knnGpu()], `vignette("larger-than-one-device", package = "clstats")`.
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- scale(quakes)
@@ -39,14 +41,13 @@ distApply <- function(x, y = x, FUN, ..., method = "euclidean", p = 2) {
   }
   visit <- if (is_string(FUN) && nzchar(FUN)) get0(FUN, parent.frame(), mode = "function") else FUN
   if (!is.function(visit)) refuse_argument("FUN", "a function, or the name of one", FUN)
+  check_takes_rows(visit)
   method <- check_method(method)
   p <- check_power(p, method)
   own <- missing(y) || .Call(cpp_same_object, x, y)
   x <- as_rows(x, "x")
   y <- if (own) x else as_rows(y, "y")
-  check_rows(x)
-  check_rows(y)
-  check_same_columns(x, y)
+  check_paired_rows(x, y, c("x", "y"))
 
   count <- rows_and_columns(x)[[1L]]
   how <- list(visit = visit, arguments = list(...), method = method, p = p)
@@ -59,6 +60,17 @@ distApply <- function(x, y = x, FUN, ..., method = "euclidean", p = 2) {
   needs <- needs_of(how)
   tasks <- row_tasks(y, asked, how = how)
   do.call(c, spread(count, "rows", workers, visit_blocks, tasks, needs))
+}
+
+# max(), say, would take the row numbers for more distances.
+check_takes_rows <- function(FUN) {
+  parameters <- names(formals(FUN))
+  if (!"..." %in% parameters && length(parameters) < 2L || identical(parameters[2L], "na.rm")) {
+    abort("argument", paste(
+      "`FUN` must take a block of distances and its row numbers,",
+      "as in FUN = function(d, rows) max(d)."
+    ))
+  }
 }
 
 # The bytes that a block, and the rows that it is measured against, may each take.

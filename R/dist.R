@@ -76,14 +76,15 @@ check_rows <- function(x) {
   }
 }
 
-check_same_columns <- function(x, y) {
+check_same_columns <- function(x, y, names = c("x", "y"), advice = NULL) {
   x_dim <- rows_and_columns(x)
   y_dim <- rows_and_columns(y)
   if (x_dim[[2L]] != y_dim[[2L]]) {
-    abort("shape", sprintf(
-      "`%s` has %s columns but `%s` has %s.", deparse(substitute(x)), show_count(x_dim[[2L]]),
-      deparse(substitute(y)), show_count(y_dim[[2L]])
-    ), x_dim = x_dim, y_dim = y_dim)
+    problem <- sprintf(
+      "`%s` has %s column%s but `%s` has %s.", names[[1L]], show_count(x_dim[[2L]]),
+      if (x_dim[[2L]] == 1) "" else "s", names[[2L]], show_count(y_dim[[2L]])
+    )
+    abort("shape", paste(c(problem, advice), collapse = " "), x_dim = x_dim, y_dim = y_dim)
   }
 }
 

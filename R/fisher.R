@@ -170,6 +170,12 @@ require_double_for <- function(what, context, instead) {
 # The counts, as an R matrix of whole doubles.
 check_table <- function(x) {
   if (missing(x)) abort("argument", "`x`, the table of counts, is missing.")
+  if (is.factor(x) || (is.data.frame(x) && "Freq" %in% names(x) && is.factor(x[[1L]]))) {
+    abort("type", paste(
+      "`x` must be a table of counts. Make one with table(x, y) from two factors,",
+      "or with xtabs(Freq ~ ., x) from a data frame of frequencies."
+    ))
+  }
   values <- as_r_value(check_values(x))
   if (length(dim(values)) != 2L || any(dim(values) < 2L)) {
     abort("shape", "`x` must be a two-way table with at least 2 rows and 2 columns.")
@@ -180,6 +186,9 @@ check_table <- function(x) {
     abort("argument", sprintf(
       "`x` must hold finite counts that are not negative, but it holds %s.", values[unfit][[1L]]
     ))
+  }
+  if (identical(c(rev(rownames(x))[1L], rev(colnames(x))[1L]), c("Sum", "Sum"))) {
+    caution("The last row and column of `x` look like its margins, but are taken as counts.")
   }
   if (any(values != round(values))) caution("`x` has been rounded to whole numbers.")
   round(values)

@@ -40,11 +40,9 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
   method <- check_method(method)
   p <- check_power(p, method)
   data <- as_rows(data, "data")
-  check_rows(data)
   if (!is.null(query)) {
     query <- as_rows(query, "query")
-    check_rows(query)
-    check_same_columns(data, query)
+    check_paired_rows(data, query, c("data", "query"), "Give `k` by name, as in k = 5.")
   }
   shape <- rows_and_columns(data)
   k <- check_neighbours(k, shape[[1L]], is.null(query))

@@ -3,16 +3,42 @@
 
 as_rows <- function(x, name = deparse(substitute(x))) {
   values <- check_values(x, name)
-  if (is_array(values) || length(dim(values)) == 2L) {
-    return(values)
-  }
+  caution_unlike_rows(x, name)
   if (length(dim(values)) > 2L) {
     abort("shape", sprintf(
       "`%s` has %d dimensions. Flatten a table with ftable().", name, length(dim(values))
     ))
   }
   check_rows(values)
-  as.matrix(values)
+  if (is_array(values) || length(dim(values)) == 2L) values else as.matrix(values)
+}
+
+caution_unlike_rows <- function(x, name) {
+  if (inherits(x, "dist") || (is_array(x) && describe(x@address)$triangle)) {
+    caution(sprintf(paste(
+      "`%s` holds distances, but is taken as a square table of raw data.",
+      "Give the data that the distances came from."
+    ), name))
+  } else if (is.data.frame(x) && length(x) == 0L) {
+    caution(sprintf(paste(
+      "`%s` has no columns, so all distances are NA.",
+      "Was its file read with the right separator (see read.csv2())?"
+    ), name))
+  }
+}
+
+# `names` are those of the two arguments. `advice` is for a second that is a single column.
+check_paired_rows <- function(x, y, names, advice = NULL) {
+  one_row <- "To take one row of a matrix, use drop = FALSE."
+  single <- c(rows_and_columns(x)[[2L]], rows_and_columns(y)[[2L]]) == 1
+  check_same_columns(x, y, names, c(if (any(single)) one_row, if (single[[2L]]) advice))
+  labels <- list(colnames(x), colnames(y))
+  if (setequal(labels[[1L]], labels[[2L]]) && any(labels[[1L]] != labels[[2L]], na.rm = TRUE)) {
+    caution(sprintf(
+      "`%s` and `%s` have the same columns in another order, but columns are matched by position.",
+      names[[1L]], names[[2L]]
+    ))
+  }
 }
 
 rows_and_columns <- function(x) if (is_array(x)) extents(x) else as.double(c(NROW(x), NCOL(x)))

@@ -33,7 +33,7 @@ spread <- function(units, noun, workers, work, task_for, needs = NULL) {
     list(worker = worker, workers = workers, rows = c(first, last), noun = noun)
   }, seq_len(workers), c(1, ends[-workers] + 1), ends)
   common <- list(
-    run = run_share, work = work, options = travelling_options(),
+    run = run_share, work = work, options = travelling_options(), caller = this_process(),
     progressor = new_progressor(workers)
   )
   for (share in shares) {
@@ -160,20 +160,24 @@ run_share <- function(job) {
   report <- progress_sender(job$progressor)
   tryCatch(
     {
-      value <- stopping_with_errors(reporting_to(report, job$work(job$task)))
+      value <- failing_with_errors(reporting_to(report, job$work(job$task)), job$caller)
       report(1)
       list(value = value)
     },
-    error = function(error) {
-      list(error = error, process = paste("process", Sys.getpid(), "on", Sys.info()[["nodename"]]))
-    }
+    error = function(error) list(error = error, process = this_process())
   )
 }
 
-# stop() takes any condition, such as a warning that was caught. One that is no error would pass
-# every handler and end the worker.
-stopping_with_errors <- function(code) {
+this_process <- function() paste("process", Sys.getpid(), "on", Sys.info()[["nodename"]])
+
+# Two things that are no errors would pass every handler. One is a condition given to stop(), such
+# as a warning that was caught, which ends the worker. The other is an interrupt, which a terminal
+# sends to workers too, and after which older versions of future wait for ever.
+failing_with_errors <- function(code, caller) {
   withCallingHandlers(code, condition = function(condition) {
+    if (inherits(condition, "interrupt") && this_process() != caller) {
+      abort("worker", "it was interrupted.")
+    }
     if (!inherits(condition, "error") && identical(sys.function(-1L), stop)) {
       class(condition) <- c(setdiff(class(condition), "condition"), "error", "condition")
       stop(condition)

@@ -27,7 +27,8 @@
 #'
 #' @section Your own futures:
 #' Objects of this package pass into and out of futures and `parLapply()` once the workers have
-#' attached clstats. They travel as copies, and your options stay behind.
+#' attached clstats, as by `parallel::clusterEvalQ(cluster, library(clstats))`. They travel as
+#' copies, and your options stay behind.
 #'
 #' Every R process starts with the same creator of [streams], so tasks that created their own would
 #' draw the same numbers. Create a set for each task in your own R, and send it along. A task
@@ -35,14 +36,15 @@
 #'
 #' @section Progress:
 #' Workers report through the progressr package: wrap the call in [progressr::with_progress()], or
-#' call `progressr::handlers(global = TRUE)` once.
+#' call `progressr::handlers(global = TRUE)` once. A call that stays in your own R draws its own
+#' bar instead.
 #'
 #' @section Errors:
 #' An error on a worker arrives with its own class. Its message names the worker and its rows, and
-#' so do its fields `worker` and `rows`. A worker that dies or cannot start the job gives a
-#' `clstats_error_worker`. Your objects and streams stay as they were. The other workers are
-#' stopped if your version of future has `cancel()`. Otherwise, and under the plan `cluster`, they
-#' stay busy until they have finished their rows.
+#' so do its fields `worker` and `rows`. Workers are numbered in the order of their rows. One that
+#' dies or cannot start the job gives a `clstats_error_worker`. Your objects and streams stay as
+#' they were. The other workers are stopped if your version of future has `cancel()`. Otherwise, and
+#' under the plan `cluster`, they stay busy until they have finished their rows.
 #'
 #' The workers of `multicore` and [parallel::mclapply()] are forks, which get a `clstats_error_fork`
 #' if your R has used OpenCL. Use `multisession`.

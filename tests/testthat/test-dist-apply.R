@@ -102,9 +102,12 @@ test_that("bad arguments are named, before any device is used", {
   expect_refusal(distApply(x, identity), "FUN")
   expect_refusal(distApply(x, FUN = 1), "FUN")
   expect_refusal(distApply(x, FUN = "no such function"), "FUN")
-  expect_refusal(distApply(iris, FUN = list), "x", "type")
-  expect_refusal(distApply(x, letters, list), "y", "type")
-  expect_refusal(distApply(x, diag(2), list), "y", "shape")
-  expect_refusal(distApply(Titanic, FUN = list), "x", "shape")
-  expect_error(distApply(x, FUN = list, method = "m"), class = "clstats_error_argument")
+  for (summary in list(max, sum, rowMeans, stats::median, function(d) d)) {
+    expect_refusal(distApply(x, FUN = summary), "FUN")
+  }
+  expect_refusal(distApply(iris, FUN = whole_block), "x", "type")
+  expect_refusal(distApply(x, letters, whole_block), "y", "type")
+  expect_refusal(distApply(x, diag(2), whole_block), "y", "shape")
+  expect_refusal(distApply(Titanic, FUN = whole_block), "x", "shape")
+  expect_error(distApply(x, FUN = whole_block, method = "m"), class = "clstats_error_argument")
 })

@@ -163,6 +163,9 @@ test_that("bad tables and arguments are named, and leave the streams as they wer
   }
   expect_refusal(fisher.sim(matrix("1", 2, 2), 10, s), "x", "type")
   expect_refusal(fisher.sim(N = 10), "x")
+  expect_error(fisher.sim(gl(2, 2), gl(2, 1, 4)), "table\\(", class = "clstats_error_type")
+  expect_error(fisher.sim(as.data.frame(as.table(x)), 10), "xtabs", class = "clstats_error_type")
+  expect_warning(fisher.sim(addmargins(as.table(x)), 10), "margins", class = "clstats_warning")
   for (n in list(0, -1, 2.5, NA, Inf, 1:2, "9")) expect_refusal(fisher.sim(x, n, s), "N")
   expect_refusal(fisher.sim(x, streams = s), "N")
   expect_refusal(fisher.sim(x, 10, s, c(16, 9)), "streams", "shape")

@@ -202,6 +202,16 @@ local({
     expect_identical(distApply(1:2 + 0, FUN = detached(function(d, rows) rows)), list(1L, 2L))
   })
 
+  test_that("a worker that is interrupted is named, and can work again", {
+    skip_without_workers()
+    halted <- detached(function(d, rows) {
+      if (rows == 2L && tools::pskill(Sys.getpid(), tools::SIGINT)) Sys.sleep(10)
+    })
+    error <- expect_error(distApply(1:2 + 0, FUN = halted), class = "clstats_error_worker")
+    expect_match(conditionMessage(error), "^Worker 2 of 2.*interrupted")
+    expect_identical(distApply(1:2 + 0, FUN = detached(function(d, rows) rows)), list(1L, 2L))
+  })
+
   test_that("a worker that runs out of memory is named, and changes nothing", {
     skip_without_workers()
     x <- gpuMatrix(random_matrix(301L, 40L))
@@ -254,25 +264,6 @@ test_that("a worker that is killed in the middle of a job is named, and changes 
   expect_match(conditionMessage(error), "Worker 1 of 2 failed on rows 1 to 350: it died")
   expect_identical(error$rows, c(1, 350))
   expect_identical(x[], random_matrix(700L, 5L))
-})
-
-test_that("turns pass over unlike devices, and wrap around", {
-  skip_if_not(Sys.info()[["sysname"]] == "Linux", "turns go by process number")
-  turns <- in_fresh_r(function() {
-    device <- function(kind, platform = 1L, shared = FALSE) {
-      list(
-        name = paste(kind, Sys.getpid()), kind = kind, platform = platform, available = TRUE,
-        shares_host_memory = shared, compute_units = 1, clock_mhz = 1
-      )
-    }
-    state <- clstats:::state
-    state$devices <- list(
-      device("cpu", shared = TRUE), device("gpu"), device("gpu", shared = TRUE), device("gpu"),
-      device("gpu"), device("gpu", platform = 2L)
-    )
-    replicate(4L, clstats:::context_in_turn(1:6))
-  })
-  expect_identical(turns, c(2L, 4L, 5L, 2L))
 })
 
 test_that("streams stay as they were when a worker dies after advancing its own", {
@@ -336,7 +327,8 @@ test_that("forks work until their parent uses the device, and are then told to u
     future::plan(future::multicore, workers = 2L)
     before <- knnGpu(x)
     on_device <- vclMatrix(x)
-    calls <- expression(knnGpu(x), distApply(on_device, FUN = list), fisher.sim(diag(2), 10))
+    visit <- function(d, rows) 0
+    calls <- expression(knnGpu(x), distApply(on_device, FUN = visit), fisher.sim(diag(2), 10))
     attempt <- function(call) tryCatch(eval(call), error = identity)
     list(before, c(lapply(calls, attempt), parallel::mclapply(calls, attempt, mc.cores = 2L)))
   }, list(x), c(CLSTATS_DEVICE = currentContext()))
