@@ -37,7 +37,8 @@ devices yourself, call \code{\link[=setContext]{setContext()}} on each worker, o
 \section{Your own futures}{
 
 Objects of this package pass into and out of futures and \code{parLapply()} once the workers have
-attached clstats. They travel as copies, and your options stay behind.
+attached clstats, as by \code{parallel::clusterEvalQ(cluster, library(clstats))}. They travel as
+copies, and your options stay behind.
 
 Every R process starts with the same creator of \link{streams}, so tasks that created their own would
 draw the same numbers. Create a set for each task in your own R, and send it along. A task
@@ -47,16 +48,17 @@ advances its copy, and must return that if you want to carry on from there.
 \section{Progress}{
 
 Workers report through the progressr package: wrap the call in \code{\link[progressr:with_progress]{progressr::with_progress()}}, or
-call \code{progressr::handlers(global = TRUE)} once.
+call \code{progressr::handlers(global = TRUE)} once. A call that stays in your own R draws its own
+bar instead.
 }
 
 \section{Errors}{
 
 An error on a worker arrives with its own class. Its message names the worker and its rows, and
-so do its fields \code{worker} and \code{rows}. A worker that dies or cannot start the job gives a
-\code{clstats_error_worker}. Your objects and streams stay as they were. The other workers are
-stopped if your version of future has \code{cancel()}. Otherwise, and under the plan \code{cluster}, they
-stay busy until they have finished their rows.
+so do its fields \code{worker} and \code{rows}. Workers are numbered in the order of their rows. One that
+dies or cannot start the job gives a \code{clstats_error_worker}. Your objects and streams stay as
+they were. The other workers are stopped if your version of future has \code{cancel()}. Otherwise, and
+under the plan \code{cluster}, they stay busy until they have finished their rows.
 
 The workers of \code{multicore} and \code{\link[parallel:mclapply]{parallel::mclapply()}} are forks, which get a \code{clstats_error_fork}
 if your R has used OpenCL. Use \code{multisession}.

@@ -13,7 +13,7 @@ columns. A vector counts as one column.}
 \item{FUN}{A function, or its name, to be called as \code{FUN(d, rows, ...)}. \code{rows} are consecutive
 row numbers of \code{x}, and \code{d} is the \code{\link[=vclMatrix]{vclMatrix()}} of distances from \code{x[rows, ]} to all of \code{y}.}
 
-\item{...}{Further arguments of \code{FUN}.}
+\item{...}{Further arguments of \code{FUN}, named otherwise than those of \code{distApply()}.}
 
 \item{method}{\code{"euclidean"}, \code{"maximum"}, \code{"manhattan"}, \code{"canberra"}, \code{"binary"}, \code{"minkowski"},
 \code{"sqEuclidean"}, \code{"cosine"} or \code{"correlation"}, or an abbreviation. The first six, which are
@@ -22,7 +22,8 @@ those of \code{\link[stats:dist]{stats::dist()}}, are matched first, so \code{"c
 \item{p}{The power of the Minkowski distance.}
 }
 \value{
-A list of the values of \code{FUN}, one for each block, in the order of the rows.
+A list of the values of \code{FUN}, one for each block, in the order of the rows. Have \code{FUN}
+return R values, as \code{rowMeans(d)[]} does, to free the device and to be able to \code{\link[=unlist]{unlist()}} them.
 }
 \description{
 \code{distApply()} computes the distances from the rows of \code{x} to those of \code{y} a block of rows at a
@@ -37,10 +38,11 @@ quarter, and otherwise streams through it for each block. The distances are thos
 \code{\link[=distance]{distance()}}, whatever the blocks. \strong{Where blocks start depends on the limit and the plan}, so
 combine the results in a way that does not.
 
-On workers, \code{FUN} gets copies of the variables that it uses. A function that was defined inside
-another takes that one's variables along, however large. Methods that you have defined in the
-workspace stay behind, unless \code{FUN} calls them by name. \code{\link[=set.seed]{set.seed()}} does not reach workers, and
-each would draw the same numbers from its copy of any \link{streams}.
+On workers, \code{FUN} gets copies of the variables that it uses, so what it assigns with \verb{<<-} is
+lost. A function that was defined inside another takes that one's variables along, however large.
+Methods that you have defined in the workspace stay behind, unless \code{FUN} calls them by name.
+\code{\link[=set.seed]{set.seed()}} does not reach workers, and each would draw the same numbers from its copy of any
+\link{streams}.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
