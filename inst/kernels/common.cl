@@ -44,6 +44,9 @@ typedef int integer;
 // Converts to the same or a wider type, keeping NA.
 #define WIDEN(FROM, TO, v) (RANK(FROM) != RANK(TO) && CAT(is_na_, FROM)(v) ? NA(TO) : (TO)(v))
 
+// Arithmetic in double passes an NA on. In float, some GPUs make it a plain NaN.
+#define MAY_LOSE_NA(T, v) (RANK(T) == RANK_float && CAT(is_na_, T)(v))
+
 // Whether a value is NA or NaN.
 #define is_missing_logical is_na_logical
 #define is_missing_integer is_na_integer

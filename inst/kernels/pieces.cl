@@ -10,9 +10,15 @@ __kernel void sum_pieces(__global const REAL* restrict pieces, long count, long 
   const long k = begin + get_global_id(0);
   if (k >= end) return;
 
+  out += offset + k % rows + k / rows * stride;
+  const REAL earlier = beta == 0 ? 0 : *out;
+  bool met_na = MAY_LOSE_NA(REAL, earlier);
   REAL sum = 0;
 #pragma unroll 8
-  for (long piece = 0; piece < count; ++piece) sum += pieces[k + piece * size];
-  out += offset + k % rows + k / rows * stride;
-  *out = beta == 0 ? alpha * sum : alpha * sum + beta * *out;
+  for (long piece = 0; piece < count; ++piece) {
+    const REAL value = pieces[k + piece * size];
+    sum += value;
+    met_na |= MAY_LOSE_NA(REAL, value);
+  }
+  *out = met_na ? NA(REAL) : beta == 0 ? alpha * sum : alpha * sum + beta * earlier;
 }

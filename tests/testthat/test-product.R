@@ -117,3 +117,13 @@ test_that("gemm() writes through the gate", {
   }
   expect_same(m, matrix(c(1, 2, 3, 4), 2))
 })
+
+test_that("NA stays NA in a float product with a vector, or one that is summed in pieces", {
+  skip_without_device("float")
+  x <- replace(matrix(1, 2000, 2), 7L, NA)
+  on_device <- vclMatrix(x, type = "float")
+  for (product in list(on_device %*% c(1, 2), x[, 1L] %*% (on_device^0), crossprod(on_device))) {
+    expect_true(anyNA(product))
+    expect_false(any(is.nan(product[])))
+  }
+})

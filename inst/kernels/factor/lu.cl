@@ -46,7 +46,7 @@ INLINE Candidate best_in_group(Candidate own, __local Candidate* shared) {
 // A group's mark counts the columns that it has made offers for.
 INLINE void announce(__global volatile int* mark, int count) {
 #if WAITS
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
   *mark = count;
 #endif
 }
@@ -55,9 +55,9 @@ INLINE void announce(__global volatile int* mark, int count) {
 INLINE void await(__global volatile int* mark, int count) {
 #if WAITS
   for (int tries = 0; *mark < count; ++tries) {
-    if (tries == 1 << 25) asm volatile("trap;");
+    if (tries == 1 << 25) __asm__ volatile("trap;");
   }
-  asm volatile("membar.gl;" ::: "memory");
+  __asm__ volatile("membar.gl;" ::: "memory");
 #endif
 }
 

@@ -1,13 +1,23 @@
 // Sums of products with the weights: a matrix times a vector.
 
-typedef X State;
+typedef struct {
+  X sum;
+  int met_na;
+} State;
 
-INLINE State start(void) { return 0; }
-
-INLINE void add(State* sum, X value, X weight, long index, bool skip) {
-  *sum = fma(value, weight, *sum);
+INLINE State start(void) {
+  const State state = {0};
+  return state;
 }
 
-INLINE void merge(State* sum, State other) { *sum += other; }
+INLINE void add(State* state, X value, X weight, long index, bool skip) {
+  state->sum = fma(value, weight, state->sum);
+  state->met_na |= MAY_LOSE_NA(X, value) | MAY_LOSE_NA(X, weight);
+}
 
-INLINE OUT finish(State sum) { return sum; }
+INLINE void merge(State* state, State other) {
+  state->sum += other.sum;
+  state->met_na |= other.met_na;
+}
+
+INLINE OUT finish(State state) { return state.met_na ? NA(OUT) : state.sum; }
