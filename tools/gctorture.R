@@ -31,6 +31,11 @@ others <- expression(
   any(grepl("fill", clstats:::built_programs())),
   is.null(synchronize()),
   clstats:::usage()$launches > 0,
+  nzchar(clstats:::load_failure("no such library")),
+  is.integer(.Call(clstats:::cpp_take_turn, "gctorture")),
+  .Call(clstats:::cpp_same_object, x, x),
+  identical(deepcopy(block(x, 1, 1, 1, 2), source = TRUE)[], x[]),
+  identical(vclMatrix(1:4, 2, byrow = TRUE)[], matrix(1:4, 2, byrow = TRUE)),
   identical(dimnames(labelled(x) + 1), list(c("r1", "r2"), c("c1", "c2"))),
   identical((c(a = 1, b = 2) * vclVector(c(2, 3)))[], c(a = 2, b = 6)),
   identical(tortured(unserialize(serialize(x, NULL)))[], x[]),
@@ -41,7 +46,9 @@ others <- expression(
   .Call(borrower$first_element, x) == "type"
 )
 
-found <- take_tour(names(matrix_families), "double")
+# Host matrices differ, for the glue, in being R's vectors.
+on_host <- tour[c("read", "save", "assign", "arithmetic", "euclidean")]
+found <- c(take_tour("vclMatrix", "double"), take_tour("gpuMatrix", "double", on_host))
 found <- c(found, as.character(others[!vapply(others, function(call) isTRUE(eval(call)), NA)]))
 entries <- names(getDLLRegisteredRoutines("clstats")$.Call)
 finish_tour(c(found, sprintf("%s was never reached.", setdiff(entries, reached))))

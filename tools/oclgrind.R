@@ -8,10 +8,11 @@ take <- function(stops) take_tour("vclMatrix", arguments[[2L]], stops, data)
 
 # Oclgrind cannot run what LLVM makes of `restrict`, or of an inlined function that gives a struct.
 Sys.setenv(OCLGRIND_BUILD_OPTIONS = "-Drestrict=")
+no_inlining <- "-fno-inline -Dalways_inline=noinline"
 with_structs <- names(tour) %in% c("correlation", "fisher")
 found <- c(
   take(tour[!with_structs]),
-  withr::with_envvar(c(OCLGRIND_BUILD_OPTIONS = "-fno-inline"), take(tour[with_structs]))
+  withr::with_envvar(c(OCLGRIND_BUILD_OPTIONS = no_inlining), take(tour[with_structs]))
 )
 
 # A product that is given the largest tiles would take too long, so a small one gets them too.
