@@ -2,7 +2,8 @@
 source("tools/tour.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 stopifnot(currentDevice()$device == "Oclgrind Simulator", deviceType() == arguments[[1L]])
-options(clstats.cache_dir = "")
+# Oclgrind miscalculates vectors of truth values, which the vector form needs.
+options(clstats.cache_dir = "", clstats.form = "portable")
 data <- do.call(tour_data, as.list(as.integer(arguments[3:5])))
 take <- function(stops) take_tour("vclMatrix", arguments[[2L]], stops, data)
 
