@@ -19,7 +19,7 @@ struct Real {
 // A stored element, for a parameter of its type.
 struct Element {
   DType type;
-  std::array<char, sizeof(double)> bytes{};
+  alignas(double) std::array<char, sizeof(double)> bytes{};
 };
 
 class Kernel {
