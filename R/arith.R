@@ -42,7 +42,7 @@ utils::globalVariables(".Generic")
 
 set_pair_methods("Ops", function(e1, e2) {
   .Call(cpp_map_bare, .Generic, e1, e2) %||%
-    (if (is.complex(e1) || is.complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
+    (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
 })
 
 setMethod("Ops", c("clArray", "missing"), function(e1, e2) {

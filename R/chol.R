@@ -75,9 +75,8 @@ setMethod("chol2inv", "clMatrix", function(x, size = NCOL(x), LINPACK = FALSE) {
 })
 
 substitute_into <- function(r, x, k, upper.tri, transpose) {
-  partner <- if (is_array(r)) r else x
-  triangle <- regular_triangle(beside(r, partner), k, "k")
-  side <- beside(x, partner)
+  triangle <- regular_triangle(beside(r, x), k, "k")
+  side <- beside(x, r)
   if (extents(side)[[1L]] < k) {
     abort("shape", sprintf("`x` has %.0f rows, but %.0f are needed.", extents(side)[[1L]], k))
   }

@@ -6,8 +6,8 @@
 #'
 #' A complex matrix can be read with `[`, `[[`, `as.matrix()`, `as.vector()` and `as.complex()`. It
 #' has `dim()`, `length()`, `dimnames()` and `typeof()`, and can be printed, saved and given to
-#' [deepcopy()]. `is.complex()` masks base R's, which takes no methods, so as to be `TRUE` for it.
-#' These run on the device:
+#' [deepcopy()]. `is.complex()` takes no methods and so is `FALSE` for it: use
+#' `inherits(x, "clComplex")`. These run on the device:
 #'
 #' * `+`, `-`, `*`, `/` and `%*%`. The other operand may be real or complex, and of this package or
 #'   of R. Division overflows only if its result does.
@@ -19,7 +19,7 @@
 #' `%*%` is made of real products. Where a factor is not finite, a part of the result may therefore
 #' be `NaN` where base R's is infinite, or the other way round.
 #'
-#' @param x,z A complex matrix of this package, or for `is.complex()` any object.
+#' @param x,z A complex matrix of this package.
 #' @return `Re()`, `Im()`, `Mod()` and `Arg()` give a new real matrix. The others give a complex
 #'   one, even where a factor of `%*%` is a vector.
 #' @name clstats-complex
@@ -49,9 +49,7 @@ local({
   }
 })
 
-#' @rdname clstats-complex
-#' @export
-is.complex <- function(x) base::is.complex(x) || (isS4(x) && inherits(x, "clComplex"))
+is_complex <- function(x) is.complex(x) || (isS4(x) && inherits(x, "clComplex"))
 
 # Takes over two new real matrices of one kind, shape and dimnames. They never reach a user.
 join_parts <- function(re, im) {
@@ -64,10 +62,10 @@ join_parts <- function(re, im) {
 
 # `re` and `im` of any operand. A real one has no `im`.
 parts_of <- function(x) {
-  if (base::is.complex(x)) {
+  if (is.complex(x)) {
     return(list(re = Re(x), im = Im(x)))
   }
-  if (!is.complex(x)) {
+  if (!is_complex(x)) {
     return(list(re = x))
   }
   # An object without parts is refused by native code, which says why.
@@ -79,7 +77,7 @@ real_part <- function(x) parts_of(x)$re
 on_both_parts <- function(x, f) do.call(join_parts, lapply(parts_of(x), f))
 
 wants_complex <- function(data, type) {
-  is.complex(data) || (is_string(type) && type %in% c(complex_types, "complex"))
+  is_complex(data) || (is_string(type) && type %in% c(complex_types, "complex"))
 }
 
 part_type <- function(type) {

@@ -94,9 +94,8 @@ pairwise_moments <- function(x, y, correlate) {
 
 covary <- function(x, y, use, correlate) {
   use <- check_abbreviation(use, missing_policies, "`use`")
-  partner <- if (is_array(x)) x else y
-  x <- beside(x, partner)
-  y <- if (!is.null(y)) beside(y, partner)
+  x <- beside(x, y)
+  y <- if (!is.null(y)) beside(y, x)
   scalar <- is_vector(x) && is_vector(y %||% x)
   type <- result_kind(x, y %||% x)$type
   x <- as_type(as_column(x), type)

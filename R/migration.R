@@ -5,8 +5,8 @@
 #' clstats does as base R does. These are the differences that a script can notice.
 #'
 #' @section Loading and devices:
-#' * Attaching opens no device, and prints only R's note on `ifelse`, `is.complex`, `pmax` and
-#'   `pmin`. The package loads without an OpenCL driver.
+#' * Attaching opens no device, and prints only R's note on `ifelse`, `pmax` and `pmin`. The
+#'   package loads without an OpenCL driver.
 #' * No option is set or overwritten. `gpuR.default.type`, `clrng.Nglobal` and `clrng.type` are
 #'   honoured, but `getOption()` gives `NULL` for them until you set them. So write
 #'   `prod(getOption("clrng.Nglobal", c(16, 8)))`.
@@ -103,6 +103,7 @@
 #'   gives a square matrix.
 #' * `is.matrix()`, `is.vector()`, `is.double()` and `isTRUE()` are `FALSE`. There are no arrays of
 #'   more than two dimensions, and a list of dimnames that holds nothing is dropped.
+#' * `is.complex()` is `FALSE` too. Use `inherits(x, "clComplex")`.
 #' * Functions without methods need `x[]`. Among them are `if`, `for`, `%in%`, `lm()`, `dnorm()` and
 #'   the subscripts of R objects. `sprintf()` formats only the first element without it.
 #' * `c()`, `all.equal()`, `sum()`, `max()` and the like find their method only if the object comes

@@ -24,9 +24,8 @@ outer_product <- function(X, Y, FUN = "*", ...) {
     out <- base::outer(as_r_value(X), as_r_value(Y), if (multiplies) "*" else FUN, ...)
     return(in_family_of(out, X, Y))
   }
-  partner <- if (is_array(X)) X else Y
-  X <- beside(X, partner)
-  Y <- beside(Y, partner)
+  X <- beside(X, Y)
+  Y <- beside(Y, X)
   shape <- c(length(X), length(Y))
   out <- if (multiplies) {
     tcrossprod(X, Y, ...)

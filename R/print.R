@@ -21,7 +21,7 @@ headline <- function(x) {
   shape <- if (is_vector(x)) facts$rows else c(facts$rows, facts$cols)
   sprintf(
     "<%s> %s %s, %s %s",
-    class(if (is.complex(x)) x else refreshed(x)),
+    class(if (is_complex(x)) x else refreshed(x)),
     paste(show_count(shape), collapse = " x "), typeof(x),
     if (facts$on_device) "on" else "in host memory, for", all_devices()[[facts$context]]$name
   )
@@ -59,7 +59,7 @@ setMethod("show", "clArray", function(object) print.clArray(object))
 #' @export
 str.clArray <- function(object, ...) {
   labels <- c(logical = "logi", integer = "int", float = "flt", double = "num")
-  label <- if (is.complex(object)) "cplx" else labels[[type_of(object)]]
+  label <- if (is_complex(object)) "cplx" else labels[[type_of(object)]]
   shape <- dim(object) %||% length(object)
   ranges <- paste0(c("", "1:")[1L + (shape > 0)], format(shape, scientific = FALSE, trim = TRUE))
   first <- vapply(object[seq_len(min(5L, length(object)))], format, "", digits = 3L)

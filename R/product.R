@@ -103,7 +103,7 @@ general_product <- function(x, y, transposed) {
 }
 
 set_pair_methods("%*%", function(x, y) {
-  if (is.complex(x) || is.complex(y)) complex_product(x, y) else multiply(x, y, c(FALSE, FALSE))
+  if (is_complex(x) || is_complex(y)) complex_product(x, y) else multiply(x, y, c(FALSE, FALSE))
 })
 
 set_pair_methods("crossprod", function(x, y = NULL, ...) {

@@ -26,7 +26,7 @@ NULL
 deepcopy <- function(object, ..., source = FALSE) {
   check_array(object)
   check_no_dots(...)
-  if (is.complex(object)) {
+  if (is_complex(object)) {
     return(on_both_parts(object, deepcopy))
   }
   if (check_flag(source) && is_view(object)) {

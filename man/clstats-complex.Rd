@@ -9,19 +9,16 @@
 \alias{zvclMatrix-class}
 \alias{typeof,clComplex-method}
 \alias{Ops,clComplex,missing-method}
-\alias{is.complex}
 \alias{t.clComplex}
 \alias{Complex.clComplex}
 \title{Complex matrices}
 \usage{
-is.complex(x)
-
 \method{t}{clComplex}(x)
 
 \method{Complex}{clComplex}(z)
 }
 \arguments{
-\item{x, z}{A complex matrix of this package, or for \code{is.complex()} any object.}
+\item{x, z}{A complex matrix of this package.}
 }
 \value{
 \code{Re()}, \code{Im()}, \code{Mod()} and \code{Arg()} give a new real matrix. The others give a complex
@@ -35,8 +32,8 @@ virtual class \code{clComplex} covers all four classes. There are no complex vec
 \details{
 A complex matrix can be read with \code{[}, \code{[[}, \code{as.matrix()}, \code{as.vector()} and \code{as.complex()}. It
 has \code{dim()}, \code{length()}, \code{dimnames()} and \code{typeof()}, and can be printed, saved and given to
-\code{\link[=deepcopy]{deepcopy()}}. \code{is.complex()} masks base R's, which takes no methods, so as to be \code{TRUE} for it.
-These run on the device:
+\code{\link[=deepcopy]{deepcopy()}}. \code{is.complex()} takes no methods and so is \code{FALSE} for it: use
+\code{inherits(x, "clComplex")}. These run on the device:
 \itemize{
 \item \code{+}, \code{-}, \code{*}, \code{/} and \code{\%*\%}. The other operand may be real or complex, and of this package or
 of R. Division overflows only if its result does.

@@ -11,8 +11,8 @@ clstats does as base R does. These are the differences that a script can notice.
 \section{Loading and devices}{
 
 \itemize{
-\item Attaching opens no device, and prints only R's note on \code{ifelse}, \code{is.complex}, \code{pmax} and
-\code{pmin}. The package loads without an OpenCL driver.
+\item Attaching opens no device, and prints only R's note on \code{ifelse}, \code{pmax} and \code{pmin}. The
+package loads without an OpenCL driver.
 \item No option is set or overwritten. \code{gpuR.default.type}, \code{clrng.Nglobal} and \code{clrng.type} are
 honoured, but \code{getOption()} gives \code{NULL} for them until you set them. So write
 \code{prod(getOption("clrng.Nglobal", c(16, 8)))}.
@@ -137,6 +137,7 @@ of a matrix and a vector of this package are vectors of this package, as in gpuR
 gives a square matrix.
 \item \code{is.matrix()}, \code{is.vector()}, \code{is.double()} and \code{isTRUE()} are \code{FALSE}. There are no arrays of
 more than two dimensions, and a list of dimnames that holds nothing is dropped.
+\item \code{is.complex()} is \code{FALSE} too. Use \code{inherits(x, "clComplex")}.
 \item Functions without methods need \code{x[]}. Among them are \code{if}, \code{for}, \code{\%in\%}, \code{lm()}, \code{dnorm()} and
 the subscripts of R objects. \code{sprintf()} formats only the first element without it.
 \item \code{c()}, \code{all.equal()}, \code{sum()}, \code{max()} and the like find their method only if the object comes

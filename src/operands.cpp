@@ -1,4 +1,4 @@
-// The operands of a call, for gather_operands() in R/map.R. In R this would take longer than a
+// The operands of a call, for gather_operands() in R/operands.R. In R this would take longer than a
 // small operation does.
 #include <array>
 #include <cstring>
@@ -28,7 +28,7 @@ Sort sort_of(SEXP x) {
   };
   const Sort sort = !passes("is_array")    ? Sort::Foreign
                     : passes("is_vector")  ? Sort::Vector
-                    : passes("is.complex") ? Sort::Complex
+                    : passes("is_complex") ? Sort::Complex
                                            : Sort::Matrix;
   return known[std::string(name)] = sort;
 }

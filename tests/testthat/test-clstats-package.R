@@ -12,7 +12,7 @@ test_that("loading prints only R's note on masking, and changes no option or var
     list(output = c(said, printed), before = before, after = after, drivers = drivers)
   }, attach = FALSE)
   expect_identical(trimws(grep("^$|Attaching|masked", seen$output, invert = TRUE, value = TRUE)),
-                   "ifelse, is.complex, pmax, pmin")
+                   "ifelse, pmax, pmin")
   expect_identical(seen$after, seen$before)
   expect_identical(seen$drivers, character())
 })
@@ -30,7 +30,7 @@ test_that("plain R objects behave as before", {
       apply(Titanic, 1:2, sum), sweep(diag(2), 2, 1:2, "/"), var(1:5), cov2cor(cov(trees)),
       cor(trees, method = "kendall"), which(diag(2) > 0, TRUE), which.max(precip),
       rcond(volcano), rcond(cor(trees), "I", TRUE), norm(volcano), qr.X(qr(trees), ncol = 2),
-      qr.fitted(qr(trees), 1:31, 2), is.complex(1i),
+      qr.fitted(qr(trees), 1:31, 2),
       local({
         twice <- function(a, b = a) a + b
         list(apply(diag(2), 1, "twice"), outer(1:2, 1:2, "twice"), sweep(diag(2), 1, 1:2, "twice"))

@@ -178,11 +178,10 @@ test_that("other operations refuse a complex matrix, instead of using its real p
   }
 })
 
-test_that("is.complex() knows complex objects, and R's as before", {
+test_that("the class clComplex tells complex objects from real ones", {
   skip_without_device("float")
   for (make in matrix_families) {
-    expect_true(is.complex(make(1i, type = "fcomplex")))
-    expect_false(is.complex(make(1L)))
+    expect_true(inherits(make(1i, type = "fcomplex"), "clComplex"))
+    expect_false(inherits(make(1L), "clComplex"))
   }
-  expect_identical(c(is.complex(1i), is.complex(1), is.complex(NULL)), c(TRUE, FALSE, FALSE))
 })
