@@ -82,6 +82,10 @@ Rcpp::NumericVector cpp_describe(const Matrix& x) {
 }
 CLSTATS_ENTRY(cpp_describe);
 
+// Unlike identical(), this tells a vector from an equal one that was made later.
+bool cpp_same_object(SEXP x, SEXP y) { return x == y; }
+CLSTATS_ENTRY(cpp_same_object);
+
 // What R keeps beside the values, such as dimnames. It is shared and saved with the pointer.
 SEXP cpp_notes(SEXP pointer) { return R_ExternalPtrTag(pointer); }
 CLSTATS_ENTRY(cpp_notes);

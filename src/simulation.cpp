@@ -28,10 +28,6 @@ double cpp_invalid_state(const Matrix& states) {
 }
 CLSTATS_ENTRY(cpp_invalid_state);
 
-// Unlike identical(), this tells a vector from an equal one that was made later.
-bool cpp_same_object(SEXP x, SEXP y) { return x == y; }
-CLSTATS_ENTRY(cpp_same_object);
-
 Matrix cpp_allocate_draws(Kind kind, Size rows, Size cols) {
   return Matrix::allocate(kind, rows, cols, Layout::Dense,
                           "Remove device objects, or draw fewer numbers at a time.");

@@ -111,6 +111,12 @@ void fill(const Matrix& x, const char* element) {
   });
 }
 
+void fill_missing(const Matrix& x) {
+  Element missing{x.type()};
+  put_missing(x.type(), missing.bytes.data());
+  fill(x, missing.bytes.data());
+}
+
 Matrix recycle(const Matrix& values, Kind kind, Size rows, Size cols) {
   Matrix out = Matrix::allocate(kind, rows, cols);
   if (values.size() == 1) {

@@ -32,6 +32,7 @@ void assign(const Matrix& x, const Selection& selection, const Matrix& values, D
 
 // Sets every stored element of a new matrix to the one at `element`.
 void fill(const Matrix& x, const char* element);
+void fill_missing(const Matrix& x);
 
 // A new matrix of `values`, recycled.
 Matrix recycle(const Matrix& values, Kind kind, Size rows, Size cols);

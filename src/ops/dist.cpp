@@ -195,13 +195,11 @@ Matrix measure(const Matrix& x, const Matrix& y, const Method& method, Layout la
   Matrix result = Matrix::allocate(
       kind, x.rows(), y.rows(), layout,
       text(kind.place == Place::Device ? "With a gpuMatrix the result stays in host memory. " : "",
-           "Take a block of rows at a time, with distance(block(x, ...), x), or only the nearest "
-           "ones, with knnGpu()."));
+           "Visit a block of rows at a time with distApply(), or keep only the nearest with "
+           "knnGpu()."));
   if (result.storage().count() == 0) return result;
   if (x.cols() == 0) {
-    Element missing{kind.type};
-    put_missing(kind.type, missing.bytes.data());
-    fill(result, missing.bytes.data());
+    fill_missing(result);
     return result;
   }
 

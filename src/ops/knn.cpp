@@ -307,9 +307,7 @@ void NeighbourSearch::report(double share_of_block) {
 Matrix with_a_column(const Matrix& x) {
   if (x.cols() > 0) return x;
   Matrix column = Matrix::allocate(x.kind(), x.rows(), 1);
-  Element missing{x.type()};
-  put_missing(x.type(), missing.bytes.data());
-  fill(column, missing.bytes.data());
+  fill_missing(column);
   return column;
 }
 

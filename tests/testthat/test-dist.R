@@ -262,7 +262,7 @@ for (family in names(matrix_families)) {
     skip_without_device()
     x <- make(0, 1e6, 1)
     used <- usage_of(
-      expect_error(dist(x), "needs 4 TB.*distance\\(block", class = "clstats_error_memory")
+      expect_error(dist(x), "needs 4 TB.*distApply", class = "clstats_error_memory")
     )
     expect_identical(used$launches, 0)
     expect_error(distance(x, x), "needs 8 TB", class = "clstats_error_memory")
