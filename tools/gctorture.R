@@ -2,8 +2,8 @@
 source("tools/tour.R")
 borrower <- dyn.load(commandArgs(trailingOnly = TRUE))
 
-tortured <- function(code) {
-  before <- gctorture(TRUE)
+tortured <- function(code, on = TRUE) {
+  before <- gctorture(on)
   on.exit(gctorture(before))
   code
 }
@@ -20,6 +20,15 @@ assign(".Call", envir = baseenv(), function(.NAME, ...) { # nolint: object_name_
   reached <<- union(reached, .NAME$name)
   tortured(native_call(.NAME, ...))
 })
+
+# Native code calls these. R still collects on the way in and out.
+spared <- function(f) {
+  force(f)
+  function(...) tortured(f(...), on = FALSE)
+}
+for (name in c("prototype_for", "abort_native", "caution", "setting", "lend_matrix")) {
+  utils::assignInNamespace(name, spared(getFromNamespace(name, "clstats")), "clstats")
+}
 
 labelled <- function(x) `dimnames<-`(deepcopy(x), dimnames(with_labels(x[])))
 error_class <- function(code) class(tryCatch(code, error = identity))[[1L]]
