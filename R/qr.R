@@ -96,7 +96,8 @@ utils::globalVariables("R")
 #' @export
 setMethod("qr.X", "gpuQR", function(qr, complete = FALSE, ncol = NULL) {
   shape <- dim(qr$qr)
-  ncol <- ncol %||% if (check_flag(complete)) shape[[1L]] else min(shape)
+  # In newer R the generic has `...`, and then the method's default does not apply.
+  if (missing(ncol) || is.null(ncol)) ncol <- if (check_flag(complete)) shape[[1L]] else min(shape)
   cols <- check_whole(ncol)
   if (is.unsorted(qr$pivot) && cols < shape[[2L]]) {
     abort("argument", "need larger value of 'ncol' as pivoting occurred")

@@ -7,7 +7,8 @@ all_types <- c("logical", "integer", real_types)
 # The R values that an object of `type` gives back when it is made from `x`.
 stored_as <- function(x, type) {
   if (type == "float") {
-    x[] <- readBin(writeBin(as.double(x), raw(), size = 4L), "double", length(x), size = 4L)
+    rounded <- readBin(writeBin(as.double(x), raw(), size = 4L), "double", length(x), size = 4L)
+    x[] <- replace(rounded, is.na(x) & !is.nan(x), NA) # Rounding turns NA into NaN.
   } else {
     storage.mode(x) <- type
   }
