@@ -97,7 +97,8 @@ covary <- function(x, y, use, correlate) {
   x <- beside(x, y)
   y <- if (!is.null(y)) beside(y, x)
   scalar <- is_vector(x) && is_vector(y %||% x)
-  type <- result_kind(x, y %||% x)$type
+  # As in distance(), whole numbers count as doubles.
+  type <- if (result_kind(x)$type == "double") "double" else result_kind(y %||% x)$type
   x <- as_type(as_column(x), type)
   y <- if (!is.null(y)) as_type(as_column(y), type)
   if (nrow(y %||% x) != nrow(x)) {

@@ -68,5 +68,5 @@ test_that("mixed types are widened before the columns are centred", {
   x <- random_matrix(9, 2, "float")
   y <- random_matrix(9, 1, seed = 2)
   expect_close(cor(vclMatrix(x, type = "float"), vclMatrix(y))[], cor(x, y))
-  expect_s4_class(cov(vclMatrix(x, type = "float"), vclMatrix(1:9)), "fvclMatrix")
+  expect_s4_class(cov(vclMatrix(x, type = "float"), vclMatrix(1:9)), "dvclMatrix")
 })

@@ -20,6 +20,12 @@ real_type <- function(variables) {
   if ("float" %in% types && !"double" %in% types) "float" else "double"
 }
 
+# The same for the functions that do not round an object's whole numbers to float.
+unrounded_type <- function(variables) {
+  is_whole <- function(x) is_object(x) && !is.double(host(x))
+  if (any(vapply(variables, is_whole, NA))) "double" else real_type(variables)
+}
+
 # Left out: base R's warnings about its own accuracy, one that any() gives only for the arguments
 # that it reaches, and ours about a double that no float can hold.
 unimportant <- "loss of accuracy|full precision|coercing argument|range of float"

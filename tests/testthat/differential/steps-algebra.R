@@ -116,9 +116,7 @@ recipes$distance <- function(x) {
     ],
     dimnames = list(rownames(.(x)), rownames(.(y)))
   ))
-  # Whole numbers are not rounded to float here.
-  whole <- is_object(y) && !is.double(host(y)) || !is.double(host(x))
-  type <- if (whole) "double" else real_type(c(x, y))
+  type <- unrounded_type(c(x, y))
   ulps <- tolerance_for(type) / epsilon[[type]]
   step(call("distance", x, y, method), like = like, type = type, ulps = ulps)
 }

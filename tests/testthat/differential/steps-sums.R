@@ -127,7 +127,7 @@ recipes$scale <- function(x) {
 recipes$covary <- function(x) {
   rows <- shape_of(x)[[1L]]
   y <- if (chance(0.5)) partner(c(mostly(rows), if (chance(0.7)) pick(1:3)))
-  type <- real_type(c(x, y))
+  type <- unrounded_type(c(x, y))
   if (!is_moderate(x, y) || NCOL(host(x)) > 7L || !all(vapply(c(x, y), is_well_spread, NA, type))) {
     return(NULL)
   }
@@ -143,6 +143,6 @@ recipes$covary <- function(x) {
   step(
     as.call(c(as.name(name), x, y, use = use)),
     object = any(vapply(c(x, y), function(one) is.matrix(host(one)), NA)), ulps = rows + 8,
-    size = if (name == "cor") 4 else outer(spread[[1L]], spread[[length(spread)]])
+    type = type, size = if (name == "cor") 4 else outer(spread[[1L]], spread[[length(spread)]])
   )
 }
