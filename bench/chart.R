@@ -1,0 +1,44 @@
+# Draws the README's chart from the tables of docs/performance.md: Rscript bench/chart.R
+
+# Each bar's label, and how its row of a table starts.
+jobs <- c(
+  "dist, R matrix to R dist" = "R matrix to R `dist`",
+  "dist, on the device" = "Euclidean, left",
+  "10 nearest neighbours" = "10 neighbours, 50,000",
+  "Product, 8192" = "8192, the four",
+  "Product, 1024" = "1024",
+  "Tall crossprod" = "`crossprod` of",
+  "chol" = "`chol`", "solve" = "`solve`", "qr" = "`qr`", "eigen" = "`eigen`", "svd" = "`svd`",
+  "Uniform numbers" = "Uniforms", "Normal numbers" = "Normals"
+)
+
+page <- readLines("docs/performance.md")
+
+# The first figure of a cell, as a rate.
+rate_in <- function(cell) {
+  figure <- regmatches(cell, regexec("([0-9.]+)[0-9.; to]*? (ms|s|TFLOP/s|G/s)", cell, perl = TRUE))
+  stopifnot(lengths(figure) == 3L)
+  value <- as.numeric(figure[[1L]][[2L]])
+  switch(figure[[1L]][[3L]], ms = 1000 / value, s = 1 / value, value)
+}
+
+ratios <- rev(vapply(jobs, function(start) {
+  cells <- strsplit(page[startsWith(page, paste("|", start))][[1L]], "|", fixed = TRUE)[[1L]]
+  rate_in(cells[[3L]]) / rate_in(cells[[4L]])
+}, 0))
+
+dir.create("man/figures", showWarnings = FALSE)
+png("man/figures/performance.png", 1100L, 700L, res = 130L)
+par(mar = c(4.5, 11, 1, 1), las = 1L)
+rows <- seq_along(ratios)
+plot(
+  ratios, rows,
+  type = "n", log = "x", xlim = range(ratios) * c(0.6, 1.7), axes = FALSE, ylab = "",
+  xlab = "Speed as a multiple of the peer's, on an NVIDIA H200"
+)
+rect(1, rows - 0.35, ratios, rows + 0.35, col = c("grey65", "#1f6fb2")[1L + (ratios > 1)], lty = 0L)
+abline(v = 1)
+text(ratios, rows, signif(ratios, 2L), pos = 2L + 2L * (ratios > 1))
+axis(1L, c(0.1, 0.3, 1, 3, 10, 30), c("0.1", "0.3", "1", "3", "10", "30"))
+axis(2L, rows, names(ratios), tick = FALSE)
+invisible(dev.off())
