@@ -55,8 +55,9 @@ condensed <- function(x, generic, na.rm) {
 Summary.clArray <- function(..., na.rm = FALSE) {
   na.rm <- check_flag(na.rm)
   values <- list(...)
-  if (length(values) == 1L && (.Generic == "sum" || .Generic == "prod")) {
-    return(condensed(..1, .Generic, na.rm))
+  if (length(values) == 1L && .Generic %in% c("sum", "prod", "min", "max")) {
+    value <- condensed(..1, .Generic, na.rm)
+    return(if (length(value) == 1L) value else do.call(.Generic, list(value)))
   }
   finite <- .Generic == "range" && isTRUE(values[["finite"]])
   own <- vapply(values, is_array, NA)

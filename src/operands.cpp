@@ -141,8 +141,7 @@ SEXP cpp_product_bare(SEXP x, bool x_transposed, SEXP y, bool y_transposed, doub
   const Factor a{pair[0], x_transposed};
   const Factor b{pair[1], y_transposed};
   if (a.cols() != b.rows()) return R_NilValue;
-  const DType type = a.x.context().real_for(promote(a.x.type(), b.x.type()));
-  return wrap_pointer(to_r(product(a, b, type, alpha)), false);
+  return wrap_pointer(to_r(product(a, b, promote(a.x.type(), b.x.type()), alpha)), false);
 }
 CLSTATS_ENTRY(cpp_product_bare);
 

@@ -60,13 +60,13 @@ CLSTATS_ENTRY(cpp_transpose);
 
 Matrix cpp_product(const Matrix& a, bool a_transposed, const Matrix& b, bool b_transposed,
                    DType type, double alpha) {
-  return product({a, a_transposed}, {b, b_transposed}, a.context().real_for(type), alpha);
+  return product({a, a_transposed}, {b, b_transposed}, type, alpha);
 }
 CLSTATS_ENTRY(cpp_product);
 
 void cpp_gemm(const Matrix& a, bool a_transposed, const Matrix& b, bool b_transposed, DType type,
               double alpha, const Matrix& c, double beta) {
-  gemm({a, a_transposed}, {b, b_transposed}, c, a.context().real_for(type), alpha, beta);
+  gemm({a, a_transposed}, {b, b_transposed}, c, type, alpha, beta);
 }
 CLSTATS_ENTRY(cpp_gemm);
 

@@ -148,8 +148,9 @@ void check_factors(const Factor& a, const Factor& b) {
 
 Matrix product(const Factor& a, const Factor& b, DType type, double alpha) {
   check_factors(a, b);
-  const Kind kind{&a.x.context(), a.x.on_device() || b.x.on_device() ? Place::Device : Place::Host,
-                  type};
+  Context& context = a.x.context();
+  const Kind kind{&context, a.x.on_device() || b.x.on_device() ? Place::Device : Place::Host,
+                  context.real_for(type)};
   if (alpha == 1 && b.cols() == 1) {
     return weighted_sums(a.x, a.transposed ? Margin::Cols : Margin::Rows, b.x, kind);
   }
@@ -174,7 +175,7 @@ void gemm(const Factor& a, const Factor& b, const Matrix& c, DType type, double 
   };
   const Factor left = apart(a);
   const Factor right = apart(b);
-  write_widening(c, type, [&] { multiply(left, right, c, alpha, beta); });
+  write_widening(c, c.context().real_for(type), [&] { multiply(left, right, c, alpha, beta); });
 }
 
 void gemm_resident(const Factor& a, const Factor& b, const Matrix& c, double alpha, double beta,

@@ -18,11 +18,11 @@ struct Factor {
   }
 };
 
-// A new matrix, alpha a b, of the real `type`. It lies on the device if a factor does.
+// A new matrix, alpha a b, of the real type for `type`. It lies on the device if a factor does.
 Matrix product(const Factor& a, const Factor& b, DType type, double alpha = 1);
 
-// c = alpha a b + beta c, through the write gate, which widens c to the real `type`. With beta = 0,
-// c is not read. It may overlap the factors.
+// c = alpha a b + beta c, through the write gate, which widens c to the real type for `type`. With
+// beta = 0, c is not read. It may overlap the factors.
 void gemm(const Factor& a, const Factor& b, const Matrix& c, DType type, double alpha, double beta);
 
 // What is needed of a result.
