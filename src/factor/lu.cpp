@@ -5,6 +5,7 @@
 
 #include "factor/grid.h"
 #include "factor/triangular.h"
+#include "runtime/error.h"
 
 namespace clstats {
 namespace {
@@ -81,6 +82,11 @@ void Eliminator::factor(Range cols) const {
 Exchanges lu(const Matrix& a) {
   Exchanges out{std::vector<int>(a.rows()), false};
   if (a.rows() == 0) return out;
+  if (a.context().device().max_group < 2) {
+    throw Error(ErrorKind::Device,
+                text("The device (", a.context().device().name, ") has work-groups of one item, ",
+                     "and elimination needs two. Choose another device with setContext()."));
+  }
   const Eliminator eliminator(a);
   eliminator.factor({0, a.cols()});
 

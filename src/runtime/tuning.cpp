@@ -117,7 +117,7 @@ std::vector<Tiling> tilings(const Device& device, Work work) {
     if (std::count(offered.begin(), offered.end(), forced) == 0) {
       throw Error(ErrorKind::Option, text("options(clstats.form) asks for the \"", forced,
                                           "\" form, which the device (", device.name,
-                                          ") cannot run. Every device runs \"portable\"."));
+                                          ") cannot run. Set the option to NULL."));
     }
   }
   std::vector<Tiling> found;

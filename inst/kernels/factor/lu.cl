@@ -88,7 +88,9 @@ __kernel IN_GROUPS void eliminate(GRID(a), long rows, long cols, __global int* r
     values[c + 1] = first + 1 + c < cols ? AT(a, i, first + 1 + c) : 0;
   }
 
-  for (int j = first; j < end; ++j) {
+  // PoCL miscompiles this loop if it might not be entered.
+  int j = first;
+  do {
     const int left = cols - j - 1;
     __global volatile Offer* made = offers + (j & 1) * groups;
     Candidate pivot = none;
@@ -129,7 +131,7 @@ __kernel IN_GROUPS void eliminate(GRID(a), long rows, long cols, __global int* r
       announce(marks + group, before + j + 2);
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
-  }
+  } while (++j < end);
 
   if (i < rows) places[i] = place;
   if (place >= end && end > 0) {
