@@ -52,8 +52,9 @@ broken_driver_remedies <- function(drivers, failures) {
   )[nzchar(failures)]
 }
 
-nvidia_remedy <- function(registered) {
-  if (registered) {
+# `entries` name the driver. Some containers use OCL_ICD_FILENAMES, which not every loader reads.
+nvidia_remedy <- function(entries) {
+  if (any(entries != "OCL_ICD_FILENAMES")) {
     return(paste0(
       "NVIDIA's driver is registered but offers no device. See that nvidia-smi lists the card, ",
       "and reboot if the driver was just updated.",
@@ -61,7 +62,9 @@ nvidia_remedy <- function(registered) {
     ))
   }
   paste0(
-    "NVIDIA's driver is installed but not registered with the OpenCL loader. Register it:\n",
+    "NVIDIA's driver is installed but not registered with the OpenCL loader. ",
+    if (length(entries) > 0L) "OCL_ICD_FILENAMES names it, but some loaders ignore that. ",
+    "Register it:\n",
     "sudo mkdir -p /etc/OpenCL/vendors\n",
     "echo ", nvidia_library, " | sudo tee /etc/OpenCL/vendors/nvidia.icd\n",
     "# Or, without root: export OCL_ICD_VENDORS=", nvidia_library
@@ -89,6 +92,7 @@ driver_remedies <- function(gpu_vendors, root = "") {
   failures <- vapply(drivers, function(library) {
     if (nzchar(library)) load_failure(library) else "the entry is empty or cannot be read"
   }, "")
+  is_nvidia <- grepl("libnvidia-opencl", drivers, fixed = TRUE)
   nvidia_idle <- !any(grepl("NVIDIA", gpu_vendors)) && !nzchar(load_failure(nvidia_library))
   unserved <- setdiff(unserved_makers(root, gpu_vendors), if (nvidia_idle) "NVIDIA")
   overrides <- Filter(nzchar, Sys.getenv(c("OCL_ICD_VENDORS", "OPENCL_VENDOR_PATH")))
@@ -100,7 +104,7 @@ driver_remedies <- function(gpu_vendors, root = "") {
       )
     },
     broken_driver_remedies(drivers, failures),
-    if (nvidia_idle) nvidia_remedy(any(grepl("libnvidia-opencl", drivers[!nzchar(failures)]))),
+    if (nvidia_idle) nvidia_remedy(names(drivers)[is_nvidia & !nzchar(failures)]),
     card_remedies(unserved, root)
   )
 }

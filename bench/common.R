@@ -13,12 +13,13 @@ is_wanted <- function(name) {
 
 # The median of `reps` runs after one to warm up. The clock stops when the device has finished.
 # Earlier results are released, outside the clock, before each run. That empties the processor's
-# caches, which a `brief` job would feel, so such a job runs once more before the clock starts.
+# caches, which slows the next two calls of a `brief` job. The peers are timed in a loop, without
+# such a pause, so a brief job runs twice before the clock starts.
 seconds <- function(job, reps = 5L, brief = FALSE) {
   times <- vapply(seq_len(reps + 1L), function(run) {
     gc()
     gc()
-    if (brief) job()
+    if (brief) for (warming in 1:2) job()
     synchronize()
     start <- Sys.time()
     job()

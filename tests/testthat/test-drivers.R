@@ -71,12 +71,14 @@ test_that("a card that the user may not open is named with its group", {
 test_that("an NVIDIA driver that is not registered is told from one that has no card", {
   root <- mock_root(c("none/README" = "", "vendors/nvidia.icd" = "libnvidia-opencl.so.1"))
   file.copy(any_library, file.path(root, "libnvidia-opencl.so.1"))
-  report_with <- function(vendors) {
+  report_with <- function(vendors, listed = "") {
     in_fresh_r(function() toString(clstats_doctor()$remedies), env = c(
       LD_LIBRARY_PATH = paste(root, Sys.getenv("LD_LIBRARY_PATH"), sep = ":"),
-      OCL_ICD_VENDORS = file.path(root, vendors), CUDA_VISIBLE_DEVICES = "-1"
+      OCL_ICD_VENDORS = file.path(root, vendors), OCL_ICD_FILENAMES = listed,
+      CUDA_VISIBLE_DEVICES = "-1"
     ))
   }
   expect_match(report_with("none"), "not registered.*echo libnvidia-opencl.so.1 [|] sudo tee")
+  expect_match(report_with("none", "libnvidia-opencl.so.1"), "not registered.*loaders ignore.*tee")
   expect_match(report_with("vendors"), "registered but offers no device.*CUDA_VISIBLE_DEVICES")
 })
