@@ -2,19 +2,24 @@
 source("tools/tour.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 stopifnot(currentDevice()$device == "Oclgrind Simulator", deviceType() == arguments[[1L]])
-# Oclgrind miscalculates vectors of truth values, which the vector form needs.
-options(clstats.cache_dir = "", clstats.form = "portable")
+form <- if (deviceType() == "cpu") "vector" else "portable"
+options(clstats.cache_dir = "", clstats.form = form)
 data <- do.call(tour_data, as.list(as.integer(arguments[3:5])))
 take <- function(stops) take_tour("vclMatrix", arguments[[2L]], stops, data)
 
 # Oclgrind cannot run what LLVM makes of `restrict`, or of an inlined function that gives a struct.
+# It also gives 1 and -2 for `!` of a vector of truth values, once that is optimised.
 Sys.setenv(OCLGRIND_BUILD_OPTIONS = "-Drestrict=")
 no_inlining <- "-fno-inline -Dalways_inline=noinline"
-with_structs <- names(tour) %in% c("correlation", "fisher")
-found <- c(
-  take(tour[!with_structs]),
-  withr::with_envvar(c(OCLGRIND_BUILD_OPTIONS = no_inlining), take(tour[with_structs]))
+special <- c(
+  correlation = no_inlining, fisher = no_inlining,
+  canberra = if (form == "vector") paste(no_inlining, "-cl-opt-disable")
 )
+found <- take(tour[!names(tour) %in% names(special)])
+for (name in names(special)) {
+  flags <- c(OCLGRIND_BUILD_OPTIONS = special[[name]])
+  found <- c(found, withr::with_envvar(flags, take(tour[name])))
+}
 
 # A product that is given the largest tiles would take too long, so a small one gets them too.
 tuning <- readLines(system.file("kernels", "tuning.csv", package = "clstats"))
