@@ -52,16 +52,10 @@ broken_driver_remedies <- function(drivers, failures) {
   )[nzchar(failures)]
 }
 
-# `entries` name the driver. Some containers use OCL_ICD_FILENAMES, which not every loader reads.
-nvidia_remedy <- function(entries) {
-  if (any(entries != "OCL_ICD_FILENAMES")) {
-    return(paste0(
-      "NVIDIA's driver is registered but offers no device. See that nvidia-smi lists the card, ",
-      "and reboot if the driver was just updated.",
-      if (!is.na(Sys.getenv("CUDA_VISIBLE_DEVICES", NA))) " CUDA_VISIBLE_DEVICES may be hiding it."
-    ))
-  }
-  paste0(
+# `entries` name the driver. Some containers use OCL_ICD_FILENAMES, which not every loader reads, so
+# with that alone either remedy may be the right one.
+nvidia_remedies <- function(entries) {
+  register <- paste0(
     "NVIDIA's driver is installed but not registered with the OpenCL loader. ",
     if (length(entries) > 0L) "OCL_ICD_FILENAMES names it, but some loaders ignore that. ",
     "Register it:\n",
@@ -69,6 +63,14 @@ nvidia_remedy <- function(entries) {
     "echo ", nvidia_library, " | sudo tee /etc/OpenCL/vendors/nvidia.icd\n",
     "# Or, without root: export OCL_ICD_VENDORS=", nvidia_library
   )
+  find_card <- paste0(
+    "see that nvidia-smi lists the card, and reboot if the driver was just updated.",
+    if (!is.na(Sys.getenv("CUDA_VISIBLE_DEVICES", NA))) " CUDA_VISIBLE_DEVICES may be hiding it."
+  )
+  if (any(entries != "OCL_ICD_FILENAMES")) {
+    return(paste("NVIDIA's driver is registered but offers no device:", find_card))
+  }
+  c(register, if (length(entries) > 0L) paste("If that does not help,", find_card))
 }
 
 card_remedies <- function(makers, root) {
@@ -104,7 +106,7 @@ driver_remedies <- function(gpu_vendors, root = "") {
       )
     },
     broken_driver_remedies(drivers, failures),
-    if (nvidia_idle) nvidia_remedy(names(drivers)[is_nvidia & !nzchar(failures)]),
+    if (nvidia_idle) nvidia_remedies(names(drivers)[is_nvidia & !nzchar(failures)]),
     card_remedies(unserved, root)
   )
 }

@@ -79,6 +79,8 @@ test_that("an NVIDIA driver that is not registered is told from one that has no 
     ))
   }
   expect_match(report_with("none"), "not registered.*echo libnvidia-opencl.so.1 [|] sudo tee")
-  expect_match(report_with("none", "libnvidia-opencl.so.1"), "not registered.*loaders ignore.*tee")
+  expect_match(
+    report_with("none", "libnvidia-opencl.so.1"), "loaders ignore.*sudo tee.*CUDA_VISIBLE_DEVICES"
+  )
   expect_match(report_with("vendors"), "registered but offers no device.*CUDA_VISIBLE_DEVICES")
 })

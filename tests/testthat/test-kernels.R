@@ -58,6 +58,28 @@ test_that("every float kernel compiles for a device without double precision", {
   )
 })
 
+# What goes wrong at these stops of the tour, on PoCL with the variables `...` and empty caches.
+tour_on_pocl <- function(stops, ..., form = NULL) {
+  skip_without_pocl()
+  skip_without_device("double")
+  in_r_with_helpers(function(stops, form) {
+    options(clstats.cache_dir = "", clstats.form = form)
+    setContext(grep("pocl", listContexts()$platform, ignore.case = TRUE)[[1L]])
+    take_tour("vclMatrix", "double", tour[stops], tour_data(order = 70L))
+  }, list(stops, form), c(POCL_CACHE_DIR = withr::local_tempdir(), ...))
+}
+
+test_that("loops that hold barriers are right however PoCL forms its work-groups", {
+  stops <- c("determinant", "cholesky", "eigen", "product")
+  found <- tour_on_pocl(stops, POCL_WORK_GROUP_METHOD = "loops", form = "portable")
+  expect_identical(found, character())
+})
+
+test_that("elimination needs work-groups of two items, and says so", {
+  expect_identical(tour_on_pocl("determinant", POCL_MAX_WORK_GROUP_SIZE = "2"), character())
+  expect_match(tour_on_pocl("determinant", POCL_MAX_WORK_GROUP_SIZE = "1"), "groups of one item")
+})
+
 test_that("users' kernels can include the generator", {
   folder <- system.file("include", package = "clstats")
   skip_if(folder == "", "installed without headers")

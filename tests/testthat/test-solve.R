@@ -50,27 +50,6 @@ test_that("pivots are found across work-groups, and ties go to the first row", {
   expect_same(lu$order, seq_len(n))
 })
 
-determinant_on_pocl <- function(a, ...) {
-  skip_without_pocl()
-  in_fresh_r(function(a) {
-    options(clstats.cache_dir = "")
-    setContext("cpu")
-    tryCatch(det(vclMatrix(a)), clstats_error = identity)
-  }, list(a), c(POCL_CACHE_DIR = withr::local_tempdir(), ...))
-}
-
-test_that("elimination is right however PoCL forms its work-groups", {
-  a <- with_spectrum(seq(1.1, 0.9, length.out = 70L))
-  expect_alike(determinant_on_pocl(a, POCL_WORK_GROUP_METHOD = "loops"), det(a), "double")
-  expect_alike(determinant_on_pocl(a, POCL_MAX_WORK_GROUP_SIZE = "2"), det(a), "double")
-})
-
-test_that("elimination refuses a device whose work-groups have one item", {
-  error <- determinant_on_pocl(diag(3), POCL_MAX_WORK_GROUP_SIZE = "1")
-  expect_s3_class(error, "clstats_error_device")
-  expect_match(conditionMessage(error), "work-groups of one item")
-})
-
 test_that("a panel may need more work-groups than the device runs at once", {
   skip_unless_large()
   skip_without_device("float")
