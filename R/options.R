@@ -4,7 +4,7 @@
 #'
 #' * `clstats.memory_limit`: the most device memory to hold, in bytes. The default is all of it.
 #'   Work on a [gpuMatrix()] is cut into pieces that fit.
-#' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 12.
+#' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 16.
 #'   If it is set before the device is first used, it also limits the PoCL driver.
 #' * `clstats.share_seconds`: the least work, in estimated seconds, that is worth a
 #'   [worker][clstats-workers]. The default is 1, and 0 spreads every job over all workers.

@@ -10,7 +10,7 @@ The package reads these options whenever it needs them, and never sets them.
 \itemize{
 \item \code{clstats.memory_limit}: the most device memory to hold, in bytes. The default is all of it.
 Work on a \code{\link[=gpuMatrix]{gpuMatrix()}} is cut into pieces that fit.
-\item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 12.
+\item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 16.
 If it is set before the device is first used, it also limits the PoCL driver.
 \item \code{clstats.share_seconds}: the least work, in estimated seconds, that is worth a
 \link[=clstats-workers]{worker}. The default is 1, and 0 spreads every job over all workers.

@@ -13,8 +13,8 @@
 
 namespace clstats {
 
-// More threads get in each other's way inside the driver.
-constexpr Size kMaxThreads = 12;
+// More threads drain a device no faster.
+constexpr Size kMaxThreads = 16;
 
 // Declare a Workers after the memory that its jobs use: destruction drops the pieces that have
 // not begun and waits for the others.
