@@ -31,8 +31,10 @@
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(c(1, 4, NA, 16), 2, 2)
 #' sqrt(x) + c(10, 20)
+#' \donttest{
 #' x > 2 & !is.na(x)
 #' cumsum(vclVector(1:5))
+#' }
 #'
 #' inplace(`*`, x, 10)
 NULL

@@ -11,7 +11,9 @@
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(1:4, 2, 2)
 #' cbind(one = 1L, x)
+#' \donttest{
 #' rbind(x, colSums(x))
+#' }
 NULL
 
 # The name that cbind() gives to each vector in the call `list(...)`.

@@ -22,10 +22,12 @@
 #'
 #' forwardsolve(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE)
 #' @examplesIf nrow(listContexts()) > 0
+#' \donttest{
 #' r <- chol(vclMatrix(cor(USArrests)))
 #' r
 #' chol2inv(r)
 #' backsolve(r, c(1, 0, 0, 0), transpose = TRUE)
+#' }
 NULL
 
 #' @rdname clstats-chol

@@ -15,7 +15,9 @@
 #' x <- vclMatrix(c(-1, 2, NA, -4), 2, 2)
 #' pmax(x, 0)
 #' ifelse(x > 0, x, -x)
+#' \donttest{
 #' replace(x, is.na(x), 0)
+#' }
 NULL
 
 any_array <- function(values) any(vapply(values, is_array, NA))

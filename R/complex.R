@@ -30,8 +30,10 @@
 #' @examplesIf nrow(listContexts()) > 0
 #' z <- vclMatrix(c(1 + 2i, 3i, -1, 2 - 1i), 2, 2)
 #' z %*% Conj(t(z))
+#' \donttest{
 #' (z / (1 + 1i))[1, ]
 #' Mod(z)
+#' }
 NULL
 
 # By the type of their parts.

@@ -23,9 +23,11 @@
 #'
 #' var(x, y = NULL, na.rm = FALSE, use)
 #' @examplesIf nrow(listContexts()) > 0
+#' \donttest{
 #' x <- vclMatrix(airquality[1:4])
 #' cov(x, use = "pairwise")
 #' sd(vclVector(precip))
+#' }
 NULL
 
 missing_policies <- c(

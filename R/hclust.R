@@ -30,9 +30,11 @@
 #' @include AllClasses.R
 #' @importFrom stats hclust
 #' @examplesIf nrow(listContexts()) > 0
+#' \donttest{
 #' tree <- hclust(dist(vclMatrix(scale(USArrests))), method = "average")
 #' plot(tree, cex = 0.6)
 #' table(cutree(tree, k = 4))
+#' }
 #' @exportMethod hclust
 setMethod("hclust", "clMatrix", function(d, method = "complete", members = NULL) {
   method <- check_linkage(method)

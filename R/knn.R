@@ -31,10 +31,12 @@
 #' near <- knnGpu(scale(USArrests), k = 3)
 #' rownames(USArrests)[near$nn.index[rownames(USArrests) == "Ohio", ]]
 #'
+#' \donttest{
 #' # Classify every other flower by its nearest neighbour among the rest.
 #' known <- c(TRUE, FALSE)
 #' near <- knnGpu(iris[known, 1:4], iris[!known, 1:4], k = 1, method = "cosine")
 #' table(iris$Species[known][near$nn.index], iris$Species[!known])
+#' }
 #' @export
 knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
   method <- check_method(method)

@@ -18,8 +18,10 @@
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(airquality)
 #' colMeans(x, na.rm = TRUE)
+#' \donttest{
 #' apply(x, 2, sd, na.rm = TRUE)
 #' apply(x, 2, median, na.rm = TRUE)
+#' }
 NULL
 
 reduce_margin <- function(x, name, margin, na.rm = FALSE) {

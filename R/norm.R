@@ -12,7 +12,9 @@
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(scale(USArrests))
 #' norm(x)
+#' \donttest{
 #' norm(x, "2")
+#' }
 NULL
 
 norm_of <- function(x, type) {

@@ -11,7 +11,9 @@
 #' @aliases prcomp
 #' @importFrom stats prcomp
 #' @examplesIf nrow(listContexts()) > 0
+#' \donttest{
 #' summary(prcomp(vclMatrix(scale(USArrests))))
+#' }
 #' @export
 prcomp.clMatrix <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
                             rank. = NULL, ...) { # nolint: object_name_linter.

@@ -27,8 +27,10 @@
 #' x <- vclMatrix(cbind(intercept = 1, mtcars[c("wt", "hp")]))
 #' fit <- qr(x)
 #' fit$rank
+#' \donttest{
 #' qr.coef(fit, mtcars$mpg)
 #' qr.R(fit)
+#' }
 NULL
 
 setOldClass("gpuQR")

@@ -22,9 +22,11 @@
 #' @aliases eigen svd
 #' @include AllClasses.R
 #' @examplesIf nrow(listContexts()) > 0
+#' \donttest{
 #' x <- vclMatrix(scale(USArrests))
 #' eigen(cov(x))$values
 #' svd(x, nu = 0)
+#' }
 NULL
 
 # The values, as R numbers, and the vectors of a finite working matrix, which is destroyed.

@@ -51,8 +51,10 @@ absolute error, not a small relative one. Where \code{NA} meets \code{NaN}, the 
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- vclMatrix(c(1, 4, NA, 16), 2, 2)
 sqrt(x) + c(10, 20)
+\donttest{
 x > 2 & !is.na(x)
 cumsum(vclVector(1:5))
+}
 
 inplace(`*`, x, 10)
 \dontshow{\}) # examplesIf}

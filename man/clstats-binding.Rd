@@ -27,6 +27,8 @@ where these live: on the device, or for a \code{gpuMatrix} in host memory.
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- vclMatrix(1:4, 2, 2)
 cbind(one = 1L, x)
+\donttest{
 rbind(x, colSums(x))
+}
 \dontshow{\}) # examplesIf}
 }

@@ -47,9 +47,11 @@ the device. A \code{gpuMatrix} is copied there whole, and so must fit.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\donttest{
 r <- chol(vclMatrix(cor(USArrests)))
 r
 chol2inv(r)
 backsolve(r, c(1, 0, 0, 0), transpose = TRUE)
+}
 \dontshow{\}) # examplesIf}
 }

@@ -36,6 +36,8 @@ The result of \code{ifelse()} has the type that holds both \code{yes} and \code{
 x <- vclMatrix(c(-1, 2, NA, -4), 2, 2)
 pmax(x, 0)
 ifelse(x > 0, x, -x)
+\donttest{
 replace(x, is.na(x), 0)
+}
 \dontshow{\}) # examplesIf}
 }

@@ -50,7 +50,9 @@ be \code{NaN} where base R's is infinite, or the other way round.
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 z <- vclMatrix(c(1 + 2i, 3i, -1, 2 - 1i), 2, 2)
 z \%*\% Conj(t(z))
+\donttest{
 (z / (1 + 1i))[1, ]
 Mod(z)
+}
 \dontshow{\}) # examplesIf}
 }

@@ -52,8 +52,10 @@ Their sums of squares must fit the type, which for float means between 1e-38 and
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\donttest{
 x <- vclMatrix(airquality[1:4])
 cov(x, use = "pairwise")
 sd(vclVector(precip))
+}
 \dontshow{\}) # examplesIf}
 }

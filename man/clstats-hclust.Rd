@@ -47,8 +47,10 @@ The host does all the work, on a copy in double,
 
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\donttest{
 tree <- hclust(dist(vclMatrix(scale(USArrests))), method = "average")
 plot(tree, cex = 0.6)
 table(cutree(tree, k = 4))
+}
 \dontshow{\}) # examplesIf}
 }

@@ -45,7 +45,9 @@ For any other function it \strong{copies the matrix to the host} and runs there.
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- vclMatrix(airquality)
 colMeans(x, na.rm = TRUE)
+\donttest{
 apply(x, 2, sd, na.rm = TRUE)
 apply(x, 2, median, na.rm = TRUE)
+}
 \dontshow{\}) # examplesIf}
 }

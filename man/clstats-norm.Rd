@@ -25,6 +25,8 @@ that is out of range overflows. The norm \code{"2"} takes a \link[=clstats-spect
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- vclMatrix(scale(USArrests))
 norm(x)
+\donttest{
 norm(x, "2")
+}
 \dontshow{\}) # examplesIf}
 }

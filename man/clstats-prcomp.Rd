@@ -31,6 +31,8 @@ large data, \code{retx = FALSE} or \code{rank.} keeps the scores from being copi
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\donttest{
 summary(prcomp(vclMatrix(scale(USArrests))))
+}
 \dontshow{\}) # examplesIf}
 }

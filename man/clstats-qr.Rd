@@ -85,7 +85,9 @@ As in base R, a column that depends on those before it moves to the end, and its
 x <- vclMatrix(cbind(intercept = 1, mtcars[c("wt", "hp")]))
 fit <- qr(x)
 fit$rank
+\donttest{
 qr.coef(fit, mtcars$mpg)
 qr.R(fit)
+}
 \dontshow{\}) # examplesIf}
 }

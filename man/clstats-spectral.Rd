@@ -44,8 +44,10 @@ the host and with a message.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\donttest{
 x <- vclMatrix(scale(USArrests))
 eigen(cov(x))$values
 svd(x, nu = 0)
+}
 \dontshow{\}) # examplesIf}
 }

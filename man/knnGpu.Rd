@@ -49,10 +49,12 @@ Under a \code{\link[future:plan]{future::plan()}}, the queries of a large search
 near <- knnGpu(scale(USArrests), k = 3)
 rownames(USArrests)[near$nn.index[rownames(USArrests) == "Ohio", ]]
 
+\donttest{
 # Classify every other flower by its nearest neighbour among the rest.
 known <- c(TRUE, FALSE)
 near <- knnGpu(iris[known, 1:4], iris[!known, 1:4], k = 1, method = "cosine")
 table(iris$Species[known][near$nn.index], iris$Species[!known])
+}
 \dontshow{\}) # examplesIf}
 }
 \seealso{

@@ -85,9 +85,11 @@ partly filled.
 set.seed(1)
 rnormGpu(c(3, 4), mean = 100, sd = 15)
 
+\donttest{
 streams <- createStreamsGpu()
 runifGpu(5, streams, min = -1, max = 1)
 rexpGpu(5, rate = 2, streams)
+}
 \dontshow{\}) # examplesIf}
 }
 \seealso{
