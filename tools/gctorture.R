@@ -1,5 +1,5 @@
 # The run of tools/gctorture: Rscript tools/gctorture.R BORROWER
-source("tools/tour.R")
+source("tools/catalogue.R")
 borrower <- dyn.load(commandArgs(trailingOnly = TRUE))
 
 tortured <- function(code, on = TRUE) {
@@ -33,7 +33,7 @@ for (name in c("prototype_for", "abort_native", "caution", "setting", "lend_matr
 labelled <- function(x) `dimnames<-`(deepcopy(x), dimnames(with_labels(x[])))
 error_class <- function(code) class(tryCatch(code, error = identity))[[1L]]
 
-# Paths through the glue that the tour leaves out. Each is TRUE if all went well.
+# Paths through the glue that the catalogue leaves out. Each is TRUE if all went well.
 x <- vclMatrix(c(1, 2, 3, 4), 2)
 others <- expression(
   is.character(clstats:::offered_forms()),
@@ -56,8 +56,8 @@ others <- expression(
 )
 
 # Host matrices differ, for the glue, in being R's vectors.
-on_host <- tour[c("read", "save", "assign", "arithmetic", "euclidean")]
-found <- c(take_tour("vclMatrix", "double"), take_tour("gpuMatrix", "double", on_host))
+on_host <- catalogue[c("read", "save", "assign", "arithmetic", "euclidean")]
+found <- c(run_catalogue("vclMatrix", "double"), run_catalogue("gpuMatrix", "double", on_host))
 found <- c(found, as.character(others[!vapply(others, function(call) isTRUE(eval(call)), NA)]))
 entries <- names(getDLLRegisteredRoutines("clstats")$.Call)
-finish_tour(c(found, sprintf("%s was never reached.", setdiff(entries, reached))))
+finish_catalogue(c(found, sprintf("%s was never reached.", setdiff(entries, reached))))

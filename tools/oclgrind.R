@@ -1,11 +1,11 @@
 # One run of tools/oclgrind: Rscript tools/oclgrind.R KIND TYPE ROWS COLUMNS ORDER
-source("tools/tour.R")
+source("tools/catalogue.R")
 arguments <- commandArgs(trailingOnly = TRUE)
 stopifnot(currentDevice()$device == "Oclgrind Simulator", deviceType() == arguments[[1L]])
 form <- if (deviceType() == "cpu") "vector" else "portable"
 options(clstats.cache_dir = "", clstats.form = form)
-data <- do.call(tour_data, as.list(as.integer(arguments[3:5])))
-take <- function(stops) take_tour("vclMatrix", arguments[[2L]], stops, data)
+data <- do.call(catalogue_data, as.list(as.integer(arguments[3:5])))
+take <- function(stops) run_catalogue("vclMatrix", arguments[[2L]], stops, data)
 
 # Oclgrind cannot run what LLVM makes of `restrict`, or of an inlined function that gives a struct.
 # It also gives 1 and -2 for `!` of a vector of truth values, once that is optimised.
@@ -15,10 +15,10 @@ special <- c(
   correlation = no_inlining, fisher = no_inlining,
   canberra = if (form == "vector") paste(no_inlining, "-cl-opt-disable")
 )
-found <- take(tour[!names(tour) %in% names(special)])
+found <- take(catalogue[!names(catalogue) %in% names(special)])
 for (name in names(special)) {
   flags <- c(OCLGRIND_BUILD_OPTIONS = special[[name]])
-  found <- c(found, withr::with_envvar(flags, take(tour[name])))
+  found <- c(found, withr::with_envvar(flags, take(catalogue[name])))
 }
 
 # A product that is given the largest tiles would take too long, so a small one gets them too.
@@ -26,4 +26,4 @@ tuning <- readLines(system.file("kernels", "tuning.csv", package = "clstats"))
 table <- tempfile()
 writeLines(sub(",product,", ",small,", tuning, fixed = TRUE), table)
 options(clstats.tuning = table)
-finish_tour(c(found, take(tour["product"])))
+finish_catalogue(c(found, take(catalogue["product"])))

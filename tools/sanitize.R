@@ -1,10 +1,10 @@
-# The tours of tools/sanitize.
-source("tools/tour.R")
+# The catalogues that tools/sanitize runs.
+source("tools/catalogue.R")
 symbols <- system2("nm", c("-D", shQuote(getLoadedDLLs()$clstats[["path"]])), stdout = TRUE)
 stopifnot(any(grepl("__asan_report", symbols)), any(grepl("__ubsan_handle", symbols)))
 families <- names(matrix_families)
-finish_tour(c(
-  take_tour(families, real_types, c(tour, long_tour)),
-  take_tour(families, "double", tour, tour_data(257L, 33L, 131L)),
-  take_tour(families, "double", slow_tour)
+finish_catalogue(c(
+  run_catalogue(families, real_types, c(catalogue, large_operations)),
+  run_catalogue(families, "double", catalogue, catalogue_data(257L, 33L, 131L)),
+  run_catalogue(families, "double", slow_operations)
 ))

@@ -16,7 +16,7 @@ bool exchange(const Matrix& x, Direction direction, Range wanted, DType type, ch
   bool fits = true;
   for (Size at = wanted.begin; at < wanted.end;) {
     const Size count = std::min(wanted.end - at, run - at % run);
-    char* own = x.element(x.offset() + at % run + at / run * x.stride());
+    char* own = x.element(x.offset() + at % run + at / run * x.leading_dim());
     char* other = data + (at - wanted.begin) * size_of(type);
     fits &= direction == Direction::ToHost ? convert(type, other, x.type(), own, count)
                                            : convert(x.type(), own, type, other, count);

@@ -67,8 +67,9 @@ DeviceBlock::DeviceBlock(Context& context, DType type, Size rows, Size cols)
 void DeviceBlock::transfer(Direction direction, Range bytes, const ChunkHandler& handler) const {
   refuse_forked_child();
   if (bytes.size() > kSingleCallBytes) {
-    Workers workers;
-    workers.wait(context_->lanes().start(workers, direction, buffer_.get(), bytes, handler));
+    ThreadPool threads;
+    threads.wait(
+        context_->transfer_queues().start(threads, direction, buffer_.get(), bytes, handler));
     return;
   }
   if (bytes.size() == 0) return;

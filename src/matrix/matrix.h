@@ -62,14 +62,14 @@ class Matrix {
   bool shares_storage(const Matrix& other) const { return storage_ == other.storage_; }
   bool is_same_view(const Matrix& other) const;
 
-  // Whether element (i, j) lies at offset() + i * window().inner + j * stride().
+  // Whether element (i, j) lies at offset() + i * window().inner + j * leading_dim().
   bool is_regular() const { return !is_triangle() && window_.run == rows_ && window_.skip == 0; }
 
-  // Whether element (i, j) lies at offset() + i + j * stride().
+  // Whether element (i, j) lies at offset() + i + j * leading_dim().
   bool is_strided() const { return is_regular() && window_.inner == 1; }
-  bool is_contiguous() const { return is_strided() && (cols_ <= 1 || stride() == rows_); }
+  bool is_contiguous() const { return is_strided() && (cols_ <= 1 || leading_dim() == rows_); }
   Size offset() const { return window_.offset; }
-  Size stride() const { return window_.outer; }
+  Size leading_dim() const { return window_.outer; }
   const Window& window() const { return window_; }
 
   // The storage's elements. To change an existing object's, pass open_for_writing() first.

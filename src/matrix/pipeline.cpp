@@ -89,7 +89,7 @@ Target ResultWriter::begin(Range rows, Range cols) {
     const Size bytes = std::min(capacity_, result_.size()) * size_of(result_.type());
     bands_.push_back({result_.context().pool().acquire(bytes), 0});
   } else {
-    workers_.wait(bands_.front().drained);
+    threads_.wait(bands_.front().drained);
     std::rotate(bands_.begin(), bands_.begin() + 1, bands_.end());
   }
   return {bands_.back().buffer, -rows.begin - cols.begin * rows.size(), rows.size(), false};
@@ -99,15 +99,15 @@ void ResultWriter::commit() {
   if (result_.on_device()) return;
   const Size size = size_of(result_.type());
   Band& band = bands_.back();
-  band.drained = result_.context().lanes().start(
-      workers_, Direction::ToHost, band.buffer.get(), {0, rows_.size() * cols_.size() * size},
+  band.drained = result_.context().transfer_queues().start(
+      threads_, Direction::ToHost, band.buffer.get(), {0, rows_.size() * cols_.size() * size},
       [this, rows = rows_, cols = cols_, size](Range bytes, char* data) {
         place_in_result(result_, rows, cols, {bytes.begin / size, bytes.end / size}, data);
       });
 }
 
 void ResultWriter::finish() {
-  if (!bands_.empty()) workers_.wait(bands_.back().drained);
+  if (!bands_.empty()) threads_.wait(bands_.back().drained);
 }
 
 }  // namespace clstats

@@ -62,14 +62,14 @@ class ResultWriter {
  private:
   struct Band {
     Buffer buffer;
-    Workers::Ticket drained;
+    ThreadPool::Ticket drained;
   };
 
   Matrix result_;
   Size capacity_;
   Range rows_, cols_;
   std::deque<Band> bands_;  // The oldest first.
-  Workers workers_;         // Last, so that its threads end before the memory goes.
+  ThreadPool threads_;      // Last, so that its threads end before the memory goes.
 };
 
 }  // namespace clstats

@@ -60,7 +60,7 @@ void visit_on_device(const char* name, const Matrix& x, const Selection& selecti
   const Buffer cols = context.upload(selection.cols.list);
   const Window& window = x.window();
   Kernel& kernel = context.kernel(
-      ProgramSpec().add("select").define("X", x.type()).define("OTHER", other.type()), name);
+      ProgramSpec().add("matrix/select").define("X", x.type()).define("OTHER", other.type()), name);
   kernel.bind(x.buffer(), x.rows(), window.offset, window.run, window.inner, window.outer,
               window.skip, x.is_triangle() ? x.storage().rows : Size{0}, rows,
               selection.rows.range.begin, selection.rows.size(), cols, selection.cols.range.begin,

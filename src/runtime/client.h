@@ -18,7 +18,7 @@ class Client {
  public:
   virtual ~Client() = default;
 
-  // Settings, by the names in R/options.R.
+  // Settings, by the names in R/utils-options.R.
   virtual double number(const char* setting) = 0;
   virtual std::string string(const char* setting) = 0;
 

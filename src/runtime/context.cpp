@@ -109,7 +109,7 @@ void Context::fill(const Buffer& buffer, Range bytes, const void* pattern, Size 
   if (bytes.size() == 0) return;
   Element value{pattern_bytes == 8 ? DType::Double : DType::Integer};
   std::memcpy(value.bytes.data(), pattern, pattern_bytes);
-  kernel(ProgramSpec().add("fill").define_bits("WORD", value.type), "fill")
+  kernel(ProgramSpec().add("runtime/fill").define_bits("WORD", value.type), "fill")
       .bind(buffer, bytes.begin / pattern_bytes, value)
       .launch_over(bytes.size() / pattern_bytes);
 }

@@ -73,7 +73,7 @@ class Context {
   }
 
   Pool& pool() { return pool_; }
-  Lanes& lanes() { return lanes_; }
+  TransferQueues& transfer_queues() { return transfer_queues_; }
   Usage& usage() { return usage_; }
 
  private:
@@ -91,7 +91,7 @@ class Context {
   Owned<cl_event, clReleaseEvent> last_step_;
   std::map<std::string, Program> programs_;
   Pool pool_{*this};
-  Lanes lanes_{*this};
+  TransferQueues transfer_queues_{*this};
   Usage usage_;
 };
 

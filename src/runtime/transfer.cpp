@@ -54,7 +54,7 @@ void move_piece(const Move& move, Direction direction, const ChunkHandler& handl
 
 }  // namespace
 
-Lanes::Lane Lanes::take() {
+TransferQueues::Lane TransferQueues::take() {
   const std::lock_guard<std::mutex> lock(mutex_);
   Lane lane;
   if (!idle_.empty()) {
@@ -74,17 +74,17 @@ Lanes::Lane Lanes::take() {
   return lane;
 }
 
-void Lanes::put_back(Lane lane) {
+void TransferQueues::put_back(Lane lane) {
   const std::lock_guard<std::mutex> lock(mutex_);
   idle_.push_back(std::move(lane));
 }
 
-Workers::Ticket Lanes::start(Workers& workers, Direction direction, cl_mem buffer, Range bytes,
-                             ChunkHandler handler) {
+ThreadPool::Ticket TransferQueues::start(ThreadPool& threads, Direction direction, cl_mem buffer,
+                                         Range bytes, ChunkHandler handler) {
   context_.finish();
   (direction == Direction::ToHost ? context_.usage().downloaded : context_.usage().uploaded) +=
       bytes.size();
-  return workers.submit(bytes.size(), kPieceBytes, [=, handler = std::move(handler)](Range piece) {
+  return threads.submit(bytes.size(), kPieceBytes, [=, handler = std::move(handler)](Range piece) {
     Lane lane = take();
     try {
       move_piece({lane.queue.get(), lane.pinned, buffer, bytes.begin, piece}, direction, handler);

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "runtime/pool.h"
-#include "runtime/workers.h"
+#include "runtime/thread_pool.h"
 
 namespace clstats {
 
@@ -20,13 +20,13 @@ using ChunkHandler = std::function<void(Range bytes, char* data)>;
 
 enum class Direction { ToHost, ToDevice };
 
-class Lanes {
+class TransferQueues {
  public:
-  explicit Lanes(Context& context) : context_(context) {}
+  explicit TransferQueues(Context& context) : context_(context) {}
 
   // Starts moving `bytes` of `buffer`, which must outlive the job. Waits for queued work first.
-  Workers::Ticket start(Workers& workers, Direction direction, cl_mem buffer, Range bytes,
-                        ChunkHandler handler);
+  ThreadPool::Ticket start(ThreadPool& threads, Direction direction, cl_mem buffer, Range bytes,
+                           ChunkHandler handler);
 
  private:
   struct Lane {

@@ -10,7 +10,7 @@
 namespace clstats {
 namespace {
 
-constexpr std::array<const char*, 3> kFormNames{"portable", "vector", "matrix"};
+constexpr std::array<const char*, 3> kFormNames{"portable", "vector", "mma"};
 constexpr std::array<const char*, 4> kWorkNames{"product", "small", "light", "heavy"};
 
 struct TuningRow {

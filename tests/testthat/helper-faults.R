@@ -1,4 +1,4 @@
-# Makes each call of one kind fail in turn, at the stops of helper-tour.R. This runs in an R that
+# Makes each call of one kind fail in turn, at the stops of helper-catalogue.R. This runs in an R that
 # has fixtures/faults.cpp preloaded.
 
 # The class of the condition that each kind of fault must give.

@@ -4,10 +4,10 @@ test_that("the sweep notices a wrong class, a changed input, a wrong result and 
     kept <- list()
     keep <- function(x) kept[[length(kept) + 1L]] <<- x
     stops <- list(
-      class = tour_stop(tryCatch(t(x), error = function(error) stop("plain"))),
-      input = tour_stop(t(inplace(`+`, x, 1)), t(x + 1)),
-      result = tour_stop(tryCatch(t(x), error = function(error) t(x[]) + 1e-9)),
-      leak = tour_stop(keep(t(x)), t(x))
+      class = operation(tryCatch(t(x), error = function(error) stop("plain"))),
+      input = operation(t(inplace(`+`, x, 1)), t(x + 1)),
+      result = operation(tryCatch(t(x), error = function(error) t(x[]) + 1e-9)),
+      leak = operation(keep(t(x)), t(x))
     )
     stops$leak$call[[1L]] <- keep
     sweep_faults(stops, "vclMatrix", "double", "launch")$found
@@ -20,10 +20,10 @@ test_that("the sweep notices a wrong class, a changed input, a wrong result and 
 test_that("a fault at any point of some common calls does no harm", {
   skip_without_device()
   swept <- in_faulty_r(function() {
-    on_device <- tour[c("widen", "euclidean", "cholesky", "uniform")]
+    on_device <- catalogue[c("widen", "euclidean", "cholesky", "uniform")]
     list(
       sweep_faults(on_device, "vclMatrix", "double"),
-      sweep_faults(c(tour["product"], long_tour["large_transfer"]), "gpuMatrix", "double")
+      sweep_faults(c(catalogue["product"], large_operations["large_transfer"]), "gpuMatrix", "double")
     )
   })
   expect_identical(c(swept[[1L]]$found, swept[[2L]]$found), character())
@@ -83,10 +83,10 @@ for (family in names(matrix_families)) {
     skip_unless_large()
     skip_without_device()
     faults <- 0
-    for (name in names(c(tour, long_tour, slow_tour))) {
+    for (name in names(c(catalogue, large_operations, slow_operations))) {
       swept <- in_faulty_r(function(name, family) {
-        kinds <- if (name %in% names(slow_tour)) "interrupt" else names(fault_kinds)
-        sweep_faults(c(tour, long_tour, slow_tour)[name], family, "double", kinds)
+        kinds <- if (name %in% names(slow_operations)) "interrupt" else names(fault_kinds)
+        sweep_faults(c(catalogue, large_operations, slow_operations)[name], family, "double", kinds)
       }, list(name, family))
       expect_identical(swept$found, character())
       faults <- faults + swept$faults

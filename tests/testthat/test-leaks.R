@@ -1,4 +1,4 @@
-# Runs `count` of these stops of the tour in a new R, in random order, families and sizes, and with
+# Runs `count` of these stops of the catalogue in a new R, in random order, families and sizes, and with
 # errors among them. Returns the bytes held after each fifth. `drip` is called after each operation.
 memory_over <- function(count, stops, drip = function() NULL) {
   environment(drip) <- globalenv()
@@ -6,8 +6,8 @@ memory_over <- function(count, stops, drip = function() NULL) {
     jobs <- list()
     for (family in names(matrix_families)) {
       for (rows in c(7L, 21L, 40L)) {
-        data <- tour_data(rows, order = rows %/% 4L + 1L)
-        jobs <- c(jobs, lapply(possible_stops(tour[stops]), prepare_stop, family, "double", data))
+        data <- catalogue_data(rows, order = rows %/% 4L + 1L)
+        jobs <- c(jobs, lapply(possible_stops(catalogue[stops]), prepare_stop, family, "double", data))
       }
     }
     operate <- function(job) {
@@ -57,7 +57,7 @@ test_that("2,000 mixed operations leave memory flat", {
 test_that("100,000 mixed operations leave memory flat", {
   skip_unless_large()
   skip_without_device()
-  held <- memory_over(1e5, names(tour))
+  held <- memory_over(1e5, names(catalogue))
   expect_identical(growing(held), character())
   message(paste(utils::capture.output(held), collapse = "\n"))
 })

@@ -12,4 +12,4 @@
 //     heads[k] = mrg31k3p_float(&state) < 0.5f;
 //     mrg31k3p_store(state, row, 1);
 //   }
-#include "../../kernels/mrg31k3p.cl"
+#include "../../kernels/random/mrg31k3p.cl"

@@ -32,7 +32,7 @@ unimportant <- "loss of accuracy|full precision|coercing argument|range of float
 
 attempt <- function(call, envir) {
   warnings <- character()
-  note <- function(warning) {
+  metadata <- function(warning) {
     text <- conditionMessage(warning)
     if (!grepl(unimportant, text)) warnings <<- c(warnings, text)
     invokeRestart("muffleWarning")

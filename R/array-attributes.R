@@ -1,0 +1,90 @@
+#' @rdname clstats-classes
+#' @include class-definitions.R
+#' @export
+setMethod("typeof", "clArray", function(x) describe(x@address)$type)
+
+#' @export
+dim.clMatrix <- function(x) as.integer(extents(x))
+
+#' @export
+`dim<-.clArray` <- function(x, value) {
+  shape <- value %||% c(length(x), 1)
+  if (!is.numeric(shape) || length(shape) != 2L || !isTRUE(prod(shape) == length(x))) {
+    refuse_argument("dim", sprintf("two extents whose product is %s", length(x)), value, "shape")
+  }
+  for (extent in value) check_whole(extent, name = "dim")
+  address <- .Call(cpp_construct, x@address, shape[[1L]], shape[[2L]], describe(x@address))
+  wrap(address, vector = is.null(value))
+}
+
+#' @export
+is.numeric.clArray <- function(x) type_of(x) != "logical"
+
+#' @export
+length.clArray <- function(x) as_count(prod(extents(x)))
+
+#' @export
+dimnames.clMatrix <- function(x) metadata(x, "dimnames")
+
+#' @export
+names.clVector <- function(x) metadata(x, "dimnames")[[1L]]
+
+# The value that base R would store.
+check_dimnames <- function(value, shape) {
+  if (length(value) == 0L) {
+    return(NULL)
+  }
+  if (!is.list(value) || length(value) > 2L) {
+    refuse_argument("dimnames", "NULL or a list of row names and column names", value, "shape")
+  }
+  value <- c(value, list(NULL))[1:2]
+  for (side in 1:2) {
+    labels <- value[[side]]
+    if (length(labels) > 0L && length(labels) != shape[[side]]) {
+      abort("shape", sprintf(
+        "There are %s names for %s %s.",
+        show_count(length(labels)), show_count(shape[[side]]), side_names[[side]]
+      ))
+    }
+    value[side] <- list(if (length(labels) > 0L) as_error_of("type", as.character(labels)))
+  }
+  if (is.null(names(value)) && all(lengths(value) == 0L)) NULL else value
+}
+
+#' @export
+`dimnames<-.clMatrix` <- function(x, value) {
+  x <- write_target(x)
+  set_metadata(x, "dimnames", check_dimnames(value, extents(x)))
+}
+
+#' @export
+`names<-.clVector` <- function(x, value) {
+  if (length(value) > length(x)) {
+    abort("shape", sprintf(
+      "There are %s names for %s elements.", show_count(length(value)), show_count(length(x))
+    ))
+  }
+  labels <- if (!is.null(value)) as_error_of("type", as.character(value))[seq_len(length(x))]
+  x <- write_target(x)
+  set_metadata(x, "dimnames", check_dimnames(list(labels), extents(x)))
+}
+
+# Base R's unname() and drop() would return the reference itself, or leave a column a matrix.
+
+#' @rdname clstats-classes
+#' @usage NULL
+#' @export
+setMethod("unname", "clArray", function(obj, force = FALSE) {
+  set_metadata(deepcopy(obj), "dimnames", NULL)
+})
+
+#' @rdname clstats-classes
+#' @usage NULL
+#' @export
+setMethod("drop", "clArray", function(x) {
+  if (is_vector(x) || all(dim(x) != 1L)) {
+    return(deepcopy(x))
+  }
+  labels <- if (length(x) == 1L) Filter(length, dimnames(x)) else dimnames(x)[dim(x) != 1L]
+  named_vector(copy_of(flattened(x)), if (length(labels) == 1L) labels[[1L]])
+})

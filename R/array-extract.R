@@ -1,0 +1,102 @@
+#' Read and write elements
+#'
+#' Subscripts work as in base R: positive, negative, zero, logical and character ones, matrices of
+#' two columns, and `drop`. A mask such as `is.na(x)` is used where it lives.
+#' Reading gives ordinary R objects, with their names, and moves only the
+#' elements asked for. `x[]`, `as.matrix()`, `as.vector()` and `as.data.frame()` read everything.
+#' Floats come back as doubles.
+#'
+#' Assignment changes the object itself, and so every [reference][clstats-classes] to it and every
+#' [view][views] of it. A wider value widens the object's type, as in base R, except that a float
+#' object stays float when it is given R's doubles. Assigning past the end of a vector makes a new,
+#' longer vector. Functions of base R that assign to their argument, such as [replace()] and
+#' [ave()], work on a copy.
+#'
+#' @param x A matrix or vector of this package.
+#' @param i,j,... Subscripts.
+#' @param drop Whether a single row or column becomes a vector.
+#' @param value R values, or a matrix or vector of this package. It is recycled, column by column.
+#' @return An R vector or matrix; for assignment, `x`.
+#' @name clstats-indexing
+#' @examplesIf nrow(listContexts()) > 0
+#' x <- vclMatrix(USArrests)
+#' x["Ohio", ]
+#' x[1:3, -2]
+#' x[, "Rape"] <- NA
+#' head(x, 2)
+NULL
+
+read_vector <- function(address, names = NULL) .Call(cpp_values, address, list(names = names))
+
+read_matrix <- function(address, dimnames = NULL) {
+  shape <- as.integer(.Call(cpp_describe, address)[1:2])
+  .Call(cpp_values, address, list(dim = shape, dimnames = dimnames))
+}
+
+#' @rdname clstats-indexing
+#' @export
+`[.clArray` <- function(x, i, j, ..., drop = TRUE) {
+  if (has_two_subscripts(x, nargs() - 1L - !missing(drop), !missing(i) || !missing(j))) {
+    rows <- if (!missing(i)) matrix_positions(x, i, 1L)
+    cols <- if (!missing(j)) matrix_positions(x, j, 2L)
+    chosen <- .Call(cpp_extract, x@address, rows, cols)
+    out <- read_matrix(chosen, select_dimnames(dimnames(x), rows, cols))
+    return(if (check_flag(drop)) base::drop(out) else out)
+  }
+  if (missing(i)) {
+    return(if (is_vector(x)) read_vector(x@address, names(x)) else as.matrix(x))
+  }
+  positions <- vector_positions(x, i)
+  read_vector(.Call(cpp_extract, flattened(x), positions, NULL), names(x)[positions])
+}
+
+#' @export
+`[[.clArray` <- function(x, i, j, ...) {
+  i <- single_subscript(i)
+  if (has_two_subscripts(x, nargs() - 1L, TRUE)) {
+    return(x[i, single_subscript(j)][[1L]])
+  }
+  if (anyNA(vector_positions(x, i))) out_of_bounds(i, length(x), "elements")
+  x[i][[1L]]
+}
+
+#' @export
+as.matrix.clArray <- function(x, ...) {
+  if (extents(x)[[1L]] > .Machine$integer.max) {
+    abort("shape", "The vector is too long for a column.")
+  }
+  read_matrix(x@address, metadata(x, "dimnames"))
+}
+
+#' @export
+as.array.clArray <- function(x, ...) as.array(x[])
+
+#' @export
+as.vector.clArray <- function(x, mode = "any") {
+  as.vector(read_vector(x@address, names(x)), mode)
+}
+
+#' @export
+as.double.clArray <- function(x, ...) as.double(read_vector(x@address))
+
+#' @export
+as.integer.clArray <- function(x, ...) as.integer(read_vector(x@address))
+
+#' @export
+as.logical.clArray <- function(x, ...) as.logical(read_vector(x@address))
+
+#' @export
+as.character.clArray <- function(x, ...) as.character(read_vector(x@address))
+
+#' @export
+as.list.clArray <- function(x, ...) as.list(read_vector(x@address, names(x)))
+
+#' @export
+as.data.frame.clArray <- function(x, ...) {
+  x <- x[]
+  as.data.frame(x, ...)
+}
+
+#' @importFrom utils tail tail.matrix
+#' @export
+tail.clMatrix <- function(x, ...) tail.matrix(x, ...)

@@ -1,0 +1,65 @@
+#' Reciprocal condition number
+#'
+#' As [base::rcond()], an estimate from the LU factors, which are computed on the device. A matrix
+#' that is not square is first reduced to the R of its [QR factorisation][clstats-qr].
+#'
+#' @param x A matrix of this package.
+#' @param norm `"O"` or `"1"` for the 1-norm, or `"I"` for the infinity norm.
+#' @param triangular Whether only the upper triangle of `x` is to be read.
+#' @param ... Must be empty.
+#' @return An R number, which is 0 for a singular matrix. Missing or infinite values are an error of
+#'   class `clstats_error_nonfinite`.
+#' @name clstats-rcond
+#' @aliases rcond rcond,clMatrix,character-method rcond,ANY,missing-method
+#' @include class-definitions.R
+#' @exportMethod rcond
+#' @usage \S4method{rcond}{clMatrix,character}(x, norm, triangular = FALSE, ...)
+#' @examplesIf nrow(listContexts()) > 0
+#' rcond(vclMatrix(cor(longley)))
+NULL
+
+setMethod("rcond", c("clMatrix", "character"), function(x, norm, triangular = FALSE, ...) {
+  check_no_dots(...)
+  check_choice(norm, c("O", "I", "1"))
+  check_not_empty(x)
+  result <- result_kind(x)
+  if (nrow(x) != ncol(x)) x <- qr.R(qr.clArray(if (nrow(x) < ncol(x)) t(x) else x))
+  work <- working_copy(x, result)
+  if (check_flag(triangular)) .Call(cpp_keep_triangle, work@address, FALSE)
+  check_finite(work, "x")
+  if (norm == "I") work <- t(work)
+  size <- norm_of(work, "O")
+  lu <- factor_lu(work, result)
+  if (any(lu$diagonal == 0)) 0 else 1 / (size * inverse_norm(lu, min(1, size), result))
+})
+
+# The generic's own default cannot do without `norm`. The Matrix package has the same method.
+setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...))
+
+# A lower bound on the 1-norm of (L U)^-1 that is seldom far off, by the method of Hager (1984) and
+# Higham (1988). `size` is that of the matrix, so that the solutions stay in range.
+inverse_norm <- function(lu, size, result) {
+  n <- length(lu$order)
+  apply_inverse <- function(values, transposed = FALSE) {
+    work <- vclMatrix(values * size, type = result$type, ctx_id = result$context)
+    solve_lu(lu, work, transposed)[]
+  }
+  alternating <- (-1)^seq_len(n) * seq(1, 2, length.out = n)
+  first <- apply_inverse(cbind(1 / n, alternating / sum(abs(alternating))))
+  y <- first[, 1L]
+  tried <- integer()
+  for (round in 1:4) {
+    if (!all(is.finite(y))) break
+    slopes <- abs(apply_inverse(1 - 2 * (y < 0), TRUE))
+    if (!all(is.finite(slopes))) {
+      return(Inf)
+    }
+    if (max(slopes) <= max(slopes[tried], 0)) break
+    tried <- base::which.max(slopes)
+    better <- apply_inverse(as.double(seq_len(n) == tried))
+    if (isTRUE(sum(abs(better)) <= sum(abs(y)))) break
+    y <- better
+  }
+  estimate <- max(sum(abs(y)), base::colSums(abs(first))) / size
+  if (is.na(estimate)) Inf else estimate
+}

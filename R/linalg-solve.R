@@ -1,0 +1,111 @@
+#' Linear systems and determinants
+#'
+#' As [base::solve()], [base::det()] and [base::determinant()], by LU factorisation with partial
+#' pivoting, wholly on the device. A `gpuMatrix` is copied there whole, and so must fit.
+#'
+#' @param a,x A square matrix. For `solve()`, one of `a` and `b` may be an R object.
+#' @param b A matrix or vector of right sides. Without it, the result is the inverse.
+#' @param tol The smallest reciprocal condition number to accept, or 0 to skip its estimation. The
+#'   default is the precision of the type.
+#' @param logarithm,... As in base R.
+#' @return `solve()` gives a matrix or vector of this package, or R values if `b` is R values. A
+#'   singular matrix is an error of class `clstats_error_singular`, and one with missing or infinite
+#'   values an error of class `clstats_error_nonfinite`. Determinants are R values.
+#' @name clstats-solve
+#' @aliases solve solve,ANY,clArray-method det determinant
+#' @include class-definitions.R
+#' @exportMethod solve
+#' @examplesIf nrow(listContexts()) > 0
+#' a <- vclMatrix(c(0, 2, 1, 3), 2, 2)
+#' solve(a)
+#' solve(a, c(1, 5))
+#' det(a)
+NULL
+
+# x[order, ] = L U, with both in `packed`.
+factor_lu <- function(x, result) {
+  packed <- working_copy(x, result)
+  found <- .Call(cpp_lu, packed@address)
+  list(packed = packed, order = found[[1L]] + 1L, odd = found[[2L]], diagonal = diag(packed)[])
+}
+
+# Overwrites `work` with (L U)^-1 or its transpose times it.
+solve_lu <- function(lu, work, transposed = FALSE) {
+  for (lower in c(!transposed, transposed)) {
+    solve_triangle(lu$packed, work, lower, transposed, unit = lower)
+  }
+  work
+}
+
+# Solves with a matrix of this 1-norm, unless its reciprocal condition number is below `tol`.
+#
+# Estimating that takes several more solves. So four irregular right sides are solved along with the
+# user's. The chance is about 1e-12 that all of them have under a thousandth in the direction that
+# the inverse stretches most. If the matrix would pass even then, the estimate is not needed.
+solve_if_regular <- function(lu, side, norm, tol, result) {
+  zero <- match(0, lu$diagonal)
+  if (!is.na(zero)) {
+    abort("singular", sprintf("system is exactly singular: U[%d,%d] = 0", zero, zero))
+  }
+  n <- length(lu$order)
+  size <- min(1, norm)
+  probes <- vclMatrix(size * sin(seq_len(4L * n)^2), n, type = result$type, ctx_id = result$context)
+  work <- solve_lu(lu, cbind(wrap(.Call(cpp_extract, side@address, lu$order, NULL)), probes))
+  stretch <- sqrt(max(base::colSums(work[, ncol(work) - 0:3, drop = FALSE]^2))) / size
+  if (tol > 0 && !isTRUE(1000 * sqrt(n) * stretch * norm * tol < 1)) {
+    rcond <- 1 / (norm * inverse_norm(lu, size, result))
+    if (rcond < tol) {
+      abort("singular", sprintf(
+        "system is computationally singular: reciprocal condition number = %g", rcond
+      ), rcond = rcond)
+    }
+  }
+  leading(work, n, ncol(work) - 4L)
+}
+
+#' @rdname clstats-solve
+#' @method solve clMatrix
+#' @export
+solve.clMatrix <- function(a, b, tol = NULL, ...) {
+  n <- check_square(a)
+  check_not_empty(a)
+  side <- if (!missing(b)) as_operand_like(b, a)
+  result <- result_kind(a, side %||% a)
+  if (!is.null(side) && extents(side)[[1L]] != n) {
+    abort("shape", sprintf(
+      "'b' (%.0f x %.0f) must be compatible with 'a' (%.0f x %.0f)",
+      extents(side)[[1L]], extents(side)[[2L]], n, n
+    ))
+  }
+  tol <- check_scalar(tol %||% precision(result$type), "tol")
+  resident <- on_device(a, result)
+  norm <- norm_of(resident, "O")
+  if (!is.finite(norm)) check_finite(resident, "a")
+  lu <- factor_lu(resident, result)
+  found <- solve_if_regular(lu, side %||% working_identity(n, n, result), norm, tol, result)
+  if (is.null(side)) {
+    return(deliver(found, result, list(colnames(a), rownames(a))))
+  }
+  deliver_like(found, result, b, list(colnames(a), dimnames(side)[[2L]]))
+}
+
+setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {
+  if (is.qr(a)) {
+    return(base::solve(a, b[], ...))
+  }
+  base::solve(if (inherits(a, "gpuQR")) a else as_column(as_operand_like(a, b)), b, ...)
+})
+
+#' @rdname clstats-solve
+#' @export
+determinant.clMatrix <- function(x, logarithm = TRUE, ...) {
+  check_square(x)
+  logarithm <- check_flag(logarithm)
+  lu <- factor_lu(x, result_kind(x))
+  sizes <- abs(lu$diagonal)
+  singular <- any(sizes == 0, na.rm = TRUE) && !anyNA(x)
+  if (singular) sizes <- 0
+  negative <- !singular && xor(lu$odd, sum(lu$diagonal < 0, na.rm = TRUE) %% 2L == 1L)
+  modulus <- structure(if (logarithm) sum(log(sizes)) else prod(sizes), logarithm = logarithm)
+  structure(list(modulus = modulus, sign = if (negative) -1L else 1L), class = "det")
+}

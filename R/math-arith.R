@@ -1,0 +1,130 @@
+#' Arithmetic, comparison and mathematical functions
+#'
+#' The operators of the groups [Ops] and the functions of the group [Math] run on the device, and
+#' follow base R on `NA`, recycling, names, integer overflow and empty input. So do `is.na()`,
+#' `is.nan()`, `is.finite()` and `is.infinite()`. Either operand may be an R vector, matrix or data
+#' frame, or an object of the Matrix package, which is made dense.
+#'
+#' `inplace()` writes its result over an operand, and so needs no new memory.
+#'
+#' @section Types:
+#' Mixed operands are widened, in the order logical, integer, float, double. R's own doubles do not
+#' widen a float object, so `x * 2` stays float. `/`, `^` and the mathematical functions of integers
+#' give double, except for `abs()`, `cumsum()`, `cummax()` and `cummin()`. The result is on the
+#' device if any operand is.
+#'
+#' `+`, `-`, `*`, `/` and `sqrt()` of doubles give the bits of base R. Other functions may differ in
+#' the last few, by as much as OpenCL allows the driver. Near its roots `digamma()` has a small
+#' absolute error, not a small relative one. Where `NA` meets `NaN`, the result may be either.
+#'
+#' @param x,y Matrices or vectors of this package, or R values.
+#' @param f An arithmetic operator, or a function of the group [Math] other than the cumulative
+#'   ones.
+#' @param ... `base` for [log()], and `digits` for [round()] and [signif()].
+#' @return A matrix or vector of this package. `inplace()` changes and returns `x`, or `y` if `x` is
+#'   an R value.
+#' @name clstats-arithmetic
+#' @aliases Ops,clArray,clArray-method Ops,clArray,ANY-method Ops,ANY,clArray-method
+#'   Ops,clArray,missing-method
+#' @include class-definitions.R class-generics.R
+#' @exportMethod Ops
+#' @examplesIf nrow(listContexts()) > 0
+#' x <- vclMatrix(c(1, 4, NA, 16), 2, 2)
+#' sqrt(x) + c(10, 20)
+#' \donttest{
+#' x > 2 & !is.na(x)
+#' cumsum(vclVector(1:5))
+#' }
+#'
+#' inplace(`*`, x, 10)
+NULL
+
+# Dispatch defines it in a method's frame.
+utils::globalVariables(".Generic")
+
+set_pair_methods("Ops", function(e1, e2) {
+  .Call(cpp_map_bare, .Generic, e1, e2) %||%
+    (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
+})
+
+setMethod("Ops", c("clArray", "missing"), function(e1, e2) {
+  signs <- c("-" = "negate", "+" = "same")
+  if (!.Generic %in% names(signs)) abort("argument", sprintf("`%s` needs two operands.", .Generic))
+  map_over(signs[[.Generic]], e1)
+})
+
+#' @export
+`!.clArray` <- function(x) map_over("!", x)
+
+#' @export
+is.na.clArray <- function(x) map_over("is.na", x)
+
+#' @export
+is.nan.clArray <- function(x) map_over("is.nan", x)
+
+#' @export
+is.finite.clArray <- function(x) map_over("is.finite", x)
+
+#' @export
+is.infinite.clArray <- function(x) map_over("is.infinite", x)
+
+# The native function for a member of the group Math, and its second operand if it has one.
+math_call <- function(name, ...) {
+  switch(name,
+    log = (function(base = NULL) if (is.null(base)) list("log") else list("log_base", base))(...),
+    round = (function(digits = 0) list("round", digits))(...),
+    signif = (function(digits = 6) list("signif", digits))(...),
+    {
+      check_no_dots(...)
+      list(name)
+    }
+  )
+}
+
+#' @rdname clstats-arithmetic
+#' @export
+Math.clArray <- function(x, ...) {
+  if (startsWith(.Generic, "cum")) {
+    return(cumulate(x, substring(.Generic, 4L)))
+  }
+  call <- math_call(.Generic, ...)
+  if (length(call) == 1L) map_over(call[[1L]], x) else map_pair(call[[1L]], x, call[[2L]])
+}
+
+cumulate <- function(x, reduction) {
+  out <- wrap(.Call(cpp_scan, x@address, reduction), TRUE, if (is_vector(x)) metadata(x, "dimnames"))
+  if (reduction == "sum" && type_of(out) == "integer" && anyNA(out)) {
+    # A sum that has overflowed stays NA.
+    first <- which.max(is.na(out))
+    if (!is.na(x[[first]])) warn("integer overflow in 'cumsum'; use 'cumsum(x + 0)'")
+    rest <- slice(out, first, length(out))
+    rest[] <- NA
+  }
+  out
+}
+
+#' @rdname clstats-arithmetic
+#' @export
+inplace <- function(f, x, y) {
+  operators <- getGroupMembers("Arith")
+  functions <- c(getGroupMembers("Math"), "round", "signif", "-")
+  f <- as_error_of("argument", match.fun(f))
+  name <- known_name(f, if (missing(y)) functions[!startsWith(functions, "cum")] else operators)
+  if (is.null(name)) {
+    abort("argument", paste(
+      "`f` must be an arithmetic operator with `x` and `y`,",
+      "or a mathematical function such as exp with `x` alone."
+    ))
+  }
+  if (missing(y)) {
+    call <- if (name == "-") list("negate") else math_call(name)
+    return(do.call(map_into, c(list(check_array(x), call[[1L]], x), call[-1L])))
+  }
+  target <- if (is_array(x)) x else check_array(y)
+  operands <- gather_operands(list(x, y), c("x", "y"))$each
+  if (prod(recycled_form(operands[[1L]], operands[[2L]])$shape) != length(target)) {
+    refuse_shapes("the result does not fit the object", operands[[1L]], operands[[2L]])
+  }
+  out <- map_into(target, name, x, y)
+  if (inherits(x, "clMatrix") && inherits(y, "clMatrix")) invisible(out) else out
+}

@@ -1,0 +1,119 @@
+#' Summaries of rows and columns
+#'
+#' `rowSums()`, `colSums()`, `rowMeans()` and `colMeans()` run on the device, and their results stay
+#' there, as in gpuR.
+#'
+#' `apply()` gives an R object, as in base R. It runs on the device if `FUN` is `sum`, `mean`,
+#' `prod`, `min`, `max`, `range`, `any`, `all`, `var` or `sd`, with no further argument but `na.rm`.
+#' For any other function it **copies the matrix to the host** and runs there.
+#'
+#' @param x,X A matrix of this package.
+#' @param na.rm Whether to ignore missing values.
+#' @param dims Must be 1.
+#' @param MARGIN,FUN,...,simplify As for [base::apply()].
+#' @return A vector of the family of `x`, which is float for float input and otherwise double.
+#'   `apply()` returns an R object.
+#' @name clstats-margins
+#' @include class-definitions.R
+#' @examplesIf nrow(listContexts()) > 0
+#' x <- vclMatrix(airquality)
+#' colMeans(x, na.rm = TRUE)
+#' \donttest{
+#' apply(x, 2, sd, na.rm = TRUE)
+#' apply(x, 2, median, na.rm = TRUE)
+#' }
+NULL
+
+reduce_margin <- function(x, name, margin, na.rm = FALSE) {
+  named_vector(.Call(cpp_reduce, x@address, name, margin == 1L, na.rm), dimnames(x)[[margin]])
+}
+
+margin_method <- function(name, margin) {
+  force(name)
+  force(margin)
+  function(x, na.rm = FALSE, dims = 1, ...) {
+    check_whole(dims, 1, 1)
+    check_no_dots(...)
+    reduce_margin(x, name, margin, check_flag(na.rm))
+  }
+}
+
+#' @rdname clstats-margins
+#' @export
+setMethod("rowSums", "clMatrix", margin_method("sum", 1L))
+
+#' @rdname clstats-margins
+#' @export
+setMethod("colSums", "clMatrix", margin_method("sum", 2L))
+
+#' @rdname clstats-margins
+#' @export
+setMethod("rowMeans", "clMatrix", margin_method("mean", 1L))
+
+#' @rdname clstats-margins
+#' @export
+setMethod("colMeans", "clMatrix", margin_method("mean", 2L))
+
+# x less the mean of each row or column.
+centred <- function(x, margin = 2L, na.rm = FALSE) {
+  x - repeated(reduce_margin(x, "mean", margin, na.rm), margin, dim(x))
+}
+
+# The variance of each row or column, as R values.
+margin_variances <- function(x, margin, na.rm) {
+  counts <- reduce_margin(!is.na(x), "sum", margin)[]
+  squares <- centred(x, margin, na.rm)^2
+  if (na.rm) squares[is.na(x)] <- 0
+  out <- reduce_margin(squares, "sum", margin)[] / (counts - 1)
+  out[counts < if (na.rm) 2 else max(2, dim(x)[[3L - margin]])] <- NA
+  out
+}
+
+# Base R names the two rows of ranges after the other side, unless that has labels.
+range_labels <- function(labels, margin) {
+  other <- labels[3L - margin]
+  out <- c(if (is.null(other[[1L]])) other else list(NULL), labels[margin])
+  if (!is.null(names(out)) || any(lengths(out) > 0L)) out
+}
+
+# What apply() gives for the function `name`.
+apply_on_device <- function(x, margin, name, na.rm) {
+  each <- function(reduction, of = x, skip = na.rm) reduce_margin(of, reduction, margin, skip)[]
+  if (name %in% c("any", "all")) {
+    truth <- as_truth(x)
+    reduction <- if (name == "any") "max" else "min"
+    known <- each(reduction, truth, TRUE) == 1
+    known[is.na(known)] <- name == "all"
+    known[!na.rm & known == (name == "all") & is.na(each(reduction, truth))] <- NA
+    return(known)
+  }
+  out <- switch(name,
+    var = margin_variances(x, margin, na.rm),
+    sd = sqrt(margin_variances(x, margin, na.rm)),
+    range = rbind(each("min"), each("max")),
+    each(name)
+  )
+  if (name %in% c("min", "max", "range") && na.rm && anyNA(out)) {
+    warn("no non-missing values in a row or column; returning infinite extremes")
+    none <- c(min = Inf, max = -Inf)[if (name == "range") 1:2 else name]
+    out[is.na(out)] <- rep_len(none, length(out))[is.na(out)]
+  }
+  if (name == "range") dimnames(out) <- range_labels(dimnames(x), margin)
+  if (name == "sum" && is_whole(x)) integers_if_they_fit(out) else out
+}
+
+#' @rdname clstats-margins
+#' @export
+setMethod("apply", "clMatrix", function(X, MARGIN, FUN, ..., simplify = TRUE) {
+  FUN <- as_error_of("argument", match.fun(FUN))
+  name <- known_name(FUN, c(
+    "sum", "mean", "prod", "min", "max", "range", "any", "all", "var", "sd"
+  ))
+  only_na_rm <- ...length() == 0L || identical(names(list(...)), "na.rm")
+  on_device <- !is.null(name) && only_na_rm && isTRUE(simplify) && length(X) > 0L &&
+    is_number(MARGIN) && MARGIN %in% 1:2
+  if (!on_device) {
+    return(base::apply(X[], MARGIN, FUN, ..., simplify = simplify))
+  }
+  apply_on_device(X, MARGIN, name, check_flag(c(..., FALSE)[[1L]], "na.rm"))
+})

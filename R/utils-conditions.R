@@ -1,0 +1,60 @@
+# The call through which the user entered the package.
+user_call <- function() {
+  package <- topenv(environment(user_call))
+  call <- NULL
+  for (frame in rev(seq_len(sys.nframe()))) {
+    home <- topenv(environment(sys.function(frame)))
+    if (identical(home, package)) {
+      call <- sys.call(frame)
+    } else if (!isBaseNamespace(home)) {
+      break
+    }
+  }
+  without_values(call)
+}
+
+# do.call() and the group Summary put values in a call. A condition must not keep them alive, print
+# them, or carry them to another process.
+without_values <- function(call) {
+  for (k in seq_along(call)) {
+    short <- is.atomic(call[[k]]) && length(call[[k]]) <= 6L
+    if (!short && !is.language(call[[k]]) && !is.null(call[[k]])) {
+      call[[k]] <- as.name(sprintf("<%s>", class(call[[k]])[[1L]]))
+    }
+  }
+  call
+}
+
+abort <- function(kind, message, ...) {
+  classes <- c(paste0("clstats_error_", kind), "clstats_error")
+  stop(errorCondition(message, ..., class = classes, call = user_call()))
+}
+
+# `failure` holds the kind, the message and the detail of a C++ exception.
+abort_native <- function(failure) {
+  abort(failure[[1L]], failure[[2L]], detail = failure[[3L]])
+}
+
+warn <- function(messages) {
+  for (message in messages) {
+    warning(warningCondition(message, class = "clstats_warning", call = user_call()))
+  }
+}
+
+# Lets base R judge an argument, and gives its complaint our class.
+as_error_of <- function(kind, expr) {
+  withCallingHandlers(expr, simpleError = function(error) abort(kind, conditionMessage(error)))
+}
+
+# A value as it appears in a message.
+show_value <- function(x) {
+  if (!is.atomic(x) || is.object(x) || length(x) > 6L) {
+    return(sprintf("an object of class \"%s\"", class(x)[[1L]]))
+  }
+  text <- paste(deparse(x, control = NULL), collapse = "")
+  if (nchar(text) > 60L) paste0(substr(text, 1L, 57L), "...") else text
+}
+
+show_count <- function(n) format(n, big.mark = ",", scientific = FALSE, trim = TRUE)
+
+show_choices <- function(choices) paste0("\"", choices, "\"", collapse = ", ")

@@ -1,0 +1,188 @@
+// The table of dissimilarities on the device (inst/kernels/cluster/hclust.cl).
+#include <algorithm>
+#include <iterator>
+#include <numeric>
+
+#include "cluster/hclust_table.h"
+#include "matrix/copy.h"
+#include "runtime/tuning.h"
+
+namespace clstats {
+namespace {
+
+constexpr Size kSlotsPerPart = 1024;  // At least, when few rows must keep the device busy.
+constexpr Size kMostSearchParts = 4096;
+constexpr Size kTableBytesPerRow = 64;  // Beside the triangle.
+
+// Single and complete linkage only compare. The others need double to give the tree of stats.
+DType table_type(const Clustering& task) {
+  const bool compares = task.linkage == Linkage::Single || task.linkage == Linkage::Complete;
+  return compares ? task.triangle.type() : DType::Double;
+}
+
+bool reads_in_place(const Clustering& task) {
+  return task.linkage == Linkage::Single && task.triangle.on_device();
+}
+
+Matrix allocate_table(const Clustering& task) {
+  const Matrix& from = task.triangle;
+  if (reads_in_place(task)) return from;
+  const Kind kind = from.kind().at(Place::Device).of(table_type(task));
+  return from.on_device() ? Matrix::allocate(kind, from.rows(), from.cols(), Layout::Triangle)
+                          : clone(from, kind);
+}
+
+template <typename T>
+class DeviceTable final : public ClusterTable {
+ public:
+  explicit DeviceTable(const Clustering& task)
+      : context_(task.triangle.context()),
+        table_(allocate_table(task)),
+        source_(task.triangle.on_device() ? task.triangle : table_),
+        linkage_(task.linkage),
+        n_(table_.rows()),
+        next_label_(n_),
+        group_(tilings(context_.device(), Work::Light).front().form == Form::Vector
+                   ? 1
+                   : context_.device().group_up_to(256)),
+        listed_(n_),
+        sizes_(context_.upload(std::vector<T>(task.sizes.begin(), task.sizes.end()))),
+        rows_(context_.pool().acquire(n_ * Size{sizeof(cl_int)})),
+        found_(context_.pool().acquire((n_ + kMostSearchParts) * Size{sizeof(Found)})),
+        joins_(context_.pool().acquire(n_ / 2 * Size{sizeof(Joined)})),
+        find_nearest_(kernel("find_nearest")),
+        label_(kernel("label")),
+        update_(kernel("update")) {
+    std::iota(listed_.begin(), listed_.end(), 0);
+    groups_ = context_.upload(listed_);
+    slots_ = context_.upload(listed_);
+  }
+
+  // Fills the table. Returns whether all distances are finite.
+  bool prepare(bool squared) {
+    cl_uint invalid = 0;
+    const Buffer flag = context_.upload(std::vector{invalid});
+    kernel("prepare")
+        .bind(source_.buffer(), linkage_ == Linkage::Single ? Buffer() : table_.buffer(), squared,
+              flag)
+        .launch_over(table_.storage().count());
+    context_.read(flag, &invalid, sizeof invalid);
+    return invalid == 0;
+  }
+
+  std::vector<Nearest> find_nearest(const std::vector<int>& rows) override {
+    const auto count = static_cast<Size>(rows.size());
+    const Size parts = parts_for(count);
+    context_.write(rows_, rows.data(), count * Size{sizeof(cl_int)});
+    run(find_nearest_.bind(table_.buffer(), n_, groups_, slots_, listed(), rows_, parts, found_),
+        count, parts);
+    std::vector<Found> found(count * parts);
+    context_.read(found_, found.data(), count * parts * Size{sizeof(Found)});
+
+    std::vector<Nearest> nearest(count);
+    for (Size at = 0; at < count * parts; ++at) {
+      const Nearest next{found[at].value, found[at].slot};
+      if (next.is_nearer(nearest[at / parts], rows[at / parts])) nearest[at / parts] = next;
+    }
+    return nearest;
+  }
+
+  void join(const std::vector<Join>& joins) override {
+    std::vector<Joined> packed;
+    packed.reserve(joins.size());
+    for (const Join& join : joins) {
+      packed.push_back({static_cast<T>(join.height), static_cast<T>(join.a_size),
+                        static_cast<T>(join.b_size), join.a, join.b});
+      gone_.push_back(join.b);
+    }
+    if (gone_.size() > listed_.size() / 32) drop_gone_slots();
+    const auto count = static_cast<Size>(joins.size());
+    const Size parts = parts_for(count);
+    context_.write(joins_, packed.data(), count * Size{sizeof(Joined)});
+    label_.bind(joins_, next_label_, groups_, sizes_).launch_over(count);
+    run(update_.bind(table_.buffer(), n_, groups_, slots_, listed(), sizes_, joins_, next_label_,
+                     static_cast<Size>(linkage_), parts),
+        count, parts);
+    next_label_ += count;
+  }
+
+  void regroup(const std::vector<int>& groups) override {
+    context_.write(groups_, groups.data(), n_ * Size{sizeof(cl_int)});
+  }
+
+  Size rows_at_once() const override { return context_.device().kind == "cpu" ? 2 : 32; }
+
+ private:
+  // The kernels' Nearest and Join.
+  struct Found {
+    T value;
+    cl_int slot;
+  };
+  struct Joined {
+    T height, a_size, b_size;
+    cl_int a, b;
+  };
+
+  Kernel& kernel(const char* name) const {
+    return context_.kernel(ProgramSpec()
+                               .add("cluster/hclust")
+                               .define("X", source_.type())
+                               .define("REAL", table_.type())
+                               .define("GROUP", group_),
+                           name);
+  }
+
+  Size listed() const { return static_cast<Size>(listed_.size()); }
+
+  void drop_gone_slots() {
+    std::sort(gone_.begin(), gone_.end());
+    std::vector<cl_int> used;
+    std::set_difference(listed_.begin(), listed_.end(), gone_.begin(), gone_.end(),
+                        std::back_inserter(used));
+    listed_ = std::move(used);
+    gone_.clear();
+    context_.write(slots_, listed_.data(), listed() * Size{sizeof(cl_int)});
+  }
+
+  Size parts_for(Size rows) const {
+    return std::clamp<Size>(kMostSearchParts / rows, 1, ceil_div(listed(), kSlotsPerPart));
+  }
+
+  void run(Kernel& bound, Size rows, Size parts) const {
+    bound.run_paced(rows * parts, group_, static_cast<double>(ceil_div(listed(), parts)));
+  }
+
+  Context& context_;
+  Matrix table_, source_;
+  Linkage linkage_;
+  Size n_, next_label_, group_;
+  std::vector<cl_int> listed_;  // What `slots_` holds.
+  std::vector<cl_int> gone_;    // Those of them that are no longer used.
+  Buffer sizes_, rows_, found_, joins_, groups_, slots_;
+  Kernel &find_nearest_, &label_, &update_;
+};
+
+template <typename T>
+std::unique_ptr<ClusterTable> prepared_table(const Clustering& task) {
+  auto table = std::make_unique<DeviceTable<T>>(task);
+  if (!table->prepare(task.squared)) return nullptr;
+  return table;
+}
+
+}  // namespace
+
+bool fits_device(const Clustering& task) {
+  Context& context = task.triangle.context();
+  const DType type = table_type(task);
+  if (type == DType::Double && !context.device().has_double) return false;
+  const Size copy = reads_in_place(task) ? 0 : task.triangle.storage().count() * size_of(type);
+  const Size all = copy + (task.triangle.rows() + kMostSearchParts) * kTableBytesPerRow;
+  return copy <= context.device().max_buffer && all <= context.pool().room(all);
+}
+
+std::unique_ptr<ClusterTable> device_table(const Clustering& task) {
+  return table_type(task) == DType::Double ? prepared_table<double>(task)
+                                           : prepared_table<float>(task);
+}
+
+}  // namespace clstats

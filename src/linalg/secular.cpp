@@ -1,0 +1,125 @@
+#include "linalg/secular.h"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "linalg/lapack.h"
+#include "runtime/thread_pool.h"
+
+namespace clstats {
+namespace {
+
+constexpr double kDeflationTolerance = 0x1p-51;
+
+// Rows of a square problem that are worth a thread.
+Size secular_grain(Size order) { return std::max<Size>(1, 64 * kKiB / std::max<Size>(1, order)); }
+
+}  // namespace
+
+RankOneUpdate::RankOneUpdate(std::vector<double> d, std::vector<double> z, double rho)
+    : order_(static_cast<Size>(d.size())) {
+  const double square = std::inner_product(z.begin(), z.end(), z.begin(), 0.0);
+  for (double& element : z) element /= std::sqrt(square);
+  deflate(d, z, rho * square);
+  const std::vector<Pair> roots = find_roots(rho * square);
+  if (roots.size() > 2) refit_weights(roots);
+  pairs_.insert(pairs_.end(), roots.begin(), roots.end());
+  std::stable_sort(pairs_.begin(), pairs_.end(),
+                   [](const Pair& a, const Pair& b) { return a.value > b.value; });
+}
+
+// Sets aside the elements with a negligible weight, and one of each two that nearly coincide, after
+// rotating its weight into the other.
+void RankOneUpdate::deflate(std::vector<double>& d, std::vector<double>& z, double rho) {
+  std::vector<Size> increasing(order_);
+  std::iota(increasing.begin(), increasing.end(), 0);
+  std::stable_sort(increasing.begin(), increasing.end(),
+                   [&d](Size a, Size b) { return d[a] < d[b]; });
+
+  for (const Size k : increasing) {
+    if (rho * std::abs(z[k]) <= kDeflationTolerance) {
+      pairs_.push_back({d[k], k});
+      continue;
+    }
+    if (!elements_.empty()) {
+      const Size last = elements_.back();
+      const double length = std::hypot(z[last], z[k]);
+      const double c = z[k] / length;
+      const double s = -z[last] / length;
+      const double apart = d[k] - d[last];
+      if (std::abs(apart * c * s) <= kDeflationTolerance) {
+        rotations_.push_back({last, k, c, s});
+        pairs_.push_back({d[last] + apart * s * s, last});
+        d[k] -= apart * s * s;
+        z[k] = length;
+        elements_.pop_back();
+      }
+    }
+    elements_.push_back(k);
+  }
+  for (const Size k : elements_) {
+    poles_.push_back(d[k]);
+    weights_.push_back(z[k]);
+  }
+}
+
+std::vector<RankOneUpdate::Pair> RankOneUpdate::find_roots(double rho) {
+  const auto count = static_cast<int>(poles_.size());
+  std::vector<Pair> roots(count);
+  if (count <= 2) few_vectors_.resize(roots.size() * roots.size());
+  parallel_for(count, secular_grain(count), [&](Range piece) {
+    std::vector<double> gaps(count);
+    for (Size k = piece.begin; k < piece.end; ++k) {
+      const auto number = static_cast<int>(k + 1);
+      int info = 0;
+      double value = 0;
+      dlaed4_(&count, &number, poles_.data(), weights_.data(), gaps.data(), &rho, &value, &info);
+      require_convergence(info);
+      const Size pole = k + 1 < count && std::abs(gaps[k + 1]) < std::abs(gaps[k]) ? k + 1 : k;
+      roots[k] = {value, k, pole, -gaps[pole]};
+      if (count <= 2) std::copy(gaps.begin(), gaps.end(), few_vectors_.begin() + k * count);
+    }
+  });
+  return roots;
+}
+
+// The weights, up to a common factor, for which the computed roots are exact.
+void RankOneUpdate::refit_weights(const std::vector<Pair>& roots) {
+  const auto count = static_cast<Size>(roots.size());
+  parallel_for(count, secular_grain(count), [&](Range piece) {
+    for (Size i = piece.begin; i < piece.end; ++i) {
+      double product = -gap(i, roots[i]);
+      for (Size k = 0; k < count; ++k) {
+        if (k != i) product *= gap(i, roots[k]) / (poles_[i] - poles_[k]);
+      }
+      weights_[i] = std::copysign(std::sqrt(product), weights_[i]);
+    }
+  });
+}
+
+void RankOneUpdate::write_vector(Size k, double* into) const {
+  const Pair& pair = pairs_[k];
+  const auto count = static_cast<Size>(poles_.size());
+  std::fill_n(into, order_, 0.0);
+  if (pair.pole < 0) {
+    into[pair.element] = 1;
+  } else {
+    double square = 0;
+    for (Size i = 0; i < count; ++i) {
+      const double value =
+          count <= 2 ? few_vectors_[pair.element * count + i] : weights_[i] / gap(i, pair);
+      into[elements_[i]] = value;
+      square += value * value;
+    }
+    const double scale = 1 / std::sqrt(square);
+    for (const Size element : elements_) into[element] *= scale;
+  }
+  for (auto turn = rotations_.rbegin(); turn != rotations_.rend(); ++turn) {
+    const double first = into[turn->first];
+    into[turn->first] = turn->cosine * first - turn->sine * into[turn->second];
+    into[turn->second] = turn->sine * first + turn->cosine * into[turn->second];
+  }
+}
+
+}  // namespace clstats

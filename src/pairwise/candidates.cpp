@@ -1,0 +1,112 @@
+#include "pairwise/candidates.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "matrix/copy.h"
+
+namespace clstats {
+namespace {
+
+constexpr Size kSlotsPerLaunch = 2048;
+
+template <typename T>
+Buffer filled_buffer(Context& context, Size count, T value) {
+  const Size bytes = count * Size{sizeof value};
+  Buffer buffer = context.pool().acquire(bytes);
+  context.fill(buffer, {0, bytes}, &value, sizeof value);
+  return buffer;
+}
+
+Matrix allocate_lists(Context& context, DType type, Size queries, Size capacity) {
+  return Matrix::allocate({&context, Place::Device, type}, queries, capacity, Layout::Dense,
+                          "It holds candidates: ask for fewer neighbours, or free some memory.");
+}
+
+}  // namespace
+
+// With all bits set a bound is NaN, in either type. The tiled loop reads bounds up to a whole cell.
+CandidateLists::CandidateLists(Context& context, DType real, Size queries, Size k, Size capacity)
+    : context_(context),
+      k_(k),
+      values_(allocate_lists(context, real, queries, capacity)),
+      indices_(allocate_lists(context, DType::Integer, queries, capacity)),
+      counts_(filled_buffer(context, queries, cl_uint{0})),
+      pruned_(filled_buffer(context, queries, cl_uint{0})),
+      bounds_(filled_buffer(context, round_up(queries, kCell), cl_long{-1})),
+      bound_indices_(filled_buffer(context, queries, std::numeric_limits<cl_int>::max())),
+      verdicts_(filled_buffer(context, ceil_div(queries, kCell), cl_uint{0})) {}
+
+QueryCells CandidateLists::all_cells() const {
+  QueryCells cells;
+  for (Size top = 0; top < values_.rows(); top += kCell) cells.push_back(static_cast<cl_int>(top));
+  return cells;
+}
+
+Kernel& CandidateLists::bind(Kernel& kernel) const {
+  return kernel.bind(values_.buffer(), indices_.buffer(), counts_, pruned_, bounds_, bound_indices_,
+                     verdicts_, values_.rows(), values_.cols());
+}
+
+void CandidateLists::clear_verdicts() const {
+  const cl_uint none = 0;
+  context_.fill(verdicts_, {0, ceil_div(values_.rows(), kCell) * Size{sizeof none}}, &none,
+                sizeof none);
+}
+
+std::vector<cl_uint> CandidateLists::verdicts() const {
+  std::vector<cl_uint> found(ceil_div(values_.rows(), kCell));
+  context_.read(verdicts_, found.data(), static_cast<Size>(found.size() * sizeof(cl_uint)));
+  return found;
+}
+
+Size CandidateLists::longest(const QueryCells& cells) const {
+  std::vector<cl_uint> counts(values_.rows());
+  context_.read(counts_, counts.data(), values_.rows() * Size{sizeof(cl_uint)});
+  Size most = 0;
+  for (const cl_int top : cells) {
+    const Range rows = part(top, kCell, values_.rows());
+    most = std::max<Size>(most, *std::max_element(counts.begin() + top, counts.begin() + rows.end));
+  }
+  return std::min(most, values_.cols());
+}
+
+Kernel& CandidateLists::bind_heap(const char* name, const Buffer& tops) const {
+  const ProgramSpec spec = ProgramSpec()
+                               .add("pairwise/candidates")
+                               .add("pairwise/heap")
+                               .define("REAL", values_.type())
+                               .define("CELL", kCell);
+  return bind(context_.kernel(spec, name)).bind_more(tops);
+}
+
+void CandidateLists::run_heap(Kernel& kernel, const QueryCells& cells, Range slots) const {
+  const Size group = context_.device().group_up_to(64);
+  kernel.run_paced(static_cast<Size>(cells.size()) * kCell / group, group,
+                   static_cast<double>(slots.size()));
+}
+
+void CandidateLists::prune(const QueryCells& cells, const Slack& slack, bool afresh) const {
+  const Buffer tops = context_.upload(cells);
+  for (Size first = 0; first < values_.cols(); first += kSlotsPerLaunch) {
+    const Range slots = part(first, kSlotsPerLaunch, values_.cols());
+    run_heap(bind_heap("prune", tops)
+                 .bind_more(k_, slots.begin, slots.end, afresh, slack.norms,
+                            Real{values_.type(), slack.rounding}, slack.rooted),
+             cells, slots);
+  }
+}
+
+void CandidateLists::deliver(const Neighbours& result, Range rows) const {
+  const QueryCells cells = all_cells();
+  const Buffer tops = context_.upload(cells);
+  for (Size end = k_; end > 1; end -= kSlotsPerLaunch) {
+    const Range slots{std::max<Size>(1, end - kSlotsPerLaunch), end};
+    run_heap(bind_heap("sort_heap", tops).bind_more(slots.begin, slots.end), cells, slots);
+  }
+  const Range all{0, rows.size()}, first{0, k_};
+  copy_elements(indices_.block(all, first), result.indices.block(rows, first));
+  copy_elements(values_.block(all, first), result.distances.block(rows, first));
+}
+
+}  // namespace clstats

@@ -1,0 +1,58 @@
+// The candidates for a block of queries, on the device (inst/kernels/pairwise/candidates.cl and
+// heap.cl).
+#pragma once
+
+#include <vector>
+
+#include "pairwise/select_nearest.h"
+
+namespace clstats {
+
+// Cells of queries, by their first rows.
+using QueryCells = std::vector<cl_int>;
+
+// The bits of a cell's verdict, as in lists.cl.
+constexpr cl_uint kRepeat = 1, kDistrust = 2, kRepair = 4;
+
+// How far listed values may lie from direct sums. By default they are direct sums.
+struct Slack {
+  Buffer norms;  // The queries' squared lengths, unless those are 1.
+  double rounding = 0;
+  bool rooted = false;
+};
+
+class CandidateLists {
+ public:
+  CandidateLists(Context& context, DType real, Size queries, Size k, Size capacity);
+
+  // Device memory for each query.
+  static Size bytes(Size capacity) { return capacity * 12 + 32; }
+
+  QueryCells all_cells() const;
+
+  // Binds LIST_PARAMETERS, which come first.
+  Kernel& bind(Kernel& kernel) const;
+
+  void clear_verdicts() const;
+  std::vector<cl_uint> verdicts() const;
+
+  // The most entries in a list of these cells.
+  Size longest(const QueryCells& cells) const;
+
+  // Keeps the entries that may be among the first k. `afresh` says that old values have changed.
+  void prune(const QueryCells& cells, const Slack& slack, bool afresh) const;
+
+  // Sorts the lists, which must hold k direct sums each, into `rows` of the result.
+  void deliver(const Neighbours& result, Range rows) const;
+
+ private:
+  Kernel& bind_heap(const char* name, const Buffer& tops) const;
+  void run_heap(Kernel& kernel, const QueryCells& cells, Range slots) const;
+
+  Context& context_;
+  Size k_;
+  Matrix values_, indices_;
+  Buffer counts_, pruned_, bounds_, bound_indices_, verdicts_;
+};
+
+}  // namespace clstats

@@ -1,0 +1,19 @@
+// Exact nearest neighbours, without storing the distances.
+#pragma once
+
+#include "pairwise/metrics.h"
+
+namespace clstats {
+
+// Host matrices with a row for each query and k columns, nearest first.
+struct Neighbours {
+  Matrix indices;    // Integer: rows of the data, from 1.
+  Matrix distances;  // Double.
+};
+
+// Without `query`, the queries are the data's rows, and none is its own neighbour. Ties go to the
+// lower index, and NA comes last. k is from 1 to the number of candidates.
+Neighbours nearest_neighbours(const Matrix& data, const Matrix* query, Size k,
+                              const Method& method);
+
+}  // namespace clstats

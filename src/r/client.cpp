@@ -1,0 +1,106 @@
+#include "r/client.h"
+
+namespace clstats {
+namespace {
+
+constexpr std::chrono::milliseconds kProgressInterval(200);
+
+// A compact vector, such as 1:n, gets its elements when they are first asked for.
+SEXP lay_out(void* vector) {
+  DATAPTR_RO(static_cast<SEXP>(vector));
+  return R_NilValue;
+}
+
+}  // namespace
+
+// R works a setting out again only when its option has changed, because that takes as long as a
+// small operation.
+SEXP RClient::read_setting(const char* name) {
+  Setting& known = settings_[name];
+  if (known.symbol == nullptr) known.symbol = Rf_install((std::string("clstats.") + name).c_str());
+  SEXP option = Rf_GetOption1(known.symbol);
+  if (known.value.isNULL() || option != known.option) {
+    const Rcpp::Shield<SEXP> key(Rf_mkString(name));
+    known.value = protect_jumps([&] { return call_package("setting", {key}); });
+    known.option = option;
+  }
+  return known.value;
+}
+
+RClient& r_client() {
+  static auto* instance = new RClient;
+  return *instance;
+}
+
+Client& client() { return r_client(); }
+
+double RClient::number(const char* setting) { return Rcpp::as<double>(read_setting(setting)); }
+
+std::string RClient::string(const char* setting) {
+  return Rcpp::as<std::string>(read_setting(setting));
+}
+
+void RClient::prepare_drivers() {
+  protect_jumps([] { return call_package("prepare_drivers"); });
+}
+
+// R has no floats, so they lie in a vector of integers.
+HostAllocation RClient::allocate(DType type, Size count) {
+  const SEXPTYPE stored = type == DType::Double    ? REALSXP
+                          : type == DType::Logical ? LGLSXP
+                                                   : INTSXP;
+  const Rcpp::Shield<SEXP> vector(allocate_vector(stored, count));
+  return hold_vector(vector);
+}
+
+// R drops no object during one call. One full collection destroys those that it has dropped and a
+// second frees their host memory, so a third would find nothing.
+void RClient::collect_garbage(bool full) {
+  if (full_collections_ == 2) return;
+  if (full) ++full_collections_;
+  const Rcpp::Shield<SEXP> all(Rf_ScalarLogical(full ? TRUE : FALSE));
+  protect_jumps([&] { return call_package("collect_garbage", {all}); });
+}
+
+void RClient::check_interrupt() {
+  protect_jumps([] {
+    R_CheckUserInterrupt();
+    return R_NilValue;
+  });
+}
+
+void RClient::report_progress(double share) {
+  const Clock::time_point now = Clock::now();
+  // The clock starts at the first report, which comes after the kernels have been built.
+  if (!std::exchange(timing_, true)) started_ = last_report_ = now;
+  if (now - last_report_ < kProgressInterval) return;
+  last_report_ = now;
+  reported_ = true;
+  const Rcpp::Shield<SEXP> done(Rf_ScalarReal(share));
+  const Rcpp::Shield<SEXP> seconds(
+      Rf_ScalarReal(std::chrono::duration<double>(now - started_).count()));
+  protect_jumps([&] { return call_package("show_progress", {done, seconds}); });
+}
+
+void RClient::end_call(bool succeeded) {
+  full_collections_ = 0;
+  const bool warns = succeeded && !warnings_.empty();
+  SEXP messages = PROTECT(warns ? Rcpp::wrap(warnings_) : R_NilValue);
+  warnings_.clear();
+  timing_ = false;
+  if (std::exchange(reported_, false)) call_package("end_progress");
+  if (warns) call_package("warn", {messages});
+  UNPROTECT(1);
+}
+
+HostAllocation hold_vector(SEXP vector) {
+  if (ALTREP(vector) != 0) protect_allocation(lay_out, vector);
+  return {std::make_shared<Rcpp::RObject>(vector),
+          static_cast<char*>(const_cast<void*>(DATAPTR_RO(vector)))};
+}
+
+SEXP held_vector(const HostAllocation& memory) {
+  return *static_cast<Rcpp::RObject*>(memory.owner.get());
+}
+
+}  // namespace clstats

@@ -1,0 +1,100 @@
+// Entry points that describe platforms and devices, and what a context has done.
+#include "r/boundary.h"
+#include "runtime/tuning.h"
+
+namespace clstats {
+namespace {
+
+// A named R list, built a field at a time.
+class Record {
+ public:
+  template <typename T>
+  Record& add(const char* name, const T& value) {
+    fields_.push_back(Rcpp::RObject(Rcpp::wrap(value)), name);
+    return *this;
+  }
+  Record& add(const char* name, Size value) { return add(name, static_cast<double>(value)); }
+  Rcpp::List list() const { return fields_; }
+
+ private:
+  Rcpp::List fields_;
+};
+
+Rcpp::List cpp_platforms() {
+  Rcpp::List all;
+  for (const Platform& platform : inventory().platforms) {
+    all.push_back(Record()
+                      .add("name", platform.name)
+                      .add("vendor", platform.vendor)
+                      .add("version", platform.version)
+                      .add("extensions", platform.extensions)
+                      .list());
+  }
+  return all;
+}
+CLSTATS_ENTRY(cpp_platforms);
+
+Rcpp::List cpp_devices() {
+  Rcpp::List all;
+  for (const Device& device : inventory().devices) {
+    all.push_back(
+        Record()
+            .add("platform", device.platform + 1)
+            .add("kind", device.kind)
+            .add("name", device.name)
+            .add("vendor", device.vendor)
+            .add("extensions", device.extensions)
+            .add("architecture", device.architecture)
+            .add("compute_units", device.compute_units)
+            .add("clock_mhz", device.clock_mhz)
+            .add("memory", device.memory)
+            .add("max_buffer", device.max_buffer)
+            .add("local_memory", device.local_memory)
+            .add("max_group", device.max_group)
+            .add("max_items", std::vector<double>(device.max_items.begin(), device.max_items.end()))
+            .add("available", device.available)
+            .add("has_double", device.has_double)
+            .add("shares_host_memory", device.shares_host_memory)
+            .list());
+  }
+  return all;
+}
+CLSTATS_ENTRY(cpp_devices);
+
+std::string cpp_load_failure(const std::string& library) { return load_failure(library); }
+CLSTATS_ENTRY(cpp_load_failure);
+
+void cpp_synchronize() { finish_all(); }
+CLSTATS_ENTRY(cpp_synchronize);
+
+std::vector<std::string> cpp_forms(int context) {
+  return offered_forms(Context::get(context).device());
+}
+CLSTATS_ENTRY(cpp_forms);
+
+std::vector<std::string> cpp_programs(int context) { return Context::get(context).program_ids(); }
+CLSTATS_ENTRY(cpp_programs);
+
+Rcpp::List cpp_usage(int number, bool reset) {
+  Context& context = Context::get(number);
+  if (reset) {
+    context.pool().reset();
+    context.usage() = {};
+  }
+  const Usage& usage = context.usage();
+  return Record()
+      .add("in_use", context.pool().in_use())
+      .add("held", context.pool().held())
+      .add("peak", context.pool().peak())
+      .add("uploaded", usage.uploaded)
+      .add("downloaded", usage.downloaded)
+      .add("launches", usage.launches)
+      .add("compiled", usage.compiled)
+      .add("longest_launch", usage.longest_launch)
+      .add("form", usage.form)
+      .list();
+}
+CLSTATS_ENTRY(cpp_usage);
+
+}  // namespace
+}  // namespace clstats

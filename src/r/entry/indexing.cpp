@@ -1,0 +1,59 @@
+// Entry points for views, and for reading and writing chosen elements.
+#include "matrix/copy.h"
+#include "r/boundary.h"
+
+namespace clstats {
+namespace {
+
+// `chosen` holds positions from 1 or NA, or is NULL for all of them.
+Index index_from_r(SEXP chosen, Size extent) {
+  if (chosen == R_NilValue) return {{0, extent}, {}};
+  std::vector<Size> list(XLENGTH(chosen));
+  bool consecutive = true;
+  for (R_xlen_t k = 0; k < XLENGTH(chosen); ++k) {
+    // An integer NA is negative, and a real one fails the comparison too.
+    const double position = TYPEOF(chosen) == INTSXP ? INTEGER_ELT(chosen, k) : REAL_ELT(chosen, k);
+    list[k] = position >= 1 ? static_cast<Size>(position) - 1 : -1;
+    consecutive = consecutive && list[0] >= 0 && list[k] == list[0] + k;
+  }
+  if (list.empty()) return {};
+  if (consecutive) return {{list.front(), list.back() + 1}, {}};
+  return {{}, std::move(list)};
+}
+
+Selection selection_from_r(const Matrix& x, SEXP rows, SEXP cols) {
+  return {index_from_r(rows, x.rows()), index_from_r(cols, x.cols())};
+}
+
+// The bounds count from 1 and are inclusive.
+Matrix cpp_block(const Matrix& x, Size top, Size bottom, Size left, Size right) {
+  return x.block({top - 1, bottom}, {left - 1, right});
+}
+CLSTATS_ENTRY(cpp_block);
+
+Matrix cpp_transposed(const Matrix& x) { return x.transposed(); }
+CLSTATS_ENTRY(cpp_transposed);
+
+Matrix cpp_reshaped(const Matrix& x, Size rows, Size cols) { return x.reshaped(rows, cols); }
+CLSTATS_ENTRY(cpp_reshaped);
+
+Matrix cpp_whole(const Matrix& x) { return x.whole(); }
+CLSTATS_ENTRY(cpp_whole);
+
+// To be read at once: the result may be a view.
+Matrix cpp_extract(const Matrix& x, SEXP rows, SEXP cols) {
+  const Selection chosen = selection_from_r(x, rows, cols);
+  if (x.is_strided() && chosen.rows.list.empty() && chosen.cols.list.empty()) {
+    return x.block(chosen.rows.range, chosen.cols.range);
+  }
+  return gather(x, chosen, x.type());
+}
+CLSTATS_ENTRY(cpp_extract);
+
+void cpp_assign(const Matrix& x, SEXP rows, SEXP cols, const Matrix& values, DType type) {
+  assign(x, selection_from_r(x, rows, cols), values, type);
+}
+CLSTATS_ENTRY(cpp_assign);
+
+}  // namespace
+}  // namespace clstats

@@ -1,0 +1,111 @@
+// Entry points that make, describe, copy and read back matrices.
+#include "r/objects.h"
+
+#include "matrix/copy.h"
+#include "r/client.h"
+#include "runtime/error.h"
+
+namespace clstats {
+namespace {
+
+DType type_of_vector(SEXP values) {
+  switch (TYPEOF(values)) {
+    case LGLSXP:
+      return DType::Logical;
+    case INTSXP:
+      return DType::Integer;
+    case REALSXP:
+      return DType::Double;
+    default:
+      throw Error(ErrorKind::Internal, "The values are neither numeric nor logical.");
+  }
+}
+
+Kind readable_kind(const Matrix& x) {
+  return x.kind().at(Place::Host).of(x.type() == DType::Float ? DType::Double : x.type());
+}
+
+// `values` is an R vector or a pointer, and is recycled.
+Matrix cpp_construct(SEXP values, Size rows, Size cols, Kind kind) {
+  const bool from_vector = TYPEOF(values) != EXTPTRSXP;
+  const Size count = from_vector ? XLENGTH(values) : from_r<Matrix>(values).size();
+  const bool exact =
+      static_cast<double>(count) == static_cast<double>(rows) * static_cast<double>(cols);
+  if (!from_vector) {
+    const Matrix x = from_r<Matrix>(values);
+    if (x.rows() == rows && x.cols() == cols) return clone(x, kind);
+    return exact ? copy_as(x.reshaped(rows, cols), kind) : recycle(x, kind, rows, cols);
+  }
+  const Matrix x = borrow_vector(values, exact ? rows : count, exact ? cols : 1, *kind.context);
+  return exact ? strided_as(x, kind) : recycle(x, kind, rows, cols);
+}
+CLSTATS_ENTRY(cpp_construct);
+
+// The R vector that holds the elements, after giving it `attributes`, a named list.
+SEXP with_attributes(const Matrix& host, SEXP attributes) {
+  SEXP vector = held_vector(host.storage().host.memory);
+  SEXP names = Rf_getAttrib(attributes, R_NamesSymbol);
+  return protect_jumps([&] {
+    for (R_xlen_t k = 0; k < Rf_xlength(attributes); ++k) {
+      Rf_setAttrib(vector, Rf_installChar(STRING_ELT(names, k)), VECTOR_ELT(attributes, k));
+    }
+    return vector;
+  });
+}
+
+SEXP cpp_values(const Matrix& x, SEXP attributes) {
+  return with_attributes(copy_as(x, readable_kind(x)), attributes);
+}
+CLSTATS_ENTRY(cpp_values);
+
+// The lower triangle. One that is already in an R vector is lent, not copied: it gets `attributes`
+// only the first time, and the write gate keeps it from changing.
+SEXP cpp_triangle(const Matrix& x, SEXP attributes) {
+  if (x.on_device() || x.type() == DType::Float) {
+    return with_attributes(clone(x, readable_kind(x)), attributes);
+  }
+  const bool lent = std::exchange(x.storage().host.visible, true);
+  SEXP vector = with_attributes(x, lent ? R_NilValue : attributes);
+  MARK_NOT_MUTABLE(vector);
+  return vector;
+}
+CLSTATS_ENTRY(cpp_triangle);
+
+// In the order of `describe` in R/class-objects.R. It follows each write in place, so it must not
+// fail.
+Rcpp::NumericVector cpp_describe(const Matrix& x) {
+  return {static_cast<double>(x.rows()),
+          static_cast<double>(x.cols()),
+          static_cast<double>(x.context().number()),
+          static_cast<double>(x.on_device()),
+          static_cast<double>(x.type()) + 1,
+          static_cast<double>(x.is_triangle() && x.is_whole())};
+}
+CLSTATS_ENTRY(cpp_describe);
+
+// Unlike identical(), this tells a vector from an equal one that was made later.
+bool cpp_same_object(SEXP x, SEXP y) { return x == y; }
+CLSTATS_ENTRY(cpp_same_object);
+
+// What R keeps beside the values, such as dimnames. It is shared and saved with the pointer.
+SEXP cpp_metadata(SEXP pointer) { return R_ExternalPtrTag(pointer); }
+CLSTATS_ENTRY(cpp_metadata);
+
+void cpp_set_metadata(SEXP pointer, SEXP notes) {
+  from_r<Matrix>(pointer);
+  MARK_NOT_MUTABLE(notes);
+  R_SetExternalPtrTag(pointer, notes);
+}
+CLSTATS_ENTRY(cpp_set_metadata);
+
+}  // namespace
+
+Matrix borrow_vector(SEXP values, Size rows, Size cols, Context& context) {
+  Matrix x = Matrix::borrow(context, type_of_vector(values), hold_vector(values), rows, cols);
+  // An ALTREP vector may move its elements later.
+  if (ALTREP(values) != 0) return copy_as(x, x.kind());
+  MARK_NOT_MUTABLE(values);
+  return x;
+}
+
+}  // namespace clstats

@@ -1,0 +1,83 @@
+#include "random/draws.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "matrix/copy.h"
+#include "matrix/pipeline.h"
+#include "random/streams.h"
+
+namespace clstats {
+namespace {
+
+// The draws of one work-item: enough to repay its jump, but few enough to occupy the device.
+Size draws_per_item(const Device& device, Size cells) {
+  return std::clamp<Size>(cells / (device.compute_units * 4096), 32, 256);
+}
+
+// Nothing after the launch waits for the device, so the caller's remaining work overlaps it.
+Matrix launch_draws(const Matrix& out, const Distribution& distribution, const Matrix& states,
+                    Size grid_rows) {
+  Context& context = out.context();
+  const Size grid_cols = states.rows() / grid_rows;
+  const Size rounds = ceil_div(out.rows(), grid_rows);
+  const Size turns = ceil_div(out.cols(), grid_cols);
+
+  const Size draws = draws_per_item(context.device(), out.size());
+  const Size tile_cols = ceil_div(turns, ceil_div(turns, draws));
+  const Size tile_rows = std::clamp<Size>(draws / turns, 1, rounds);
+  const Size tiles_down = ceil_div(rounds, tile_rows);
+  const Size streams_per_item = distribution.law == Law::Normal ? 2 : 1;
+  const Size items = std::min(grid_rows, out.rows()) * tiles_down *
+                     ceil_div(std::min(grid_cols, out.cols()), streams_per_item) *
+                     ceil_div(turns, tile_cols);
+
+  Kernel& kernel = context.kernel(jumping_program()
+                                      .add("random/draws")
+                                      .define("OUT", out.type())
+                                      .define("LAW", static_cast<Size>(distribution.law)),
+                                  "draw");
+  const Buffer jumps = upload_jumps(context, rounds * turns);
+  const DType real = promote(out.type(), DType::Float);
+  const Size group = std::min<Size>(128, kernel.max_group());
+  kernel
+      .bind(out.buffer(), out.offset(), out.leading_dim(), out.rows(), out.cols(), states.buffer(),
+            states.offset(), grid_rows, grid_cols, jumps, turns, tile_rows, tile_cols, tiles_down,
+            Real{real, distribution.shift}, Real{real, distribution.scale},
+            Real{real, distribution.least}, Real{real, distribution.most})
+      .run_paced(ceil_div(items, group), group, static_cast<double>(tile_rows * tile_cols + 32),
+                 [](double share) { client().report_progress(share); });
+  return advanced_states(states, jumps, rounds * turns);
+}
+
+template <typename T>
+Distribution bounded_uniform(double min, double max) {
+  const auto low = static_cast<T>(min);
+  const auto high = static_cast<T>(max);
+  const T least = std::nextafter(low, high);
+  const T most = std::nextafter(high, low);
+  const bool open = least <= most;
+  return {Law::Bounded, min, max - min, open ? least : low, open ? most : high};
+}
+
+}  // namespace
+
+Distribution Distribution::uniform(double min, double max, DType type) {
+  if (min == 0 && max == 1) return {};
+  return type == DType::Float ? bounded_uniform<float>(min, max)
+                              : bounded_uniform<double>(min, max);
+}
+
+Matrix fill_random(const Matrix& out, const Distribution& distribution, const Matrix& states,
+                   Size grid_rows) {
+  out.context().require_same(states.context());
+  if (out.size() == 0) return states;
+  Matrix current = contiguous(strided_as(states, states.kind().at(Place::Device)));
+  open_for_writing(out, out.type());
+  write_block(out, {0, out.rows()}, {0, out.cols()}, false, [&](const Matrix& to) {
+    current = launch_draws(to, distribution, current, grid_rows);
+  });
+  return current;
+}
+
+}  // namespace clstats

@@ -1,0 +1,250 @@
+# A catalogue of every family of operation, with base R's answers. The tests of kernels, faults and leaks
+# take it, as do tools/oclgrind, tools/sanitize and tools/gctorture.
+
+# Functions that make the values. `n` counts rows, `p` columns, and `order` a square's side.
+catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
+  list(
+    x = function() random_matrix(n, p),
+    y = function() random_matrix(n + 2L, p, seed = 2L),
+    target = function() random_matrix(n, p, seed = 3L), # A failed call may leave it partly changed.
+    gaps = function() sprinkle(random_matrix(n, p), NA, 0.02),
+    flags = function() sprinkle(1 * random_matrix(n, p, "logical"), Inf, 0.02),
+    signs = function() random_matrix(n, p, "logical"),
+    whole = function() random_matrix(n, p, "integer"),
+    ties = function() random_matrix(n, p)[rep_len(1:3, n), ],
+    broad = function() random_matrix(n, 33L),
+    wide = function() random_matrix(4L, 513L),
+    tall = function() random_matrix(515L, 3L),
+    apart = function() as.matrix(stats::dist(random_matrix(n, 2L))),
+    spd = function() with_spectrum(seq(2, 1, length.out = order), symmetric = TRUE),
+    square = function() with_spectrum(seq(1.1, 0.9, length.out = order)),
+    slim = function() with_spectrum(seq(2, 1, length.out = order), rows = order + 3L, cols = order),
+    streams = function() {
+      setBaseCreator()
+      unname(createStreamsCpu(8L))
+    },
+    big = function() random_matrix(600L, 500L),
+    many = function() random_matrix(300L, 3L),
+    big_spd = function() 0.5^abs(outer(1:1030, 1:1030, "-"))
+  )
+}
+
+# R drops the class of an error in an argument of an S4 generic, so no call here nests inside one.
+#
+# `call` runs on objects of the package and `base` on R's values. `view` makes their results
+# comparable. `room` limits device memory, so that host matrices go through in blocks.
+operation <- function(call, base, view = identity, room = NULL, needs_double = FALSE) {
+  call <- substitute(call)
+  base <- if (missing(base)) call else substitute(base)
+  list(call = call, base = base, view = view, room = room, needs_double = needs_double)
+}
+
+pair_distances <- function(a, b, ...) {
+  as.matrix(stats::dist(rbind(a, b), ...))[seq_len(nrow(a)), -seq_len(nrow(a))]
+}
+
+least_three <- function(d) t(apply(d, 1L, function(row) sort(row)[1:3]))
+
+others_distances <- function(a) as.matrix(stats::dist(a)) + diag(Inf, nrow(a))
+
+uniforms <- function(streams, shape) dealt(streams, shape, c(4, 2))$z / 2^31
+
+normals <- function(streams, shape) {
+  u <- uniforms(streams, shape)
+  odd <- seq(1L, ncol(u), 2L)
+  radius <- sqrt(-2 * log(u[, odd]))
+  angle <- 2 * pi * u[, odd + 1L]
+  u[, c(odd, odd + 1L)] <- cbind(radius * cos(angle), radius * sin(angle))
+  u
+}
+
+table_statistics <- function(totals) {
+  tables <- withr::with_seed(1L, stats::r2dtable(500L, totals, totals))
+  list(sim = vapply(tables, function(table) -sum(lfactorial(table)), 0))
+}
+
+sample_product <- function(a) {
+  family <- if (inherits(a, "vclMatrix")) "vclMatrix" else "gpuMatrix"
+  objects <- c(A = family, B = family, C = family)
+  roles <- setup_opencl(objects, c("IN", "IN", "OUT"), rep(list("iMatMult"), 3L))
+  file <- system.file("CL", "basic_gemm.cl", package = "clstats")
+  out <- get(family)(0L, ncol(a), ncol(a))
+  custom_opencl(file, roles, "integer", envir = new.env())(t(a), a, out)
+  out
+}
+
+complex_like <- function(x, values) {
+  make <- if (inherits(x, "vclMatrix")) vclMatrix else gpuMatrix
+  make(values, type = if (typeof(x) == "float") "fcomplex" else "dcomplex")
+}
+
+scores_of <- function(x) {
+  withr::local_pdf(NULL)
+  qqnormGpu(x)$x
+}
+
+tree_heights <- function(tree) {
+  list(tree$height, stats::cophenetic(structure(tree, class = "hclust")))
+}
+
+catalogue <- list(
+  construct = operation(vclMatrix(1:3, 30, 7) + vclMatrix(2L, 30, 7), matrix(1:3, 30, 7) + 2L),
+  read = operation(x[]),
+  copy = operation(deepcopy(x), x),
+  save = operation(unserialize(serialize(x, NULL))[]),
+  save_version_2 = operation(unserialize(serialize(x, NULL, version = 2))[]),
+  extract = operation(x[c(3, 1, NA), -2]),
+  view = operation(block(x, 2, 5, 2, 3)[], x[2:5, 2:3]),
+  assign = operation(`[<-`(x, c(3, 1), 2:3, value = 1:4)),
+  widen = operation(`[<-`(whole, 2, value = 0.5)),
+  mask = operation(`[<-`(whole, signs, value = 0.5)),
+  bind = operation(rbind(x, y)),
+  permute = operation(permute(x, 2, c(2:ncol(x), 1)), x[, c(2:ncol(x), 1)]),
+  transpose = operation(t(x)),
+  arithmetic = operation(exp(x) * gaps),
+  integers = operation(whole + 1L),
+  choose = operation(ifelse(x > 0, x, 0)),
+  sweep = operation(sweep(x, 2, seq_len(ncol(x)))),
+  in_place = operation(inplace(`*`, target, x), target * x),
+  complex = operation(complex_like(x, matrix(1:6 + 1i, 2)) / 2i, matrix(1:6 + 1i, 2) / 2i),
+  summaries = operation(list(sum(gaps, na.rm = TRUE), prod(x / 99 + 1), max(x), which.min(x))),
+  margins = operation(list(rowSums(x), colMeans(x))),
+  cumulate = operation(cumsum(whole)),
+  which = operation(which(signs)),
+  product = operation(x %*% t(y)),
+  symmetric_product = operation(tcrossprod(x)),
+  deep_product = operation(crossprod(tall)),
+  vector_product = operation(x %*% seq_len(ncol(x))),
+  gemm = operation(gemm(x, diag(ncol(x)), target, 2, 1), 2 * x + target),
+  covariance = operation(cov(x)),
+  euclidean = operation(as.dist(dist(x)), dist(x)),
+  euclidean_broad = operation(dist(broad), as.matrix(dist(broad))),
+  maximum = operation(distance(x, y, "maximum"), pair_distances(x, y, "maximum")),
+  canberra = operation(as.dist(dist(gaps, "canberra")), dist(gaps, "canberra")),
+  binary = operation(suppressWarnings(as.dist(dist(flags, "binary")))),
+  minkowski_sliced = operation(as.dist(dist(wide, "minkowski", p = 2.5))),
+  correlation = operation(dist(x, "correlation"), 1 - cor(t(x))),
+  neighbours = operation(knnGpu(x, y, 3)$nn.dist, least_three(pair_distances(y, x))),
+  tied_neighbours = operation(knnGpu(ties, k = 3)$nn.dist, least_three(others_distances(ties))),
+  far_neighbours = operation(
+    knnGpu(x * 1e30, k = 3)$nn.dist, least_three(others_distances(x * 1e30))
+  ),
+  complete = operation(hclust(apart), hclust(as.dist(apart)), tree_heights),
+  single = operation(hclust(apart, "single"), hclust(as.dist(apart), "single"), tree_heights),
+  ward = operation(hclust(apart, "ward.D2"), hclust(as.dist(apart), "ward.D2"), tree_heights),
+  tree_of_triangle = operation(do.call(hclust, list(dist(x), "average")), view = tree_heights),
+  centroid = operation(hclust(apart, "centroid"), hclust(as.dist(apart), "centroid"), tree_heights),
+  cholesky = operation(chol(spd)),
+  solve = operation(solve(square)),
+  determinant = operation(det(square)),
+  least_squares = operation(qr.solve(slim, seq_len(nrow(slim)))),
+  eigen = operation(eigen(spd), view = function(e) e$vectors %*% (e$values * t(e$vectors))),
+  svd = operation(svd(slim), view = function(s) list(s$d, s$u %*% (s$d * t(s$v)))),
+  streams = operation(dim(createStreamsGpu(70)), c(70, 12)),
+  uniform = operation(runifGpu(67:66, streams, c(4, 2), max = 2), 2 * uniforms(streams, 67:66)),
+  normal = operation(rnormGpu(c(67, 6), streams, c(4, 2)), normals(streams, c(67, 6))),
+  exponential = operation(rexpGpu(67, 1, streams, c(4, 2)), -log(uniforms(streams, c(67, 1)))),
+  quantiles = operation(scores_of(x), stats::qqnorm(x, plot.it = FALSE)$x),
+  fisher = operation(
+    fisher.sim(diag(2, 3), 200, streams, c(4, 2), returnStatistics = TRUE),
+    table_statistics(c(2, 2, 2)), function(test) sort(unique(round(test$sim, 4L))),
+    needs_double = TRUE
+  ),
+  custom = operation(sample_product(whole), crossprod(whole))
+)
+
+# Work that is large enough for threads and for several blocks.
+large_operations <- list(
+  large_transfer = operation(vclMatrix(big)[], big),
+  large_extract = operation(big[600:1, ]),
+  blocked_arithmetic = operation(big * big, room = 4e6),
+  blocked_margins = operation(list(rowSums(big), max(big), cumsum(big)), room = 4e6),
+  blocked_transpose = operation(t(big), room = 4e6),
+  blocked_product = operation(tcrossprod(many), room = 8e5),
+  blocked_distances = operation(as.dist(dist(many)), room = 8e5),
+  blocked_neighbours = operation(
+    knnGpu(many, k = 3)$nn.dist, least_three(others_distances(many)),
+    room = 1.5e6
+  ),
+  tree_on_host = operation(hclust(apart), hclust(as.dist(apart)), tree_heights, room = 1e4),
+  unseeded_fisher = operation(fisher.sim(diag(2, 3), 200)$simNum, 200, needs_double = TRUE)
+)
+
+# Work that is too slow to repeat for every fault, but has points where it can be interrupted.
+slow_operations <- list(
+  long_cholesky = operation(chol(big_spd)),
+  long_determinant = operation(determinant(big_spd)$modulus),
+  long_fill = operation(length(vclMatrix(1L, 2^13 + 1, 2^13)), 2^26 + 2^13),
+  many_streams = operation(nrow(createStreamsCpu(2^20)), 2^20)
+)
+
+in_r <- function(x) {
+  if (is.list(x)) lapply(x, in_r) else if (isS4(x)) x[] else x
+}
+
+# Whether each part of `got` is that of `wanted`, to within rounding of its largest value.
+is_near <- function(got, wanted, type) {
+  if (is.list(wanted)) {
+    return(length(got) == length(wanted) && all(mapply(is_near, got, wanted, type)))
+  }
+  length(got) == length(wanted) && all(is.na(got) == is.na(wanted)) &&
+    max(abs(c(got) - c(wanted)), na.rm = TRUE) <=
+      tolerance_for(type) * max(abs(wanted), na.rm = TRUE)
+}
+
+# One stop in one family and type, as functions: to make new inputs, to run on them, and to say
+# whether they are intact and whether a result is right.
+prepare_stop <- function(stop, family, type, data = catalogue_data()) {
+  home <- environment(prepare_stop)
+  values <- lapply(data[intersect(names(data), all.vars(stop$call))], function(make) {
+    x <- make()
+    if (is.double(x)) stored_as(x, type) else x
+  })
+  wanted <- stop$view(eval(stop$base, values, home))
+  kept <- setdiff(names(values), "target")
+  list(
+    inputs = function() {
+      lapply(values, function(x) matrix_families[[family]](x, type = if (is.double(x)) type))
+    },
+    run = function(inputs) {
+      limited <- !is.null(stop$room) && family == "gpuMatrix"
+      limit <- if (limited) clstats:::usage()$in_use + stop$room
+      old <- options(gpuR.default.type = type, clrng.type = type, clstats.memory_limit = limit)
+      on.exit(options(old))
+      eval(stop$call, inputs, home)
+    },
+    is_intact = function(inputs) identical(in_r(inputs[kept]), values[kept]),
+    is_right = function(result) is_near(stop$view(in_r(result)), wanted, type)
+  )
+}
+
+possible_stops <- function(stops) {
+  Filter(function(stop) !stop$needs_double || deviceHasDouble(), stops)
+}
+
+# Returns what went wrong, as text.
+run_catalogue <- function(families, types, stops = catalogue, data = catalogue_data()) {
+  stops <- possible_stops(stops)
+  plan <- expand.grid(names(stops), families, types, stringsAsFactors = FALSE)
+  as.character(unlist(.mapply(dots = unname(plan), MoreArgs = NULL, function(name, family, type) {
+    job <- prepare_stop(stops[[name]], family, type, data)
+    verdict <- tryCatch(
+      if (!job$is_right(job$run(job$inputs()))) "the result is wrong",
+      error = conditionMessage
+    )
+    sprintf("%s (%s, %s): %s", name, family, type, verdict)
+  })))
+}
+
+# As in_fresh_r(), but `f` also sees the tests' helpers, and the functions of these `libraries`.
+in_r_with_helpers <- function(f, args = list(), env = character(), libraries = character()) {
+  environment(f) <- globalenv()
+  start <- function(f, args, helpers, libraries) {
+    options(clstats.threads = 2, cli.progress_show_after = Inf)
+    for (library in libraries) dyn.load(library)
+    for (helper in helpers) source(helper)
+    do.call(f, args)
+  }
+  helpers <- normalizePath(Sys.glob(testthat::test_path("helper-*.R")))
+  in_fresh_r(start, list(f, args, helpers, libraries), env)
+}

@@ -1,0 +1,93 @@
+# A driver with double precision accepts a stray double in a float kernel, so clang stands in for
+# one without.
+find_clang <- function() {
+  found <- Sys.which(c("clang", paste0("clang-", 30:11)))
+  found <- found[nzchar(found)]
+  if (length(found) == 0L && nzchar(Sys.getenv("CLSTATS_REQUIRE_DEVICE"))) {
+    stop("There is no clang, but CLSTATS_REQUIRE_DEVICE is set.", call. = FALSE)
+  }
+  skip_if(length(found) == 0L, "no clang")
+  found[[1L]]
+}
+
+# What clang objects to. A double literal is only a warning, so warnings count.
+complaints <- function(source, options = character(), fp64 = FALSE) {
+  file <- withr::local_tempfile(fileext = ".cl")
+  writeLines(source, file)
+  flags <- c(
+    "-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-fsyntax-only", "-Werror",
+    "-Wno-constant-logical-operand", # Build options are constants.
+    "-Xclang", paste0("-cl-ext=", if (fp64) "+" else "-", "cl_khr_fp64"), options, file
+  )
+  said <- suppressWarnings(system2(find_clang(), shQuote(flags), stdout = TRUE, stderr = TRUE))
+  c(said, attr(said, "status"))
+}
+
+# A device without double precision is never given these files.
+double_only <- c(
+  "random/fisher", "tile/forms/mma", "tile/forms/vector", "pairwise/metrics/angle",
+  "pairwise/metrics/gram", "pairwise/metrics/product"
+)
+
+test_that("clang notices a double literal or type", {
+  kernel <- function(value) sprintf("__kernel void f(__global float* x) { *x *= %s; }", value)
+  expect_identical(complaints(kernel("0.1f")), character())
+  expect_match(complaints(kernel("0.1")), "double", all = FALSE)
+  expect_match(complaints(kernel("(double)3")), "double", all = FALSE)
+})
+
+test_that("every float kernel compiles for a device without double precision", {
+  skip_without_device("float")
+  find_clang()
+  ran <- in_r_with_helpers(function() {
+    list(found = run_catalogue("vclMatrix", "float"), programs = clstats:::built_programs())
+  }, env = c(CLSTATS_HIDE_FP64 = "1"))
+  expect_identical(ran$found, character())
+  used <- character()
+  for (words in strsplit(trimws(ran$programs), " ")) {
+    files <- words[!startsWith(words, "-D")]
+    source <- unlist(lapply(file.path(kernel_dir(), paste0(files, ".cl")), readLines))
+    said <- complaints(source, c("-DUSES_DOUBLE=0", setdiff(words, files)))
+    expect_identical(said, character(), info = paste(words, collapse = " "))
+    used <- c(used, files)
+  }
+
+  all <- sub("[.]cl$", "", list.files(kernel_dir(), "[.]cl$", recursive = TRUE))
+  expect_identical(
+    setdiff(all, c(used, double_only)), character(),
+    info = "Add a stop that uses each of these files to the catalogue in helper-catalogue.R."
+  )
+})
+
+# What goes wrong at these stops of the catalogue, on PoCL with the variables `...` and empty caches.
+catalogue_on_pocl <- function(stops, ..., form = NULL) {
+  skip_without_pocl()
+  skip_without_device("double")
+  in_r_with_helpers(function(stops, form) {
+    options(clstats.cache_dir = "", clstats.form = form)
+    setContext(grep("pocl", listContexts()$platform, ignore.case = TRUE)[[1L]])
+    run_catalogue("vclMatrix", "double", catalogue[stops], catalogue_data(order = 70L))
+  }, list(stops, form), c(POCL_CACHE_DIR = withr::local_tempdir(), ...))
+}
+
+test_that("loops that hold barriers are right however PoCL forms its work-groups", {
+  stops <- c("determinant", "cholesky", "eigen", "product")
+  found <- catalogue_on_pocl(stops, POCL_WORK_GROUP_METHOD = "loops", form = "portable")
+  expect_identical(found, character())
+})
+
+test_that("elimination needs work-groups of two items, and says so", {
+  expect_identical(catalogue_on_pocl("determinant", POCL_MAX_WORK_GROUP_SIZE = "2"), character())
+  expect_match(catalogue_on_pocl("determinant", POCL_MAX_WORK_GROUP_SIZE = "1"), "groups of one item")
+})
+
+test_that("users' kernels can include the generator", {
+  folder <- system.file("include", package = "clstats")
+  skip_if(folder == "", "installed without headers")
+  header <- readLines(file.path(folder, "clstats", "mrg31k3p.cl"))
+  example <- sub("^//", "", grep("^//   ", header, value = TRUE))
+  expect_match(example, "__kernel", all = FALSE)
+  expect_identical(complaints(example, c("-I", folder)), character())
+  in_double <- sub("mrg31k3p_float", "mrg31k3p_double", example)
+  expect_identical(complaints(in_double, c("-I", folder), fp64 = TRUE), character())
+})
