@@ -8,11 +8,12 @@ jobs <- c(
   "Product, 8192" = "8192, the four",
   "Product, 1024" = "1024",
   "Tall crossprod" = "`crossprod` of",
-  "chol" = "`chol`", "solve" = "`solve`", "qr" = "`qr`", "eigen" = "`eigen`", "svd" = "`svd`",
+  "chol" = "`chol`", "solve" = "`solve`", "qr" = "`qr`", "eigen" = "`eigen`",
+  "svd, against gesvdp" = "`svd`",
   "Uniform numbers" = "Uniforms", "Normal numbers" = "Normals"
 )
 
-page <- readLines("docs/performance.md")
+page <- readLines("docs/performance.md", encoding = "UTF-8")
 
 # The first figure of a cell, as a rate.
 rate_in <- function(cell) {
@@ -22,10 +23,11 @@ rate_in <- function(cell) {
   switch(figure[[1L]][[3L]], ms = 1000 / value, s = 1 / value, value)
 }
 
-ratios <- rev(vapply(jobs, function(start) {
-  cells <- strsplit(page[startsWith(page, paste("|", start))][[1L]], "|", fixed = TRUE)[[1L]]
-  rate_in(cells[[3L]]) / rate_in(cells[[4L]])
-}, 0))
+cells <- rev(lapply(jobs, function(start) {
+  strsplit(page[startsWith(page, paste("|", start))][[1L]], "|", fixed = TRUE)[[1L]]
+}))
+ratios <- vapply(cells, function(row) rate_in(row[[3L]]) / rate_in(row[[4L]]), 0)
+other_run <- vapply(cells, function(row) grepl("\u2020", row[[4L]], fixed = TRUE), NA)
 
 dir.create("man/figures", showWarnings = FALSE)
 png("man/figures/performance.png", 1100L, 700L, res = 130L)
@@ -40,5 +42,6 @@ rect(1, rows - 0.35, ratios, rows + 0.35, col = c("grey65", "#1f6fb2")[1L + (rat
 abline(v = 1)
 text(ratios, rows, signif(ratios, 2L), pos = 2L + 2L * (ratios > 1))
 axis(1L, c(0.1, 0.3, 1, 3, 10, 30), c("0.1", "0.3", "1", "3", "10", "30"))
-axis(2L, rows, names(ratios), tick = FALSE)
+axis(2L, rows, paste0(names(ratios), ifelse(other_run, " *", "")), tick = FALSE)
+if (any(other_run)) legend("bottomright", "* Timed in another run", bty = "n")
 invisible(dev.off())
