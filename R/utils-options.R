@@ -12,6 +12,7 @@
 #'   given. The default is `"double"` on devices that have it.
 #' * `clstats.cache_dir`: where compiled kernels are kept, or `""` to keep none. The default is
 #'   `tools::R_user_dir("clstats", "cache")`. The folder stays small, and may be shared or deleted.
+#'   Nothing is kept there for the PoCL driver, which has its own cache, in `POCL_CACHE_DIR`.
 #' * `clstats.form`: forces one form of the tiled loop, `"portable"`, `"vector"` (CPU devices) or
 #'   `"matrix"` (NVIDIA data-centre cards), for tests and benchmarks.
 #' * `clstats.tuning`: the path of a table of tile sizes to use instead of
@@ -76,6 +77,8 @@ setting <- function(name) {
     memory_limit = option_number("clstats.memory_limit", Inf),
     threads = option_number("clstats.threads", default_threads()),
     cache_dir = option_string("clstats.cache_dir", default_cache_dir()),
+    # For tests of the disk cache on a machine whose only driver is PoCL.
+    cache_pocl = as.double(isTRUE(getOption("clstats.cache_pocl"))),
     form = option_string("clstats.form", ""),
     tuning = option_string("clstats.tuning", file.path(kernel_dir(), "tuning.csv")),
     kernel_dir = kernel_dir()

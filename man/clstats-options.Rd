@@ -18,6 +18,7 @@ If it is set before the device is first used, it also limits the PoCL driver.
 given. The default is \code{"double"} on devices that have it.
 \item \code{clstats.cache_dir}: where compiled kernels are kept, or \code{""} to keep none. The default is
 \code{tools::R_user_dir("clstats", "cache")}. The folder stays small, and may be shared or deleted.
+Nothing is kept there for the PoCL driver, which has its own cache, in \code{POCL_CACHE_DIR}.
 \item \code{clstats.form}: forces one form of the tiled loop, \code{"portable"}, \code{"vector"} (CPU devices) or
 \code{"matrix"} (NVIDIA data-centre cards), for tests and benchmarks.
 \item \code{clstats.tuning}: the path of a table of tile sizes to use instead of

@@ -41,6 +41,15 @@ std::string binary_of(cl_program program) {
   return copied ? binary : "";
 }
 
+// Empty if this platform's binaries are not kept. PoCL has a cache of its own, and when asked for a
+// binary it compiles every kernel a second time, for work-groups of any size.
+std::string cache_folder(const Platform& platform) {
+  std::string folder = client().string("cache_dir");
+  const bool is_pocl = platform.name == "Portable Computing Language";
+  if (is_pocl && client().number("cache_pocl") == 0) folder.clear();
+  return folder;
+}
+
 }  // namespace
 
 Compiled compile_source(Context& context, const std::string& source, const std::string& options) {
@@ -105,10 +114,11 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
   }
   const std::string options =
       text("-cl-std=CL1.2 -DUSES_DOUBLE=", spec.uses_double(), spec.options());
-  const std::string key = text(inventory().platforms[device.platform].version, "\n", device.name,
-                               "\n", device.driver, "\n", options, "\n", source, '\0');
+  const Platform& platform = inventory().platforms[device.platform];
+  const std::string key = text(platform.version, "\n", device.name, "\n", device.driver, "\n",
+                               options, "\n", source, '\0');
 
-  const std::string cache = client().string("cache_dir");
+  const std::string cache = cache_folder(platform);
   if (!cache.empty()) {
     if (OwnedProgram cached = from_binary(context, load_cached(cache, key), options)) return cached;
   }

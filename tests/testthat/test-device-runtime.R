@@ -1,7 +1,7 @@
 # Runs a small kernel in a fresh R, and returns how many programs had to be compiled.
 compiled_with_cache <- function(folder) {
   seen <- in_fresh_r(function(folder) {
-    options(clstats.cache_dir = folder)
+    options(clstats.cache_dir = folder, clstats.cache_pocl = TRUE)
     list(values = vclMatrix(1:9, 3)[c(3, 1), 2], compiled = clstats:::usage()$compiled)
   }, list(folder))
   testthat::expect_identical(seen$values, c(6L, 4L))
@@ -28,6 +28,19 @@ test_that("kernels are cached on disk, and a damaged entry is replaced", {
   expect_identical(compiled_with_cache(folder), 0)
 })
 
+test_that("PoCL's programs are left to its own cache", {
+  skip_without_pocl()
+  folder <- withr::local_tempdir()
+  compiled <- in_fresh_r(function(folder) {
+    options(clstats.cache_dir = folder)
+    setContext(grep("pocl", listContexts()$platform, ignore.case = TRUE)[[1L]])
+    vclMatrix(1:9, 3)[c(3, 1), 2]
+    clstats:::usage()$compiled
+  }, list(folder))
+  expect_gt(compiled, 0)
+  expect_identical(list.files(folder), character())
+})
+
 test_that("a cache that cannot be written costs only time", {
   skip_without_device("integer")
   folder <- withr::local_tempdir()
@@ -45,7 +58,7 @@ test_that("processes can fill one cache at the same time", {
   writeLines("mine", file.path(folder, "notes.txt"))
   workers <- lapply(1:2, function(worker) {
     callr::r_bg(function(folder) {
-      options(clstats.cache_dir = folder)
+      options(clstats.cache_dir = folder, clstats.cache_pocl = TRUE)
       clstats::vclMatrix(1:9, 3)[c(3, 1), 2]
     }, list(folder), user_profile = FALSE)
   })
