@@ -11,18 +11,20 @@ die() {
 
 has() { command -v "$1" >/dev/null; }
 
+# One unreachable source fails the update, although the others may hold all that is needed.
+apt_update() {
+  sudo=
+  [ "$(id -u)" -eq 0 ] || sudo=sudo
+  [ -n "${apt_updated:-}" ] || $sudo apt-get update -qq || true
+  apt_updated=yes
+}
+
 # apt_install PACKAGE ...
 apt_install() {
   has apt-get || die "Install this system's counterparts of these Debian packages, then try again:" "  $*"
-  sudo=
-  if [ "$(id -u)" -ne 0 ]; then
-    has sudo || die "Run this as root, then try again:" "  apt-get install $*"
-    sudo=sudo
-  fi
+  [ "$(id -u)" -eq 0 ] || has sudo || die "Run this as root, then try again:" "  apt-get install $*"
   echo "Installing $*"
-  # One unreachable source fails the update, although the others may hold all that is needed.
-  [ -n "${apt_updated:-}" ] || $sudo apt-get update -qq || true
-  apt_updated=yes
+  apt_update
   $sudo env DEBIAN_FRONTEND=noninteractive \
     apt-get install -y -qq --no-install-recommends --no-remove "$@" >/dev/null ||
     die "Could not install $*."
