@@ -1,22 +1,46 @@
-# All distances between the 1,000 earthquakes of `quakes`, on the best device and in base R.
+# All distances between thousands of rows of 300 columns, on the best device and in base R.
 library(clstats, warn.conflicts = FALSE)
+options(cli.progress_show_after = Inf)
 
-timed <- function(job) {
+columns <- 300L
+compared_rows <- 4000L # stats::dist() takes seconds for these, and minutes for the next.
+gpu_rows <- 20000L
+
+timed <- function(job, x) {
+  invisible(gc())
   start <- Sys.time()
-  value <- job()
-  list(value = value, ms = 1000 * as.numeric(Sys.time() - start, units = "secs"))
+  value <- job(x)
+  list(value = value, seconds = as.numeric(Sys.time() - start, units = "secs"))
+}
+on_device <- function(x) as.dist(dist(gpuMatrix(x)))
+random_rows <- function(rows) matrix(stats::rnorm(rows * columns), rows)
+
+count <- function(n) format(n, big.mark = ",", scientific = FALSE)
+report <- function(label, ...) writeLines(sprintf("%-13s%s", paste0(label, ":"), sprintf(...)))
+report_data <- function(x) {
+  cat("\n")
+  report("Data", "%s random rows of %d columns, %s distances",
+    count(nrow(x)), ncol(x), count(choose(nrow(x), 2))
+  )
 }
 
-x <- scale(quakes)
-on_device <- function() as.dist(dist(gpuMatrix(x)))
-first <- timed(on_device)
-ours <- timed(on_device)
-base <- timed(function() stats::dist(x))
+report("Device", "%s (%s)", currentDevice()$device, deviceType())
+set.seed(1)
+x <- random_rows(compared_rows)
+report_data(x)
+first <- timed(on_device, x)$seconds
+ours <- timed(on_device, x)
+report("clstats", "%.3g s, from R to R (first call, with start-up: %.3g s)", ours$seconds, first)
+base <- timed(stats::dist, x)
+report("stats::dist", "%.3g s", base$seconds)
+report("Ratio", "%.1f times as fast; largest difference %.2g, in distances of about %.0f",
+  base$seconds / ours$seconds, max(abs(ours$value - base$value)), mean(base$value)
+)
 
-writeLines(c(
-  sprintf("Data:               quakes, %d rows of %d columns", nrow(x), ncol(x)),
-  sprintf("Device:             %s (%s)", currentDevice()$device, deviceType()),
-  sprintf("Time:               %.1f ms (first call, with start-up: %.0f ms)", ours$ms, first$ms),
-  sprintf("stats::dist:        %.1f ms", base$ms),
-  sprintf("Largest difference: %.3g", max(abs(ours$value - base$value)))
-))
+if (deviceType() == "gpu") {
+  x <- random_rows(gpu_rows)
+  report_data(x)
+  report("clstats", "%.3g s, from R to R", timed(on_device, x)$seconds)
+  scaled <- base$seconds * choose(gpu_rows, 2) / choose(compared_rows, 2)
+  report("stats::dist", "not run; at its pace above, an estimated %.0f s", scaled)
+}
