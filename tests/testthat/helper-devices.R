@@ -1,11 +1,15 @@
-# CLSTATS_REQUIRE_DEVICE turns a missing device into a failure, so that CI cannot pass by skipping.
-skip_without_device <- function(type = "double") {
-  if (nrow(listContexts()) == 0L) {
-    if (nzchar(Sys.getenv("CLSTATS_REQUIRE_DEVICE"))) {
-      stop("There is no OpenCL device, but CLSTATS_REQUIRE_DEVICE is set.", call. = FALSE)
-    }
-    testthat::skip("no OpenCL device")
+# For what a test needs and CI has. CLSTATS_REQUIRE_DEVICE turns the skip into a failure, so that CI
+# cannot pass by skipping.
+skip_or_fail_if <- function(lacking, reason, details = NULL) {
+  if (lacking && nzchar(Sys.getenv("CLSTATS_REQUIRE_DEVICE"))) {
+    problem <- paste("CLSTATS_REQUIRE_DEVICE is set, so this test may not skip:", reason)
+    stop(paste(c(problem, details), collapse = "\n"), call. = FALSE)
   }
+  testthat::skip_if(lacking, reason)
+}
+
+skip_without_device <- function(type = "double") {
+  skip_or_fail_if(nrow(listContexts()) == 0L, "no OpenCL device")
   testthat::skip_if(type == "double" && !deviceHasDouble(), "no double precision")
 }
 

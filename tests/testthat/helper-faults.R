@@ -125,8 +125,9 @@ sweep_faults <- function(stops, family, type, kinds = names(fault_kinds)) {
 # Calls `f` in a new R that has the library of faults preloaded.
 in_faulty_r <- function(f, args = list()) {
   testthat::skip_on_cran()
+  testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "needs Linux")
   library <- build_faults()
-  testthat::skip_if(is.null(library), "needs Linux and a C++ compiler")
+  skip_or_fail_if(is.null(library), "no C++ compiler")
   preload <- trimws(paste(library, Sys.getenv("LD_PRELOAD")))
   in_r_with_helpers(f, args, c(LD_PRELOAD = preload), library)
 }

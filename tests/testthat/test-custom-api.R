@@ -40,8 +40,9 @@ built <- new.env()
 compiled_client <- function(type = "float") {
   skip_without_device(type)
   testthat::skip_on_cran()
-  if (is.null(built$possible)) built$possible <- !is.null(build_library(probe)$path)
-  testthat::skip_if_not(built$possible, "R cannot compile against OpenCL, ViennaCL and Eigen here")
+  if (is.null(built$probe)) built$probe <- build_library(probe)
+  reason <- "R cannot compile against OpenCL, ViennaCL and Eigen here"
+  skip_or_fail_if(is.null(built$probe$path), reason, built$probe$log)
   if (is.null(built$library)) {
     client <- build_library(readLines(testthat::test_path("fixtures", "client.cpp")))
     if (is.null(client$path)) stop(paste(client$log, collapse = "\n"), call. = FALSE)

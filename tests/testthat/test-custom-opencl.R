@@ -245,7 +245,7 @@ test_that("custom_opencl() refuses what is not a file of kernels or a table of a
 test_that("the generator's example draws from streams as runifGpu() does", {
   skip_without_device("float")
   header <- system.file("include", "clstats", "mrg31k3p.cl", package = "clstats")
-  skip_if(header == "", "installed without headers")
+  skip_or_fail_if(header == "", "installed without headers")
   path <- local_kernel_file(sub("^//", "", grep("^//   ", readLines(header), value = TRUE)))
   objects <- c(streams = "vclMatrix", heads = "vclVector")
   coins <- custom_from(path, objects, c("INOUT", "OUT"), "integer", "coins")

@@ -3,10 +3,7 @@
 find_clang <- function() {
   found <- Sys.which(c("clang", paste0("clang-", 30:11)))
   found <- found[nzchar(found)]
-  if (length(found) == 0L && nzchar(Sys.getenv("CLSTATS_REQUIRE_DEVICE"))) {
-    stop("There is no clang, but CLSTATS_REQUIRE_DEVICE is set.", call. = FALSE)
-  }
-  skip_if(length(found) == 0L, "no clang")
+  skip_or_fail_if(length(found) == 0L, "no clang")
   found[[1L]]
 }
 
@@ -83,7 +80,7 @@ test_that("elimination needs work-groups of two items, and says so", {
 
 test_that("users' kernels can include the generator", {
   folder <- system.file("include", package = "clstats")
-  skip_if(folder == "", "installed without headers")
+  skip_or_fail_if(folder == "", "installed without headers")
   header <- readLines(file.path(folder, "clstats", "mrg31k3p.cl"))
   example <- sub("^//", "", grep("^//   ", header, value = TRUE))
   expect_match(example, "__kernel", all = FALSE)
