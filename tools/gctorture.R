@@ -1,6 +1,6 @@
-# The run of tools/gctorture: Rscript tools/gctorture.R BORROWER
+# The run of tools/gctorture: Rscript tools/gctorture.R API-CLIENT
 source("tools/catalogue.R")
-borrower <- dyn.load(commandArgs(trailingOnly = TRUE))
+api_client <- dyn.load(commandArgs(trailingOnly = TRUE))
 
 tortured <- function(code, on = TRUE) {
   before <- gctorture(on)
@@ -13,7 +13,7 @@ reached <- character()
 native_call <- .Call
 unlockBinding(".Call", baseenv())
 assign(".Call", envir = baseenv(), function(.NAME, ...) { # nolint: object_name_linter.
-  if (!is.list(.NAME) || !.NAME$dll[["name"]] %in% c("clstats", "borrower")) {
+  if (!is.list(.NAME) || !.NAME$dll[["name"]] %in% c("clstats", "api-client")) {
     return(native_call(.NAME, ...))
   }
   list(...)
@@ -51,8 +51,8 @@ others <- expression(
   identical(tortured(unserialize(serialize(x, NULL, version = 2)))[], x[]),
   error_class(vclMatrix(0, 1e9, 1e9)) == "clstats_error_memory",
   inherits(tryCatch(sqrt(-x), warning = identity), "clstats_warning"),
-  .Call(borrower$first_element, gpuMatrix(x)) == 1,
-  .Call(borrower$first_element, x) == "type"
+  .Call(api_client$first_element, gpuMatrix(x)) == 1,
+  .Call(api_client$first_element, x) == "type"
 )
 
 # Host matrices differ, for the glue, in being R's vectors.

@@ -9,7 +9,7 @@ type <- if (deviceHasDouble()) "double" else "float"
 
 # tile_rows, tile_cols, part_rows, part_cols, step, stages, width
 candidates <- list(
-  matrix = c(
+  mma = c(
     "128,128,64,32,16,3,1", "128,128,64,32,16,4,1", "128,128,32,64,16,3,1", "128,128,64,32,16,3,2",
     "128,128,64,32,32,2,1", "128,64,64,32,16,3,1", "128,64,32,32,16,3,1", "64,64,32,32,16,3,1",
     "64,64,32,32,16,2,1", "64,64,32,32,16,3,2"
@@ -60,7 +60,7 @@ time_row <- function(row, job, expected) {
 works <- commandArgs(trailingOnly = TRUE)
 works <- match.arg(if (length(works) > 0L) works else names(jobs), names(jobs), several.ok = TRUE)
 for (work in works) {
-  forms <- setdiff(clstats:::offered_forms(), if (work %in% c("light", "heavy")) "matrix")
+  forms <- setdiff(clstats:::offered_forms(), if (work %in% c("light", "heavy")) "mma")
   expected <- utils::tail(jobs[[work]](), c(200L, 200L))
   rows <- unlist(lapply(forms, function(form) paste(work, form, candidates[[form]], sep = ",")))
   times <- vapply(rows, function(row) {
