@@ -1,27 +1,31 @@
 // The routines of R's LAPACK that solve small and reduced problems on the host. None uses the BLAS
-// beyond single vectors, and all are safe on any thread.
+// beyond single vectors, and all are safe on any thread. Each throws if it does not converge.
+//
+// `d` is the diagonal of a matrix of order n, and `e` is its off-diagonal, which is destroyed.
 #pragma once
 
-#include <cstddef>
+#include <vector>
 
-#include "runtime/error.h"
-
-extern "C" {
-// One root of a secular equation.
-void dlaed4_(const int* n, const int* i, const double* d, const double* z, double* delta,
-             const double* rho, double* root, int* info);
-// The singular values of a bidiagonal matrix.
-void dlasq1_(const int* n, double* d, double* e, double* work, int* info);
-// The eigenvalues of a tridiagonal matrix, without and with vectors.
-void dsterf_(const int* n, double* d, double* e, int* info);
-void dsteqr_(const char* vectors, const int* n, double* d, double* e, double* z, const int* ldz,
-             double* work, int* info, std::size_t vectors_length);
-}
+#include "runtime/size.h"
 
 namespace clstats {
 
-inline void require_convergence(int info) {
-  if (info != 0) throw Error(ErrorKind::Convergence, "The iteration did not converge.");
-}
+namespace lapack {
+
+// Root k, from 0, of the secular equation of diag(d) + rho z z'. For n > 2 `delta` receives
+// d - root, and otherwise the eigenvector.
+double laed4(Size n, Size k, const double* d, const double* z, double rho, double* delta);
+
+// Overwrites d with the singular values of a bidiagonal matrix, decreasing (dqds). `e` has room
+// for n elements.
+void lasq1(Size n, double* d, double* e);
+
+// Overwrites d with the eigenvalues of a symmetric tridiagonal matrix, increasing.
+void sterf(Size n, double* d, double* e);
+
+// The same, and returns the eigenvectors as the columns of an n by n matrix.
+std::vector<double> steqr(Size n, double* d, double* e);
+
+}  // namespace lapack
 
 }  // namespace clstats

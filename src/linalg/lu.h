@@ -1,3 +1,4 @@
+// The LU factorisation with partial pivoting (LAPACK's getrf), by recursive blocks of columns.
 #pragma once
 
 #include <vector>
@@ -6,12 +7,12 @@
 
 namespace clstats {
 
-struct Exchanges {
-  std::vector<int> order;  // The original place of each row, from 0.
-  bool odd;                // Whether their number is.
+struct RowPermutation {
+  std::vector<int> order;  // The original position of each row, from 0.
+  bool odd;                // Whether the number of row interchanges is.
 };
 
 // Overwrites a square matrix with U, and with L less its unit diagonal.
-Exchanges lu(const Matrix& a);
+RowPermutation lu(const Matrix& a);
 
 }  // namespace clstats

@@ -22,15 +22,15 @@ RankOneUpdate::RankOneUpdate(std::vector<double> d, std::vector<double> z, doubl
   const double square = std::inner_product(z.begin(), z.end(), z.begin(), 0.0);
   for (double& element : z) element /= std::sqrt(square);
   deflate(d, z, rho * square);
-  const std::vector<Pair> roots = find_roots(rho * square);
+  const std::vector<Eigenpair> roots = find_roots(rho * square);
   if (roots.size() > 2) refit_weights(roots);
   pairs_.insert(pairs_.end(), roots.begin(), roots.end());
   std::stable_sort(pairs_.begin(), pairs_.end(),
-                   [](const Pair& a, const Pair& b) { return a.value > b.value; });
+                   [](const Eigenpair& a, const Eigenpair& b) { return a.value > b.value; });
 }
 
-// Sets aside the elements with a negligible weight, and one of each two that nearly coincide, after
-// rotating its weight into the other.
+// Deflation (laed2) sets aside the elements with a negligible weight, and one of each two that
+// nearly coincide, after a Givens rotation has moved its weight into the other.
 void RankOneUpdate::deflate(std::vector<double>& d, std::vector<double>& z, double rho) {
   std::vector<Size> increasing(order_);
   std::iota(increasing.begin(), increasing.end(), 0);
@@ -47,11 +47,11 @@ void RankOneUpdate::deflate(std::vector<double>& d, std::vector<double>& z, doub
       const double length = std::hypot(z[last], z[k]);
       const double c = z[k] / length;
       const double s = -z[last] / length;
-      const double apart = d[k] - d[last];
-      if (std::abs(apart * c * s) <= kDeflationTolerance) {
+      const double spacing = d[k] - d[last];
+      if (std::abs(spacing * c * s) <= kDeflationTolerance) {
         rotations_.push_back({last, k, c, s});
-        pairs_.push_back({d[last] + apart * s * s, last});
-        d[k] -= apart * s * s;
+        pairs_.push_back({d[last] + spacing * s * s, last});
+        d[k] -= spacing * s * s;
         z[k] = length;
         elements_.pop_back();
       }
@@ -64,18 +64,15 @@ void RankOneUpdate::deflate(std::vector<double>& d, std::vector<double>& z, doub
   }
 }
 
-std::vector<RankOneUpdate::Pair> RankOneUpdate::find_roots(double rho) {
-  const auto count = static_cast<int>(poles_.size());
-  std::vector<Pair> roots(count);
+std::vector<RankOneUpdate::Eigenpair> RankOneUpdate::find_roots(double rho) {
+  const auto count = static_cast<Size>(poles_.size());
+  std::vector<Eigenpair> roots(count);
   if (count <= 2) few_vectors_.resize(roots.size() * roots.size());
-  parallel_for(count, secular_grain(count), [&](Range piece) {
+  parallel_for(count, secular_grain(count), [&](Range chunk) {
     std::vector<double> gaps(count);
-    for (Size k = piece.begin; k < piece.end; ++k) {
-      const auto number = static_cast<int>(k + 1);
-      int info = 0;
-      double value = 0;
-      dlaed4_(&count, &number, poles_.data(), weights_.data(), gaps.data(), &rho, &value, &info);
-      require_convergence(info);
+    for (Size k = chunk.begin; k < chunk.end; ++k) {
+      const double value =
+          lapack::laed4(count, k, poles_.data(), weights_.data(), rho, gaps.data());
       const Size pole = k + 1 < count && std::abs(gaps[k + 1]) < std::abs(gaps[k]) ? k + 1 : k;
       roots[k] = {value, k, pole, -gaps[pole]};
       if (count <= 2) std::copy(gaps.begin(), gaps.end(), few_vectors_.begin() + k * count);
@@ -84,11 +81,11 @@ std::vector<RankOneUpdate::Pair> RankOneUpdate::find_roots(double rho) {
   return roots;
 }
 
-// The weights, up to a common factor, for which the computed roots are exact.
-void RankOneUpdate::refit_weights(const std::vector<Pair>& roots) {
+// The weights, up to a common factor, for which the computed roots are exact (Loewner's formula).
+void RankOneUpdate::refit_weights(const std::vector<Eigenpair>& roots) {
   const auto count = static_cast<Size>(roots.size());
-  parallel_for(count, secular_grain(count), [&](Range piece) {
-    for (Size i = piece.begin; i < piece.end; ++i) {
+  parallel_for(count, secular_grain(count), [&](Range chunk) {
+    for (Size i = chunk.begin; i < chunk.end; ++i) {
       double product = -gap(i, roots[i]);
       for (Size k = 0; k < count; ++k) {
         if (k != i) product *= gap(i, roots[k]) / (poles_[i] - poles_[k]);
@@ -99,7 +96,7 @@ void RankOneUpdate::refit_weights(const std::vector<Pair>& roots) {
 }
 
 void RankOneUpdate::write_vector(Size k, double* into) const {
-  const Pair& pair = pairs_[k];
+  const Eigenpair& pair = pairs_[k];
   const auto count = static_cast<Size>(poles_.size());
   std::fill_n(into, order_, 0.0);
   if (pair.pole < 0) {
@@ -115,10 +112,10 @@ void RankOneUpdate::write_vector(Size k, double* into) const {
     const double scale = 1 / std::sqrt(square);
     for (const Size element : elements_) into[element] *= scale;
   }
-  for (auto turn = rotations_.rbegin(); turn != rotations_.rend(); ++turn) {
-    const double first = into[turn->first];
-    into[turn->first] = turn->cosine * first - turn->sine * into[turn->second];
-    into[turn->second] = turn->sine * first + turn->cosine * into[turn->second];
+  for (auto givens = rotations_.rbegin(); givens != rotations_.rend(); ++givens) {
+    const double first = into[givens->first];
+    into[givens->first] = givens->cosine * first - givens->sine * into[givens->second];
+    into[givens->second] = givens->sine * first + givens->cosine * into[givens->second];
   }
 }
 

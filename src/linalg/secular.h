@@ -1,4 +1,5 @@
-// The eigenproblem of D + rho z z', for a diagonal D and rho >= 0, in host memory.
+// The eigenproblem of D + rho z z', for a diagonal D and rho >= 0, in host memory: the merge
+// step of divide and conquer, as LAPACK's laed1, with the roots of the secular equation from laed4.
 //
 // It follows Gu and Eisenstat (1995): z is computed again from the roots, which makes the vectors
 // orthogonal however close the roots are.
@@ -24,7 +25,7 @@ class RankOneUpdate {
  private:
   // An element of D that is an eigenvalue as it stands, or a root. A root is held as its distance
   // from the nearer pole, so that its distances from all poles are accurate.
-  struct Pair {
+  struct Eigenpair {
     double value;
     Size element;
     Size pole = -1;
@@ -36,9 +37,9 @@ class RankOneUpdate {
   };
 
   void deflate(std::vector<double>& d, std::vector<double>& z, double rho);
-  std::vector<Pair> find_roots(double rho);
-  void refit_weights(const std::vector<Pair>& roots);
-  double gap(Size pole, const Pair& root) const {
+  std::vector<Eigenpair> find_roots(double rho);
+  void refit_weights(const std::vector<Eigenpair>& roots);
+  double gap(Size pole, const Eigenpair& root) const {
     return (poles_[pole] - poles_[root.pole]) - root.shift;
   }
 
@@ -46,7 +47,7 @@ class RankOneUpdate {
   std::vector<Size> elements_;  // Those that take part in the secular equation, by increasing pole.
   std::vector<double> poles_, weights_;
   std::vector<Rotation> rotations_;
-  std::vector<Pair> pairs_;
+  std::vector<Eigenpair> pairs_;
   std::vector<double> few_vectors_;  // For one or two poles, where LAPACK gives the vectors.
 };
 

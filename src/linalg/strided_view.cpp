@@ -1,99 +1,29 @@
 #include "linalg/strided_view.h"
 
-#include <algorithm>
-#include <cmath>
-
-#include "matrix/copy.h"
-#include "matrix/select.h"
+#include <utility>
 
 namespace clstats {
-namespace {
 
-Matrix over_values(Context& context, const std::vector<double>& values) {
-  char* data = reinterpret_cast<char*>(const_cast<double*>(values.data()));
-  return Matrix::borrow(context, DType::Double, {nullptr, data}, static_cast<Size>(values.size()),
-                        1);
-}
-
-}  // namespace
-
-Grid Grid::block(Range part_rows, Range part_cols) const {
-  Grid view = *this;
-  view.offset += part_rows.begin * down + part_cols.begin * across;
+StridedView StridedView::block(Range part_rows, Range part_cols) const {
+  StridedView view = *this;
+  view.offset += part_rows.begin * row_stride + part_cols.begin * col_stride;
   view.rows = part_rows.size();
   view.cols = part_cols.size();
   return view;
 }
 
-Grid Grid::transposed() const {
-  Grid view = *this;
-  std::swap(view.down, view.across);
+StridedView StridedView::transposed() const {
+  StridedView view = *this;
+  std::swap(view.row_stride, view.col_stride);
   std::swap(view.rows, view.cols);
   return view;
 }
 
-Grid Grid::upside_down() const {
-  Grid view = *this;
-  view.offset += (rows - 1) * down;
-  view.down = -down;
+StridedView StridedView::rows_reversed() const {
+  StridedView view = *this;
+  view.offset += (rows - 1) * row_stride;
+  view.row_stride = -row_stride;
   return view;
-}
-
-ProgramSpec factor_program(const Matrix& x, const char* file, Size group) {
-  return ProgramSpec()
-      .add("linalg/strided_view")
-      .add(std::string("linalg/") + file)
-      .define("REAL", x.type())
-      .define("GROUP", group);
-}
-
-Size split_point(Size count, Size unit, Size most) {
-  return std::min(most, round_up(count / 2, unit));
-}
-
-void pause_after(Context& context, Size done, Size all) {
-  context.keep_in_step();
-  client().report_progress(1 -
-                           std::pow(1 - static_cast<double>(done) / static_cast<double>(all), 3));
-  client().check_interrupt();
-}
-
-Matrix from_values(const std::vector<double>& values, Kind kind) {
-  return copy_as(over_values(*kind.context, values), kind);
-}
-
-std::vector<double> to_values(const Matrix& x) {
-  std::vector<double> values(x.size());
-  copy_elements(contiguous(x), over_values(x.context(), values));
-  return values;
-}
-
-Selection diagonal_of(const Matrix& x, Size row, Size col) {
-  Selection diagonal{{}, {{0, 1}, {}}};
-  for (; row < x.rows() && col < x.cols(); ++row, ++col) {
-    diagonal.rows.list.push_back(row + col * x.rows());
-  }
-  return diagonal;
-}
-
-std::vector<double> read_diagonal(const Matrix& x, Size row, Size col) {
-  return to_values(gather(x.flattened(), diagonal_of(x, row, col), x.type()));
-}
-
-Matrix zeros(Kind kind, Size rows, Size cols) {
-  Matrix out = Matrix::allocate(kind, rows, cols);
-  fill(out, Element{kind.type}.bytes.data());
-  return out;
-}
-
-void overwrite(const Matrix& view, const Matrix& values) {
-  assign(view, everything(view), values, view.type());
-}
-
-void keep_triangle(const Matrix& x, bool lower, bool mirror) {
-  bind_grids(x.context().kernel(factor_program(x, "shape", 1), "keep_triangle"), Grid(x), x.rows(),
-             lower, mirror)
-      .launch_over(x.size());
 }
 
 }  // namespace clstats

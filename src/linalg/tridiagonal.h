@@ -1,4 +1,4 @@
-// Reductions of a square matrix to two or three diagonals, by reflections. The matrix is destroyed.
+// Householder reduction of a symmetric matrix to tridiagonal form (LAPACK's sytrd).
 #pragma once
 
 #include <vector>
@@ -7,17 +7,13 @@
 
 namespace clstats {
 
-// a = left B right', with the two products of reflections given by their vectors. Those of `right`
-// leave the first row alone, and so start at the second.
-struct Condensed {
-  std::vector<double> diagonal, beside;
-  Matrix left, right;
+// a = Q T Q'. The columns of `q` are Q's Householder vectors, from the second row on.
+struct Tridiagonal {
+  std::vector<double> diagonal, off_diagonal;
+  Matrix q;
 };
 
-// Of a symmetric matrix, where `left` is `right` and B is tridiagonal.
-Condensed tridiagonalise(const Matrix& a);
-
-// B is upper bidiagonal.
-Condensed bidiagonalise(const Matrix& a);
+// Reads both triangles of a, and destroys it.
+Tridiagonal tridiagonalise(const Matrix& a);
 
 }  // namespace clstats

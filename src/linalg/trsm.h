@@ -1,4 +1,5 @@
-// Triangular solves and the Cholesky factorisation.
+// Triangular solves with many right-hand sides (BLAS's trsm), by recursive blocks: substitution in
+// the diagonal blocks, and gemm for the rest.
 #pragma once
 
 #include "tile/gemm.h"
@@ -12,10 +13,24 @@ struct Triangle {
 };
 
 // Overwrites b with the solution of t x = b. Either may stand for its transpose.
-void solve_triangle(const Triangle& t, const GemmOperand& b);
+void trsm(const Triangle& t, const GemmOperand& b);
 
-// Overwrites the lower triangle of a with L, where a = L L', and the rest with anything. Returns 0,
-// or the order of the first leading minor that is not positive definite.
-Size cholesky(const Matrix& a);
+// trsm() for a caller that solves many times, in the type and on the device of `like`.
+class TriangularSolver {
+ public:
+  explicit TriangularSolver(const Matrix& like);
+
+  void solve(const Triangle& t, const GemmOperand& b) const;
+
+  // The program for diagonal blocks. It holds Cholesky's kernel too, which saves chol() a build.
+  const ProgramSpec& program() const { return spec_; }
+  Size group() const { return group_; }
+  Size block_size() const { return block_size_; }
+
+ private:
+  Size group_, block_size_;
+  ProgramSpec spec_;
+  Kernel& trsm_block_;
+};
 
 }  // namespace clstats

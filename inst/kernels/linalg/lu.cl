@@ -1,11 +1,13 @@
-// Gaussian elimination of a panel with partial pivoting.
+// Gaussian elimination of a panel with partial pivoting (the jobs of LAPACK's getf2 and laswp).
 //
-// Rows stay where they are until the panel is done, and `places` says where each would be by now.
-// After a column, each group offers its best row as the next pivot, so no group can go on until all
-// have got there. Either a launch does one column, or its groups wait for each other.
+// Rows stay where they are until the panel is done, and `positions` says where each would be by
+// now. After a column, each group proposes its best row as the next pivot, so no group can go on
+// until all have got there. Either a launch does one column, or its groups meet at a grid-wide
+// barrier.
 //
 // Options  PANEL: the most columns in a panel. GROUP is at least twice that.
-//          WAITS: whether groups can wait, which needs PTX. They must all be running at once.
+//          GRID_SYNC: whether groups can wait for each other, which needs PTX. They must all be
+//          running at once.
 
 // The first `count` of a row's columns, in chunks that are left out when they lie past it.
 #define CHUNK (PANEL < 8 ? PANEL : 8)
@@ -14,28 +16,29 @@
       UNROLL for (int c = from; c < from + CHUNK; ++c)
 
 typedef struct {
-  REAL size;
-  int row, place;
+  REAL magnitude;
+  int row, position;
 } Candidate;
 
 typedef struct {
   Candidate best;
   REAL values[PANEL];
-} Offer;
+} Proposal;
 
 // As in LAPACK, the first of equals.
 INLINE Candidate better(Candidate a, Candidate b) {
-  return b.size > a.size || (b.size == a.size && b.place < a.place) ? b : a;
+  return b.magnitude > a.magnitude || (b.magnitude == a.magnitude && b.position < a.position) ? b
+                                                                                              : a;
 }
 
 INLINE Candidate best_in_group(Candidate own, __local Candidate* shared) {
   const int id = get_local_id(0);
   shared[id] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (int apart = GROUP / 4; apart > 0; apart /= 4) {
-    if (id < apart) {
-      shared[id] = better(better(shared[id], shared[id + apart]),
-                          better(shared[id + 2 * apart], shared[id + 3 * apart]));
+  for (int distance = GROUP / 4; distance > 0; distance /= 4) {
+    if (id < distance) {
+      shared[id] = better(better(shared[id], shared[id + distance]),
+                          better(shared[id + 2 * distance], shared[id + 3 * distance]));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }
@@ -43,34 +46,34 @@ INLINE Candidate best_in_group(Candidate own, __local Candidate* shared) {
   return better(shared[0], shared[1]);
 }
 
-// A group's mark counts the columns that it has made offers for.
-INLINE void announce(__global volatile int* mark, int count) {
-#if WAITS
+// The grid-wide barrier. A group's counter counts the columns that it has proposed a row for.
+INLINE void grid_arrive(__global volatile int* counter, int count) {
+#if GRID_SYNC
   __asm__ volatile("membar.gl;" ::: "memory");
-  *mark = count;
+  *counter = count;
 #endif
 }
 
 // After some seconds the launch fails, rather than hang.
-INLINE void await(__global volatile int* mark, int count) {
-#if WAITS
-  for (int tries = 0; *mark < count; ++tries) {
+INLINE void grid_wait(__global volatile int* counter, int count) {
+#if GRID_SYNC
+  for (int tries = 0; *counter < count; ++tries) {
     if (tries == 1 << 25) __asm__ volatile("trap;");
   }
   __asm__ volatile("membar.gl;" ::: "memory");
 #endif
 }
 
-// Eliminates `steps` columns from `first` on, of which column -1 only prepares. `offers` has two
-// halves, used in turn. `pivot_rows` and `swaps` receive the pivot's row and its place, which is
-// LAPACK's interchange. `before` columns precede the panel.
+// Eliminates `steps` columns from `first` on, of which column -1 only prepares. `proposals` has two
+// halves, used alternately. `pivot_rows` and `ipiv` receive the pivot's row and its position, as in
+// LAPACK. `before` columns precede the panel.
 //
-// Launch   1-D, a work-item for each row. Several steps need WAITS or a single group.
-// Edges    A zero pivot leaves its column as it is. NaN counts as the largest size.
-__kernel IN_GROUPS void eliminate(GRID(a), long rows, long cols, __global int* restrict places,
-                                  __global volatile Offer* offers, __global volatile int* marks,
-                                  __global int* restrict pivot_rows, __global int* restrict swaps,
-                                  long before, long steps, long first) {
+// Launch   1-D, a work-item for each row. Several steps need GRID_SYNC or a single group.
+// Edges    A zero pivot leaves its column as it is. NaN counts as the largest magnitude.
+__kernel IN_GROUPS void lu_panel(VIEW(a), long rows, long cols, __global int* restrict positions,
+                                 __global volatile Proposal* proposals,
+                                 __global volatile int* counters, __global int* restrict pivot_rows,
+                                 __global int* restrict ipiv, long before, long steps, long first) {
   __local Candidate shared[2][GROUP];
   __local REAL pivot_row[PANEL + 1];  // From column j on.
   const int i = get_global_id(0);
@@ -80,9 +83,9 @@ __kernel IN_GROUPS void eliminate(GRID(a), long rows, long cols, __global int* r
   const int end = first + steps;
   const Candidate none = {-1, i - id, INT_MAX};
 
-  int place = i >= rows ? -1 : first < 0 ? i : places[i];
+  int position = i >= rows ? -1 : first < 0 ? i : positions[i];
   REAL values[PANEL + 1] = {0};  // From column j on.
-  if (place >= first && i < rows) {
+  if (position >= first && i < rows) {
     if (first >= 0) values[0] = AT(a, i, first);
     FOR_COLUMNS(cols - first - 1)
     values[c + 1] = first + 1 + c < cols ? AT(a, i, first + 1 + c) : 0;
@@ -91,65 +94,67 @@ __kernel IN_GROUPS void eliminate(GRID(a), long rows, long cols, __global int* r
   // PoCL miscompiles this loop if it might not be entered.
   int j = first;
   do {
-    const int left = cols - j - 1;
-    __global volatile Offer* made = offers + (j & 1) * groups;
+    const int remaining = cols - j - 1;
+    __global volatile Proposal* made = proposals + (j & 1) * groups;
     Candidate pivot = none;
     for (int g = id; j >= 0 && g < groups; g += GROUP) {
-      await(marks + g, before + j + 1);
-      const Candidate offered = {made[g].best.size, made[g].best.row, made[g].best.place};
-      pivot = better(pivot, offered);
+      grid_wait(counters + g, before + j + 1);
+      const Candidate proposed = {made[g].best.magnitude, made[g].best.row, made[g].best.position};
+      pivot = better(pivot, proposed);
     }
     pivot = best_in_group(pivot, shared[0]);
-    if (id <= PANEL) pivot_row[id] = j >= 0 && id <= left ? made[pivot.row / GROUP].values[id] : 0;
+    if (id <= PANEL)
+      pivot_row[id] = j >= 0 && id <= remaining ? made[pivot.row / GROUP].values[id] : 0;
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     if (j >= 0) {
-      place = i == pivot.row ? j : place == j ? pivot.place : place;
-      if (group == pivot.row / GROUP && id <= left) AT(a, pivot.row, j + id) = pivot_row[id];
+      position = i == pivot.row ? j : position == j ? pivot.position : position;
+      if (group == pivot.row / GROUP && id <= remaining) AT(a, pivot.row, j + id) = pivot_row[id];
       if (i == 0) {
         pivot_rows[j] = pivot.row;
-        swaps[before + j] = before + pivot.place;
+        ipiv[before + j] = before + pivot.position;
       }
     }
 
     Candidate next = none;
-    if (place > j) {
-      const REAL share = pivot_row[0] != 0 ? values[0] / pivot_row[0] : values[0];
-      if (j >= 0) AT(a, i, j) = share;
-      FOR_COLUMNS(left) values[c] = fma(-share, pivot_row[c + 1], values[c + 1]);
-      next.size = values[0] == values[0] ? fabs(values[0]) : INFINITY;
+    if (position > j) {
+      const REAL multiplier = pivot_row[0] != 0 ? values[0] / pivot_row[0] : values[0];
+      if (j >= 0) AT(a, i, j) = multiplier;
+      FOR_COLUMNS(remaining) values[c] = fma(-multiplier, pivot_row[c + 1], values[c + 1]);
+      next.magnitude = values[0] == values[0] ? fabs(values[0]) : INFINITY;
       next.row = i;
-      next.place = place;
+      next.position = position;
     }
     next = best_in_group(next, shared[1]);
-    if (i == next.row && left > 0) {
-      __global volatile Offer* own = offers + (~j & 1) * groups + group;
-      own->best.size = next.size;
+    if (i == next.row && remaining > 0) {
+      __global volatile Proposal* own = proposals + (~j & 1) * groups + group;
+      own->best.magnitude = next.magnitude;
       own->best.row = next.row;
-      own->best.place = next.place;
-      FOR_COLUMNS(left) own->values[c] = values[c];
-      announce(marks + group, before + j + 2);
+      own->best.position = next.position;
+      FOR_COLUMNS(remaining) own->values[c] = values[c];
+      grid_arrive(counters + group, before + j + 2);
     }
     barrier(CLK_GLOBAL_MEM_FENCE);
   } while (++j < end);
 
-  if (i < rows) places[i] = place;
-  if (place >= end && end > 0) {
+  if (i < rows) positions[i] = position;
+  if (position >= end && end > 0) {
     FOR_COLUMNS(cols - end) if (end + c < cols) AT(a, i, end + c) = values[c];
   }
 }
 
-// Moves the rows of `a`, which starts at the panel's first row, to their places: the `count` pivot
-// rows to the top, and the rows that they displace down.
+// Moves the rows of `a`, which starts at the panel's first row, to their positions: the `count`
+// pivot rows to the top, and the rows that they displace down.
 //
 // Launch   1-D, 2 PANEL work-items for each column.
-__kernel IN_GROUPS void move_rows(GRID(a), long cols, long count, __global const int* places,
-                                  __global const int* pivot_rows) {
+__kernel IN_GROUPS void interchange_rows(VIEW(a), long cols, long count,
+                                         __global const int* positions,
+                                         __global const int* pivot_rows) {
   const int k = get_local_id(0) % PANEL;
   const bool displaced = get_local_id(0) / PANEL % 2;
   const long col = get_global_id(0) / (2 * PANEL);
-  const bool moves = col < cols && k < count && (!displaced || places[k] >= count);
+  const bool moves = col < cols && k < count && (!displaced || positions[k] >= count);
   const REAL value = moves ? AT(a, displaced ? k : pivot_rows[k], col) : 0;
   barrier(CLK_GLOBAL_MEM_FENCE);
-  if (moves) AT(a, displaced ? places[k] : k, col) = value;
+  if (moves) AT(a, displaced ? positions[k] : k, col) = value;
 }

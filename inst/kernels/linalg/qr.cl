@@ -1,18 +1,18 @@
-// Householder QR of a panel, one launch for each column.
+// Householder QR of a panel (the job of LAPACK's geqr2), one launch for each column.
 //
-// The reflection of column j needs its products with the later columns, below the diagonal. The
+// The reflector of column j needs its products with the later columns, below the diagonal. The
 // launch before has left those in `sums`, a row for each group, followed by a copy of row j.
 //
-// Layout   `sums` has two halves, used in turn. The vector, less its leading 1, replaces the
-//          column below the diagonal, and H = I - beta v v'.
+// Layout   `sums` has two halves, used alternately (double buffering). The vector, less its
+//          leading 1, replaces the column below the diagonal, and H = I - tau v v'.
 // Launch   1-D, any number of groups. With j = -1 it only prepares.
 // Options  PANEL: the most columns in a panel, which divides GROUP.
-// Edges    Signs are those of base R. The last row, and a column of zeros, get no reflection.
+// Edges    Signs are those of base R. The last row, and a column of zeros, get no reflector.
 
 #define TEAM (GROUP / PANEL)
 
-__kernel IN_GROUPS void reflect_column(GRID(a), long rows, long cols, __global REAL* sums,
-                                       GRID(betas), long j) {
+__kernel IN_GROUPS void qr_panel(VIEW(a), long rows, long cols, __global REAL* sums, VIEW(taus),
+                                 long j) {
   __local REAL shared[PANEL][GROUP + 1];
   __local REAL products[TEAM][PANEL];
   __local REAL top[PANEL];
@@ -36,16 +36,16 @@ __kernel IN_GROUPS void reflect_column(GRID(a), long rows, long cols, __global R
     below += products[m][at];
     product += products[m][own];
   }
-  const REAL head = top[at];
-  const REAL square = fma(head, head, below);
+  const REAL alpha = top[at];
+  const REAL square = fma(alpha, alpha, below);
   const bool reflects = j >= 0 && j < rows - 1 && square > NEGLIGIBLE;
-  const REAL diagonal = reflects ? (head < 0 ? sqrt(square) : -sqrt(square)) : head;
-  const REAL scale = reflects ? 1 / (head - diagonal) : 0;
-  const REAL beta = reflects ? (diagonal - head) / diagonal : 0;
-  const REAL own_weight = beta * fma(product, scale, top[own]);
+  const REAL diagonal = reflects ? (alpha < 0 ? sqrt(square) : -sqrt(square)) : alpha;
+  const REAL scale = reflects ? 1 / (alpha - diagonal) : 0;
+  const REAL tau = reflects ? (diagonal - alpha) / diagonal : 0;
+  const REAL own_weight = tau * fma(product, scale, top[own]);
   barrier(CLK_LOCAL_MEM_FENCE);
   if (member == 0) top[own] = own_weight;
-  if (j >= 0 && get_global_id(0) == 0) AT(betas, j, 0) = beta;
+  if (j >= 0 && get_global_id(0) == 0) AT(taus, j, 0) = tau;
   barrier(CLK_LOCAL_MEM_FENCE);
 
   REAL next_products[PANEL];

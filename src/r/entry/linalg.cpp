@@ -1,11 +1,13 @@
 // Entry points for factorisations. A matrix named `work` is a new device matrix, and is
 // overwritten.
+#include "linalg/cholesky.h"
+#include "linalg/eigen.h"
 #include "linalg/householder.h"
 #include "linalg/lu.h"
 #include "linalg/qr.h"
-#include "linalg/spectral.h"
-#include "linalg/strided_view.h"
+#include "linalg/svd.h"
 #include "linalg/trsm.h"
+#include "linalg/utils.h"
 #include "matrix/copy.h"
 #include "r/boundary.h"
 
@@ -22,37 +24,39 @@ CLSTATS_ENTRY(cpp_keep_triangle);
 void cpp_solve_triangle(const Matrix& t, bool lower, bool transposed, bool unit,
                         const Matrix& work) {
   t.context().require_same(work.context());
-  solve_triangle({{strided_as(t, work.kind()), transposed}, lower != transposed, unit}, {work});
+  trsm({{strided_as(t, work.kind()), transposed}, lower != transposed, unit}, {work});
 }
 CLSTATS_ENTRY(cpp_solve_triangle);
 
 SEXP cpp_lu(const Matrix& work) {
-  const Exchanges found = lu(work);
+  const RowPermutation found = lu(work);
   return list_of({to_r(found.order), to_r(found.odd)});
 }
 CLSTATS_ENTRY(cpp_lu);
 
 SEXP cpp_qr(const Matrix& work, double tolerance) {
   const Qr found = qr(work, tolerance);
-  return list_of({to_r(to_values(found.betas)),
+  return list_of({to_r(to_values(found.taus)),
                   to_r(std::vector<int>(found.pivot.begin(), found.pivot.end())),
                   to_r(static_cast<int>(found.rank))});
 }
 CLSTATS_ENTRY(cpp_qr);
 
-void cpp_reflect(const Matrix& packed, const std::vector<double>& betas, bool transposed,
+void cpp_reflect(const Matrix& packed, const std::vector<double>& taus, bool transposed,
                  const Matrix& work) {
   packed.context().require_same(work.context());
-  reflect_packed(strided_as(packed, work.kind()), from_values(betas, work.kind()), work,
-                 transposed);
+  apply_packed_q(strided_as(packed, work.kind()), from_values(taus, work.kind()), work, transposed);
 }
 CLSTATS_ENTRY(cpp_reflect);
 
 SEXP cpp_spectrum(const Matrix& work, bool symmetric, bool with_vectors) {
-  const Spectrum found =
-      symmetric ? symmetric_eigen(work, with_vectors) : singular_values(work, with_vectors);
   const auto pointer = [](const std::optional<Matrix>& x) { return x ? to_r(*x) : R_NilValue; };
-  return list_of({to_r(found.values), pointer(found.left), pointer(found.right)});
+  if (symmetric) {
+    const SymmetricEigen found = symmetric_eigen(work, with_vectors);
+    return list_of({to_r(found.values), pointer(found.vectors), R_NilValue});
+  }
+  const Svd found = svd(work, with_vectors);
+  return list_of({to_r(found.values), pointer(found.u), pointer(found.v)});
 }
 CLSTATS_ENTRY(cpp_spectrum);
 

@@ -1,0 +1,12 @@
+// The Cholesky factorisation (LAPACK's potrf), by recursive blocks of columns.
+#pragma once
+
+#include "matrix/matrix.h"
+
+namespace clstats {
+
+// Overwrites the lower triangle of a with L, where a = L L', and the rest with anything. Returns 0,
+// or the order of the first leading minor that is not positive definite.
+Size cholesky(const Matrix& a);
+
+}  // namespace clstats

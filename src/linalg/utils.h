@@ -1,0 +1,38 @@
+// What the factorisations share. They work in place, on new strided device matrices of a real type.
+#pragma once
+
+#include <vector>
+
+#include "matrix/select.h"
+
+namespace clstats {
+
+// The program of a file in inst/kernels/linalg, for x's type.
+ProgramSpec linalg_program(const Matrix& x, const char* file, Size group);
+
+// Where a recursive algorithm splits `count` columns: at a multiple of `unit`, near the middle, but
+// after at most one outer block, so that most of the work is in a few large products.
+constexpr Size kOuterBlock = 256;
+Size split_point(Size count, Size unit, Size most = kOuterBlock);
+
+// Keeps in step with the device, so that the user can follow and interrupt. The work is taken to be
+// cubic.
+void checkpoint(Context& context, Size done, Size all);
+
+// Between a host vector and a matrix in column order.
+Matrix from_values(const std::vector<double>& values, Kind kind);
+std::vector<double> to_values(const Matrix& x);
+
+// The diagonal that starts at (row, col): among the elements of x.flattened(), and its values.
+Selection diagonal_of(const Matrix& x, Size row = 0, Size col = 0);
+std::vector<double> read_diagonal(const Matrix& x, Size row = 0, Size col = 0);
+
+Matrix zeros(Kind kind, Size rows, Size cols);
+
+// Copies `values` into a view of the same size.
+void overwrite(const Matrix& view, const Matrix& values);
+
+// The rest becomes 0, or with `mirror` the mirror image.
+void keep_triangle(const Matrix& x, bool lower, bool mirror);
+
+}  // namespace clstats
