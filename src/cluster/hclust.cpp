@@ -1,13 +1,13 @@
-// Chooses the algorithm and the place for a method, and writes its joins as a tree.
+// Chooses the algorithm and the place for a method, and writes its merges as a tree.
 #include "cluster/hclust.h"
 
 #include <algorithm>
 #include <cmath>
 #include <cstring>
 #include <map>
-#include <numeric>
 
 #include "cluster/hclust_table.h"
+#include "cluster/union_find.h"
 #include "matrix/copy.h"
 
 namespace clstats {
@@ -43,37 +43,37 @@ Matrix lower_triangle(const Matrix& x) {
 }
 
 // Empty if a distance is not finite.
-std::vector<Join> find_joins(const Clustering& task) {
+std::vector<Merge> find_merges(const Clustering& task) {
   if (task.linkage == Linkage::Centroid || task.linkage == Linkage::Median) {
-    return join_closest_pairs(task);
+    return merge_closest_pairs(task);
   }
   const auto table = fits_device(task) ? device_table(task) : host_table(task);
   if (!table) return {};
-  std::vector<Join> joins = task.linkage == Linkage::Single
-                                ? join_spanning_tree(*table, static_cast<int>(task.sizes.size()))
-                                : join_reciprocal_pairs(*table, task.sizes);
-  std::stable_sort(joins.begin(), joins.end(),
-                   [](const Join& a, const Join& b) { return a.height < b.height; });
-  return joins;
+  std::vector<Merge> merges = task.linkage == Linkage::Single
+                                  ? merge_spanning_tree(*table, static_cast<int>(task.sizes.size()))
+                                  : merge_reciprocal_neighbours(*table, task.sizes);
+  std::stable_sort(merges.begin(), merges.end(),
+                   [](const Merge& a, const Merge& b) { return a.height < b.height; });
+  return merges;
 }
 
 // A row r is -r, and the cluster of step s is s, both from 1. Rows come before clusters, and of two
 // of a kind the earlier comes first.
-Tree write_tree(const std::vector<Join>& joins, bool squared) {
-  const auto steps = static_cast<int>(joins.size());
-  Tree tree{std::vector<int>(2 * joins.size()), {}, {}};
-  RowSets sets(steps + 1);
+Tree write_tree(const std::vector<Merge>& merges, bool squared) {
+  const auto steps = static_cast<int>(merges.size());
+  Tree tree{std::vector<int>(2 * merges.size()), {}, {}};
+  UnionFind sets(steps + 1);
   std::vector<int> names(steps + 1);
   for (int row = 0; row <= steps; ++row) names[row] = -(row + 1);
   for (int step = 0; step < steps; ++step) {
-    const Join& join = joins[step];
-    int first = names[sets.find(join.a)], second = names[sets.find(join.b)];
+    const Merge& merge = merges[step];
+    int first = names[sets.find(merge.a)], second = names[sets.find(merge.b)];
     if (first < 0 && second < 0 ? first < second : first > second) std::swap(first, second);
     tree.merge[step] = first;
     tree.merge[steps + step] = second;
-    tree.height.push_back(squared ? std::sqrt(join.height) : join.height);
-    sets.unite(join.a, join.b);
-    names[sets.find(join.a)] = step + 1;
+    tree.height.push_back(squared ? std::sqrt(merge.height) : merge.height);
+    sets.unite(merge.a, merge.b);
+    names[sets.find(merge.a)] = step + 1;
   }
 
   for (std::vector<int> pending{steps}; !pending.empty();) {
@@ -90,21 +90,7 @@ Tree write_tree(const std::vector<Join>& joins, bool squared) {
 
 }  // namespace
 
-RowSets::RowSets(int n) : parents_(n) { std::iota(parents_.begin(), parents_.end(), 0); }
-
-int RowSets::find(int row) {
-  while (parents_[row] != row) row = parents_[row] = parents_[parents_[row]];
-  return row;
-}
-
-bool RowSets::unite(int a, int b) {
-  a = find(a);
-  b = find(b);
-  parents_[std::max(a, b)] = std::min(a, b);
-  return a != b;
-}
-
-// A join costs as much as there are clusters left.
+// A merge costs as much as there are clusters left.
 void report_clusters_left(Size left, Size n) {
   const double share = static_cast<double>(left) / static_cast<double>(n);
   if (left < n) client().report_progress(1 - share * share);
@@ -115,9 +101,9 @@ std::optional<Tree> cluster(const Matrix& distances, const std::string& method,
                             const std::vector<double>& sizes) {
   const Clustering task{lower_triangle(distances), linkage_named(method), method == "ward.D2",
                         sizes};
-  const std::vector<Join> joins = find_joins(task);
-  if (joins.empty()) return std::nullopt;
-  return write_tree(joins, task.squared);
+  const std::vector<Merge> merges = find_merges(task);
+  if (merges.empty()) return std::nullopt;
+  return write_tree(merges, task.squared);
 }
 
 }  // namespace clstats

@@ -1,4 +1,4 @@
-// Hierarchical clustering, with the conventions of stats::hclust.
+// Agglomerative hierarchical clustering, with the conventions of stats::hclust.
 #pragma once
 
 #include <optional>

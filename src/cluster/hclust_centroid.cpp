@@ -1,5 +1,6 @@
-// Centroid and median linkage. A join can bring a cluster nearer to the others than its parts were,
-// so the closest pair of all must be joined each time, and that is done on the host.
+// Centroid and median linkage. A merge can bring a cluster nearer to the others than its parts
+// were, so the closest pair of all must be merged each time, and that is done on the host. This is
+// Anderberg's nearest-neighbour list, with lazy updates and the Lance-Williams formula.
 #include <numeric>
 
 #include "cluster/hclust_host.h"
@@ -7,7 +8,7 @@
 namespace clstats {
 namespace {
 
-constexpr Size kJoinsPerReport = 16;
+constexpr Size kMergesPerReport = 16;
 
 // Each cluster has a lower bound on its distance to the later slots, which is a column of the
 // triangle. A bound that is no longer met is only worked out again once it is the lowest.
@@ -23,21 +24,21 @@ class ClosestPairs {
     std::iota(slots_.begin(), slots_.end(), 0);
   }
 
-  std::vector<Join> run() {
+  std::vector<Merge> run() {
     const auto n = static_cast<Size>(slots_.size());
-    parallel_for(n - 1, ceil_div(kMiB, n), [&](Range piece) {
-      for (Size s = piece.begin; s < piece.end; ++s) search(s);
+    parallel_for(n - 1, ceil_div(kMiB, n), [&](Range chunk) {
+      for (Size s = chunk.begin; s < chunk.end; ++s) search(s);
     });
-    std::vector<Join> joins;
+    std::vector<Merge> merges;
     for (Size left = n; left > 1; --left) {
       const std::size_t s = closest();
       const int a = slots_[s], b = partners_[s];
-      joins.push_back({a, b, bounds_[s], sizes_[a], sizes_[b]});
-      apply(joins.back());
+      merges.push_back({a, b, bounds_[s], sizes_[a], sizes_[b]});
+      apply(merges.back());
       if (s + 1 < slots_.size()) search(s);
-      if (left % kJoinsPerReport == 0) report_clusters_left(left, n);
+      if (left % kMergesPerReport == 0) report_clusters_left(left, n);
     }
-    return joins;
+    return merges;
   }
 
  private:
@@ -66,23 +67,23 @@ class ClosestPairs {
     }
   }
 
-  void apply(const Join& join) {
-    const auto gone = std::lower_bound(slots_.begin(), slots_.end(), join.b) - slots_.begin();
+  void apply(const Merge& merge) {
+    const auto gone = std::lower_bound(slots_.begin(), slots_.end(), merge.b) - slots_.begin();
     slots_.erase(slots_.begin() + gone);
     bounds_.erase(bounds_.begin() + gone);
     partners_.erase(partners_.begin() + gone);
-    sizes_[join.a] += join.b_size;
+    sizes_[merge.a] += merge.b_size;
 
     for (std::size_t s = 0; s < slots_.size(); ++s) {
-      triangle_.prefetch(join, slots_, s);
+      triangle_.prefetch(merge, slots_, s);
       const int slot = slots_[s];
-      if (slot == join.a) continue;
-      double& value = triangle_.at(join.a, slot);
-      value = joined_distance(linkage_, join, value, triangle_.at(join.b, slot), sizes_[slot]);
-      if (slot < join.a && value < bounds_[s]) {
+      if (slot == merge.a) continue;
+      double& value = triangle_.at(merge.a, slot);
+      value = lance_williams(linkage_, merge, value, triangle_.at(merge.b, slot), sizes_[slot]);
+      if (slot < merge.a && value < bounds_[s]) {
         bounds_[s] = value;
-        partners_[s] = join.a;
-      } else if (partners_[s] == join.a || partners_[s] == join.b) {
+        partners_[s] = merge.a;
+      } else if (partners_[s] == merge.a || partners_[s] == merge.b) {
         partners_[s] = kUnknown;
       }
     }
@@ -91,14 +92,14 @@ class ClosestPairs {
   HostTriangle triangle_;
   Linkage linkage_;
   std::vector<double> sizes_;  // By slot.
-  std::vector<int> slots_;     // Those in use, ascending. The next two run beside it.
+  std::vector<int> slots_;     // Those in use, ascending. The next two are parallel to it.
   std::vector<double> bounds_;
   std::vector<int> partners_;  // The slot that meets the bound, or kUnknown.
 };
 
 }  // namespace
 
-std::vector<Join> join_closest_pairs(const Clustering& task) {
+std::vector<Merge> merge_closest_pairs(const Clustering& task) {
   std::optional<HostTriangle> triangle = HostTriangle::prepare(task);
   if (!triangle) return {};
   return ClosestPairs(std::move(*triangle), task).run();

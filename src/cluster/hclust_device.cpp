@@ -1,4 +1,5 @@
-// The table of dissimilarities on the device (inst/kernels/cluster/hclust.cl).
+// The table of dissimilarities on the device (inst/kernels/cluster/hclust.cl): nearest-neighbour
+// searches and Lance-Williams updates.
 #include <algorithm>
 #include <iterator>
 #include <numeric>
@@ -11,8 +12,8 @@ namespace clstats {
 namespace {
 
 constexpr Size kSlotsPerPart = 1024;  // At least, when few rows must keep the device busy.
-constexpr Size kMostSearchParts = 4096;
-constexpr Size kTableBytesPerRow = 64;  // Beside the triangle.
+constexpr Size kMaxSearchParts = 4096;
+constexpr Size kTableBytesPerRow = 64;  // In addition to the triangle.
 
 // Single and complete linkage only compare. The others need double to give the tree of stats.
 DType table_type(const Clustering& task) {
@@ -33,7 +34,7 @@ Matrix allocate_table(const Clustering& task) {
 }
 
 template <typename T>
-class DeviceTable final : public ClusterTable {
+class DeviceTable final : public DissimilarityTable {
  public:
   explicit DeviceTable(const Clustering& task)
       : context_(task.triangle.context()),
@@ -48,13 +49,13 @@ class DeviceTable final : public ClusterTable {
         listed_(n_),
         sizes_(context_.upload(std::vector<T>(task.sizes.begin(), task.sizes.end()))),
         rows_(context_.pool().acquire(n_ * Size{sizeof(cl_int)})),
-        found_(context_.pool().acquire((n_ + kMostSearchParts) * Size{sizeof(Found)})),
-        joins_(context_.pool().acquire(n_ / 2 * Size{sizeof(Joined)})),
+        found_(context_.pool().acquire((n_ + kMaxSearchParts) * Size{sizeof(DeviceNearest)})),
+        merges_(context_.pool().acquire(n_ / 2 * Size{sizeof(DeviceMerge)})),
         find_nearest_(kernel("find_nearest")),
-        label_(kernel("label")),
-        update_(kernel("update")) {
+        label_(kernel("label_merges")),
+        update_(kernel("update_distances")) {
     std::iota(listed_.begin(), listed_.end(), 0);
-    groups_ = context_.upload(listed_);
+    labels_ = context_.upload(listed_);
     slots_ = context_.upload(listed_);
   }
 
@@ -62,7 +63,7 @@ class DeviceTable final : public ClusterTable {
   bool prepare(bool squared) {
     cl_uint invalid = 0;
     const Buffer flag = context_.upload(std::vector{invalid});
-    kernel("prepare")
+    kernel("prepare_table")
         .bind(source_.buffer(), linkage_ == Linkage::Single ? Buffer() : table_.buffer(), squared,
               flag)
         .launch_over(table_.storage().count());
@@ -74,10 +75,10 @@ class DeviceTable final : public ClusterTable {
     const auto count = static_cast<Size>(rows.size());
     const Size parts = parts_for(count);
     context_.write(rows_, rows.data(), count * Size{sizeof(cl_int)});
-    run(find_nearest_.bind(table_.buffer(), n_, groups_, slots_, listed(), rows_, parts, found_),
+    run(find_nearest_.bind(table_.buffer(), n_, labels_, slots_, listed(), rows_, parts, found_),
         count, parts);
-    std::vector<Found> found(count * parts);
-    context_.read(found_, found.data(), count * parts * Size{sizeof(Found)});
+    std::vector<DeviceNearest> found(count * parts);
+    context_.read(found_, found.data(), count * parts * Size{sizeof(DeviceNearest)});
 
     std::vector<Nearest> nearest(count);
     for (Size at = 0; at < count * parts; ++at) {
@@ -87,38 +88,38 @@ class DeviceTable final : public ClusterTable {
     return nearest;
   }
 
-  void join(const std::vector<Join>& joins) override {
-    std::vector<Joined> packed;
-    packed.reserve(joins.size());
-    for (const Join& join : joins) {
-      packed.push_back({static_cast<T>(join.height), static_cast<T>(join.a_size),
-                        static_cast<T>(join.b_size), join.a, join.b});
-      gone_.push_back(join.b);
+  void merge(const std::vector<Merge>& merges) override {
+    std::vector<DeviceMerge> packed;
+    packed.reserve(merges.size());
+    for (const Merge& merge : merges) {
+      packed.push_back({static_cast<T>(merge.height), static_cast<T>(merge.a_size),
+                        static_cast<T>(merge.b_size), merge.a, merge.b});
+      gone_.push_back(merge.b);
     }
     if (gone_.size() > listed_.size() / 32) drop_gone_slots();
-    const auto count = static_cast<Size>(joins.size());
+    const auto count = static_cast<Size>(merges.size());
     const Size parts = parts_for(count);
-    context_.write(joins_, packed.data(), count * Size{sizeof(Joined)});
-    label_.bind(joins_, next_label_, groups_, sizes_).launch_over(count);
-    run(update_.bind(table_.buffer(), n_, groups_, slots_, listed(), sizes_, joins_, next_label_,
+    context_.write(merges_, packed.data(), count * Size{sizeof(DeviceMerge)});
+    label_.bind(merges_, next_label_, labels_, sizes_).launch_over(count);
+    run(update_.bind(table_.buffer(), n_, labels_, slots_, listed(), sizes_, merges_, next_label_,
                      static_cast<Size>(linkage_), parts),
         count, parts);
     next_label_ += count;
   }
 
-  void regroup(const std::vector<int>& groups) override {
-    context_.write(groups_, groups.data(), n_ * Size{sizeof(cl_int)});
+  void relabel(const std::vector<int>& labels) override {
+    context_.write(labels_, labels.data(), n_ * Size{sizeof(cl_int)});
   }
 
-  Size rows_at_once() const override { return context_.device().kind == "cpu" ? 2 : 32; }
+  Size batch_size() const override { return context_.device().kind == "cpu" ? 2 : 32; }
 
  private:
-  // The kernels' Nearest and Join.
-  struct Found {
+  // The kernels' Nearest and Merge.
+  struct DeviceNearest {
     T value;
     cl_int slot;
   };
-  struct Joined {
+  struct DeviceMerge {
     T height, a_size, b_size;
     cl_int a, b;
   };
@@ -145,7 +146,7 @@ class DeviceTable final : public ClusterTable {
   }
 
   Size parts_for(Size rows) const {
-    return std::clamp<Size>(kMostSearchParts / rows, 1, ceil_div(listed(), kSlotsPerPart));
+    return std::clamp<Size>(kMaxSearchParts / rows, 1, ceil_div(listed(), kSlotsPerPart));
   }
 
   void run(Kernel& bound, Size rows, Size parts) const {
@@ -158,12 +159,12 @@ class DeviceTable final : public ClusterTable {
   Size n_, next_label_, group_;
   std::vector<cl_int> listed_;  // What `slots_` holds.
   std::vector<cl_int> gone_;    // Those of them that are no longer used.
-  Buffer sizes_, rows_, found_, joins_, groups_, slots_;
+  Buffer sizes_, rows_, found_, merges_, labels_, slots_;
   Kernel &find_nearest_, &label_, &update_;
 };
 
 template <typename T>
-std::unique_ptr<ClusterTable> prepared_table(const Clustering& task) {
+std::unique_ptr<DissimilarityTable> prepared_table(const Clustering& task) {
   auto table = std::make_unique<DeviceTable<T>>(task);
   if (!table->prepare(task.squared)) return nullptr;
   return table;
@@ -176,11 +177,11 @@ bool fits_device(const Clustering& task) {
   const DType type = table_type(task);
   if (type == DType::Double && !context.device().has_double) return false;
   const Size copy = reads_in_place(task) ? 0 : task.triangle.storage().count() * size_of(type);
-  const Size all = copy + (task.triangle.rows() + kMostSearchParts) * kTableBytesPerRow;
+  const Size all = copy + (task.triangle.rows() + kMaxSearchParts) * kTableBytesPerRow;
   return copy <= context.device().max_buffer && all <= context.pool().room(all);
 }
 
-std::unique_ptr<ClusterTable> device_table(const Clustering& task) {
+std::unique_ptr<DissimilarityTable> device_table(const Clustering& task) {
   return table_type(task) == DType::Double ? prepared_table<double>(task)
                                            : prepared_table<float>(task);
 }

@@ -1,4 +1,5 @@
-// The table of dissimilarities on the host, for distances that do not fit the device.
+// The table of dissimilarities on the host, for distances that do not fit the device:
+// nearest-neighbour searches and Lance-Williams updates.
 #include "cluster/hclust_host.h"
 
 #include <atomic>
@@ -11,9 +12,9 @@ namespace clstats {
 namespace {
 
 constexpr Size kHostGrain = 256 * kKiB;  // Elements that are worth a thread.
-constexpr Size kRowsSideBySide = 64;
+constexpr Size kRowsPerBatch = 64;
 
-class HostTable final : public ClusterTable {
+class HostTable final : public DissimilarityTable {
  public:
   HostTable(HostTriangle triangle, const Clustering& task)
       : triangle_(std::move(triangle)),
@@ -22,54 +23,54 @@ class HostTable final : public ClusterTable {
         slots_(sizes_.size()),
         next_label_(static_cast<int>(sizes_.size())) {
     std::iota(slots_.begin(), slots_.end(), 0);
-    groups_ = slots_;
+    labels_ = slots_;
   }
 
   std::vector<Nearest> find_nearest(const std::vector<int>& rows) override {
     std::vector<Nearest> nearest(rows.size(), {std::numeric_limits<double>::infinity()});
     const auto count = static_cast<Size>(rows.size());
-    share_out(count, std::min(kRowsSideBySide, count / kMaxThreads), [&](Range piece) {
-      search_across(&rows[piece.begin], static_cast<int>(piece.size()), &nearest[piece.begin]);
-      for (Size at = piece.begin; at < piece.end; ++at)
+    parallel_rows(count, std::min(kRowsPerBatch, count / kMaxThreads), [&](Range chunk) {
+      search_across(&rows[chunk.begin], static_cast<int>(chunk.size()), &nearest[chunk.begin]);
+      for (Size at = chunk.begin; at < chunk.end; ++at)
         nearest[at] = search_down(rows[at], nearest[at]);
     });
     return nearest;
   }
 
-  void join(const std::vector<Join>& joins) override {
+  void merge(const std::vector<Merge>& merges) override {
     const int first_label = next_label_;
-    for (const Join& join : joins) {
-      groups_[join.a] = next_label_++;
-      groups_[join.b] = -1;
-      sizes_[join.a] += join.b_size;
+    for (const Merge& merge : merges) {
+      labels_[merge.a] = next_label_++;
+      labels_[merge.b] = -1;
+      sizes_[merge.a] += merge.b_size;
     }
     slots_.erase(
-        std::remove_if(slots_.begin(), slots_.end(), [&](int slot) { return groups_[slot] < 0; }),
+        std::remove_if(slots_.begin(), slots_.end(), [&](int slot) { return labels_[slot] < 0; }),
         slots_.end());
-    share_out(static_cast<Size>(joins.size()), 1, [&](Range piece) {
-      for (Size p = piece.begin; p < piece.end; ++p) update(joins, p, first_label);
+    parallel_rows(static_cast<Size>(merges.size()), 1, [&](Range chunk) {
+      for (Size p = chunk.begin; p < chunk.end; ++p) update(merges, p, first_label);
     });
   }
 
-  void regroup(const std::vector<int>& groups) override { groups_ = groups; }
+  void relabel(const std::vector<int>& labels) override { labels_ = labels; }
 
-  Size rows_at_once() const override { return 1; }
+  Size batch_size() const override { return 1; }
 
  private:
   // Runs `task` on `count` rows of the table, at least `least` at a time.
-  void share_out(Size count, Size least, const ThreadPool::Task& task) const {
+  void parallel_rows(Size count, Size least, const ThreadPool::Task& task) const {
     parallel_for(count, std::max(least, ceil_div(kHostGrain, static_cast<Size>(slots_.size()))),
                  task);
   }
 
   void offer(int row, Nearest candidate, Nearest& best) const {
-    if (groups_[candidate.slot] != groups_[row] && candidate.is_nearer(best, row)) best = candidate;
+    if (labels_[candidate.slot] != labels_[row] && candidate.is_nearer(best, row)) best = candidate;
   }
 
-  // Searches the earlier slots of `count` rows side by side, because those share cache lines and
+  // Searches the earlier slots of `count` rows together, because those share cache lines and
   // pages.
   void search_across(const int* rows, int count, Nearest* nearest) const {
-    const std::size_t ahead = ceil_div(HostTriangle::kAhead, count);
+    const std::size_t ahead = ceil_div(HostTriangle::kPrefetchDistance, count);
     int first = 0;
     for (std::size_t s = 0; slots_[s] < rows[count - 1]; ++s) {
       const int slot = slots_[s];
@@ -92,24 +93,24 @@ class HostTable final : public ClusterTable {
     return best;
   }
 
-  // The four elements between two joins belong to the earlier one.
-  void update(const std::vector<Join>& joins, Size p, int first_label) const {
-    const Join& join = joins[p];
-    const auto from_join = [&](int slot, double size) {
-      return joined_distance(linkage_, join, triangle_.at(join.a, slot), triangle_.at(join.b, slot),
-                             size);
+  // The four elements between two merges belong to the earlier one.
+  void update(const std::vector<Merge>& merges, Size p, int first_label) const {
+    const Merge& merge = merges[p];
+    const auto from_merge = [&](int slot, double size) {
+      return lance_williams(linkage_, merge, triangle_.at(merge.a, slot),
+                            triangle_.at(merge.b, slot), size);
     };
     for (std::size_t s = 0; s < slots_.size(); ++s) {
-      triangle_.prefetch(join, slots_, s);
+      triangle_.prefetch(merge, slots_, s);
       const int slot = slots_[s];
-      const int other = groups_[slot] - first_label;
+      const int other = labels_[slot] - first_label;
       if (other < 0) {
-        triangle_.at(join.a, slot) = from_join(slot, sizes_[slot]);
+        triangle_.at(merge.a, slot) = from_merge(slot, sizes_[slot]);
       } else if (other > p) {
-        const Join& later = joins[other];
-        triangle_.at(join.a, slot) =
-            joined_distance(linkage_, later, from_join(later.a, later.a_size),
-                            from_join(later.b, later.b_size), sizes_[join.a]);
+        const Merge& later = merges[other];
+        triangle_.at(merge.a, slot) =
+            lance_williams(linkage_, later, from_merge(later.a, later.a_size),
+                           from_merge(later.b, later.b_size), sizes_[merge.a]);
       }
     }
   }
@@ -118,7 +119,7 @@ class HostTable final : public ClusterTable {
   Linkage linkage_;
   std::vector<double> sizes_;
   std::vector<int> slots_;   // Those in use, ascending.
-  std::vector<int> groups_;  // As in hclust.cl.
+  std::vector<int> labels_;  // As in hclust.cl.
   int next_label_;
 };
 
@@ -131,8 +132,8 @@ std::optional<HostTriangle> HostTriangle::prepare(const Clustering& task) {
   HostTriangle triangle(in_place ? from
                                  : clone(from, from.kind().at(Place::Host).of(DType::Double)));
   std::atomic<bool> finite = true;
-  parallel_for(from.storage().count(), 4 * kHostGrain, [&](Range piece) {
-    double *first = triangle.values_ + piece.begin, *last = triangle.values_ + piece.end;
+  parallel_for(from.storage().count(), 4 * kHostGrain, [&](Range chunk) {
+    double *first = triangle.values_ + chunk.begin, *last = triangle.values_ + chunk.end;
     if (!std::all_of(first, last, [](double value) { return std::isfinite(value); })) {
       finite = false;
     }
@@ -142,7 +143,7 @@ std::optional<HostTriangle> HostTriangle::prepare(const Clustering& task) {
   return triangle;
 }
 
-std::unique_ptr<ClusterTable> host_table(const Clustering& task) {
+std::unique_ptr<DissimilarityTable> host_table(const Clustering& task) {
   std::optional<HostTriangle> triangle = HostTriangle::prepare(task);
   if (!triangle) return nullptr;
   return std::make_unique<HostTable>(std::move(*triangle), task);

@@ -24,14 +24,14 @@ class HostTriangle {
   Column column(Size j) const { return {values_, j * n_ - j * (j + 3) / 2 - 1}; }
   double& at(int i, int j) const { return column(std::min(i, j))[std::max(i, j)]; }
 
-  // For a walk over `slots` that is at s. The rows of a join run across the columns, where the
+  // For a walk over `slots` that is at s. The rows of a merge run across the columns, where the
   // processor cannot foresee the addresses.
-  void prefetch(const Join& join, const std::vector<int>& slots, std::size_t s) const {
-    const int soon = slots[std::min(s + kAhead, slots.size() - 1)];
-    if (soon < join.a) __builtin_prefetch(&at(join.a, soon));
-    if (soon < join.b) __builtin_prefetch(&at(join.b, soon));
+  void prefetch(const Merge& merge, const std::vector<int>& slots, std::size_t s) const {
+    const int soon = slots[std::min(s + kPrefetchDistance, slots.size() - 1)];
+    if (soon < merge.a) __builtin_prefetch(&at(merge.a, soon));
+    if (soon < merge.b) __builtin_prefetch(&at(merge.b, soon));
   }
-  static constexpr std::size_t kAhead = 16;
+  static constexpr std::size_t kPrefetchDistance = 16;
 
  private:
   explicit HostTriangle(Matrix matrix)
@@ -44,17 +44,17 @@ class HostTriangle {
   Size n_;
 };
 
-// The formula of Lance and Williams, for a cluster of `size` at `to_a` and `to_b` from the two that
-// join. Where hclust.cl has the linkage too, this gives the same.
-inline double joined_distance(Linkage linkage, const Join& join, double to_a, double to_b,
-                              double size) {
-  const double a = join.a_size, b = join.b_size;
+// The Lance-Williams formula, for a cluster of `size` at `to_a` and `to_b` from the two that
+// merge. Where hclust.cl has the linkage too, this gives the same.
+inline double lance_williams(Linkage linkage, const Merge& merge, double to_a, double to_b,
+                             double size) {
+  const double a = merge.a_size, b = merge.b_size;
   double value = std::max(to_a, to_b);
   switch (linkage) {
     case Linkage::Centroid:
-      return (a * to_a + b * to_b - a * b * join.height / (a + b)) / (a + b);
+      return (a * to_a + b * to_b - a * b * merge.height / (a + b)) / (a + b);
     case Linkage::Median:
-      return (to_a + to_b - join.height / 2) / 2;
+      return (to_a + to_b - merge.height / 2) / 2;
     case Linkage::Average:
       value = (a * to_a + b * to_b) / (a + b);
       break;
@@ -62,7 +62,7 @@ inline double joined_distance(Linkage linkage, const Join& join, double to_a, do
       value = (to_a + to_b) / 2;
       break;
     case Linkage::Ward:
-      value = ((a + size) * to_a + (b + size) * to_b - size * join.height) / (a + b + size);
+      value = ((a + size) * to_a + (b + size) * to_b - size * merge.height) / (a + b + size);
       break;
     case Linkage::Single:
     case Linkage::Complete:

@@ -23,28 +23,28 @@ struct Nearest {
   }
 };
 
-// The cluster in slot `b` joins that in slot `a`.
-struct Join {
+// The cluster in slot `b` merges into that in slot `a`.
+struct Merge {
   int a, b;
   double height;
   double a_size = 1, b_size = 1;
 };
 
-class ClusterTable {
+class DissimilarityTable {
  public:
-  virtual ~ClusterTable() = default;
+  virtual ~DissimilarityTable() = default;
 
   // For each of `rows`, which ascend, the nearest slot of another cluster.
   virtual std::vector<Nearest> find_nearest(const std::vector<int>& rows) = 0;
 
-  // Makes joins that share no slot. Not for single linkage.
-  virtual void join(const std::vector<Join>& joins) = 0;
+  // Makes merges that share no slot. Not for single linkage.
+  virtual void merge(const std::vector<Merge>& merges) = 0;
 
   // Only for single linkage, where rows keep their slots: the cluster that each is in.
-  virtual void regroup(const std::vector<int>& groups) = 0;
+  virtual void relabel(const std::vector<int>& labels) = 0;
 
   // How many rows find_nearest() takes in about the time of one.
-  virtual Size rows_at_once() const = 0;
+  virtual Size batch_size() const = 0;
 };
 
 // What a table is made from. Single linkage only reads the triangle, and the others copy it.
@@ -58,27 +58,15 @@ struct Clustering {
 bool fits_device(const Clustering& task);
 
 // Both are null if a distance is not finite.
-std::unique_ptr<ClusterTable> device_table(const Clustering& task);
-std::unique_ptr<ClusterTable> host_table(const Clustering& task);
+std::unique_ptr<DissimilarityTable> device_table(const Clustering& task);
+std::unique_ptr<DissimilarityTable> host_table(const Clustering& task);
 
-// Each returns the joins of n rows, children first. The last returns none if a distance is not
+// Each returns the merges of n rows, children first. The last returns none if a distance is not
 // finite.
-std::vector<Join> join_spanning_tree(ClusterTable& table, int n);
-std::vector<Join> join_reciprocal_pairs(ClusterTable& table, const std::vector<double>& sizes);
-std::vector<Join> join_closest_pairs(const Clustering& task);
-
-// Disjoint sets of rows, each named by its lowest.
-class RowSets {
- public:
-  explicit RowSets(int n);
-  int find(int row);
-
-  // Returns false if the rows were in one set already.
-  bool unite(int a, int b);
-
- private:
-  std::vector<int> parents_;
-};
+std::vector<Merge> merge_spanning_tree(DissimilarityTable& table, int n);
+std::vector<Merge> merge_reciprocal_neighbours(DissimilarityTable& table,
+                                               const std::vector<double>& sizes);
+std::vector<Merge> merge_closest_pairs(const Clustering& task);
 
 // Reports progress and lets the user interrupt, with `left` of n clusters left.
 void report_clusters_left(Size left, Size n);

@@ -11,8 +11,8 @@
 namespace clstats {
 namespace {
 
-enum class Gives {
-  Truth,       // A logical.
+enum class ResultKind {
+  Logical,     // TRUE, FALSE or NA.
   Operand,     // One of its operands, in their type.
   Number,      // One of its operands, with logicals as integers.
   Arithmetic,  // A new number; for integers, one that may overflow.
@@ -22,45 +22,48 @@ enum class Gives {
 
 struct Function {
   std::string identifier;
-  Gives gives;
+  ResultKind result;
 };
 
 std::map<std::string, Function> list_functions() {
   std::map<std::string, Function> all;
   // A name that is no identifier is followed by one.
-  const auto add = [&all](Gives gives, const char* names) {
+  const auto add = [&all](ResultKind result, const char* names) {
     std::istringstream words(names);
     for (std::string word; words >> word;) {
       const std::size_t colon = word.find(':');
-      all[word.substr(0, colon)] = {"op_" + word.substr(colon + 1), gives};
+      all[word.substr(0, colon)] = {"op_" + word.substr(colon + 1), result};
     }
   };
-  add(Gives::Truth,
+  add(ResultKind::Logical,
       "==:equal !=:unequal <:less >:greater <=:at_most >=:at_least &:both |:either !:negation "
       "truth is.na:is_na is.nan:is_nan is.finite:is_finite is.infinite:is_infinite");
-  add(Gives::Operand, "ifelse replace");
-  add(Gives::Number, "same pmax pmin");
-  add(Gives::Arithmetic, "+:add -:subtract *:multiply %%:remainder %/%:quotient negate abs");
-  add(Gives::Real,
+  add(ResultKind::Operand, "ifelse replace");
+  add(ResultKind::Number, "same pmax pmin");
+  add(ResultKind::Arithmetic, "+:add -:subtract *:multiply %%:remainder %/%:quotient negate abs");
+  add(ResultKind::Real,
       "/:divide ^:power sign floor ceiling trunc round signif exp expm1 atan cosh sinh "
       "tanh asinh lgamma trigamma");
-  add(Gives::Math,
+  add(ResultKind::Math,
       "sqrt log log1p log2 log10 log_base cos sin tan cospi sinpi tanpi acos asin acosh atanh "
       "gamma digamma");
   return all;
 }
 
-class Mapping {
+class Map {
  public:
-  Mapping(const std::string& name, const std::vector<Matrix>& operands, DType type);
+  Map(const std::string& name, const std::vector<Matrix>& operands, DType type);
 
-  DType result_type() const { return function_.gives == Gives::Truth ? DType::Logical : work_; }
+  DType result_type() const {
+    return function_.result == ResultKind::Logical ? DType::Logical : work_;
+  }
   void run(const Matrix& out);
 
  private:
-  Matrix fitted(const Matrix& x, const Matrix& out) const;
+  Matrix recycled(const Matrix& x, const Matrix& out) const;
   Matrix staged(const Matrix& x, Range rows, Range cols) const;
-  void launch(const std::vector<Matrix>& operands, const Matrix& out, const Buffer& trouble) const;
+  void launch(const std::vector<Matrix>& operands, const Matrix& out,
+              const Buffer& warning_flag) const;
   const char* warning() const;
 
   // A GPU needs several loads in flight. A CPU's compiler vectorises best over plain work-items.
@@ -85,25 +88,25 @@ bool is_host_scalar(const Matrix& x) {
          (x.cols() == 1 || x.leading_dim() == 0);
 }
 
-Mapping::Mapping(const std::string& name, const std::vector<Matrix>& operands, DType type)
+Map::Map(const std::string& name, const std::vector<Matrix>& operands, DType type)
     : function_(find_function(name)),
       operands_(operands),
       context_(operands.front().context()),
-      work_(function_.gives >= Gives::Real      ? context_.real_for(type)
-            : function_.gives == Gives::Operand ? type
-                                                : promote(type, DType::Integer)) {
+      work_(function_.result >= ResultKind::Real      ? context_.real_for(type)
+            : function_.result == ResultKind::Operand ? type
+                                                      : promote(type, DType::Integer)) {
   for (const Matrix& operand : operands) context_.require_same(operand.context());
 }
 
-const char* Mapping::warning() const {
-  if (function_.gives == Gives::Math) return "NaNs produced";
-  const bool overflows = function_.gives == Gives::Arithmetic && work_ == DType::Integer;
+const char* Map::warning() const {
+  if (function_.result == ResultKind::Math) return "NaNs produced";
+  const bool overflows = function_.result == ResultKind::Arithmetic && work_ == DType::Integer;
   return overflows ? "NAs produced by integer overflow" : nullptr;
 }
 
 // x recycled to the shape of `out`, and safe from the writes to it.
-Matrix Mapping::fitted(const Matrix& x, const Matrix& out) const {
-  if (x.shares_storage(out) && !x.is_same_view(out)) return fitted(copy_as(x, x.kind()), out);
+Matrix Map::recycled(const Matrix& x, const Matrix& out) const {
+  if (x.shares_storage(out) && !x.is_same_view(out)) return recycled(copy_as(x, x.kind()), out);
   if (x.rows() == out.rows() && x.cols() == out.cols()) return x;
   if (x.size() == out.size()) return contiguous(x).reshaped(out.rows(), out.cols());
   if (x.size() == 1 || x.size() == out.rows()) {
@@ -113,7 +116,7 @@ Matrix Mapping::fitted(const Matrix& x, const Matrix& out) const {
 }
 
 // What is repeated travels once.
-Matrix Mapping::staged(const Matrix& x, Range rows, Range cols) const {
+Matrix Map::staged(const Matrix& x, Range rows, Range cols) const {
   Matrix block = x.block(rows, cols);
   if (is_host_scalar(block) || (block.on_device() && block.is_regular() && x.type() <= work_)) {
     return block;
@@ -125,8 +128,8 @@ Matrix Mapping::staged(const Matrix& x, Range rows, Range cols) const {
       .broadcast(rows.size(), cols.size());
 }
 
-void Mapping::launch(const std::vector<Matrix>& operands, const Matrix& out,
-                     const Buffer& trouble) const {
+void Map::launch(const std::vector<Matrix>& operands, const Matrix& out,
+                 const Buffer& warning_flag) const {
   const auto lies_flat = [](const Matrix& x) {
     return x.cols() == 1 || x.leading_dim() == x.rows() * x.window().inner;
   };
@@ -136,12 +139,13 @@ void Mapping::launch(const std::vector<Matrix>& operands, const Matrix& out,
   const Size group = context_.device().group_up_to(256);
   ProgramSpec spec;
   spec.add("elementwise/functions/basic");
-  if (function_.gives >= Gives::Real) spec.add("elementwise/functions/math");
+  if (function_.result >= ResultKind::Real) spec.add("elementwise/functions/math");
   spec.add("elementwise/map")
       .define_word("FUNCTION", function_.identifier.c_str())
       .define("WORK", work_)
       .define("OUT", out.type())
-      .define("KEEPS_NAN", Size{function_.gives >= Gives::Arithmetic && work_ >= DType::Float})
+      .define("KEEPS_NAN",
+              Size{function_.result >= ResultKind::Arithmetic && work_ >= DType::Float})
       .define("FLAT", Size{flat})
       .define("GROUP", group)
       .define("ITEMS", items_per_work_item());
@@ -152,7 +156,7 @@ void Mapping::launch(const std::vector<Matrix>& operands, const Matrix& out,
   }
 
   Kernel& kernel = context_.kernel(spec, "map");
-  kernel.bind(out.buffer(), out.offset(), out.leading_dim(), out.rows(), trouble);
+  kernel.bind(out.buffer(), out.offset(), out.leading_dim(), out.rows(), warning_flag);
   for (std::size_t k = 0; k < names.size(); ++k) {
     Element value{work_};
     if (k < operands.size() && operands[k].on_device()) {
@@ -170,35 +174,35 @@ void Mapping::launch(const std::vector<Matrix>& operands, const Matrix& out,
   kernel.launch_over(out.size(), group, items_per_work_item());
 }
 
-void Mapping::run(const Matrix& out) {
+void Map::run(const Matrix& out) {
   if (out.size() == 0) return;
   Size bytes = is_resident(out) ? 0 : size_of(out.type());
   for (Matrix& x : operands_) {
-    x = fitted(x, out);
+    x = recycled(x, out);
     const bool in_place = x.on_device() && x.is_regular() && x.type() <= work_;
     if (!in_place && !is_host_scalar(x)) bytes += size_of(x.type());
   }
 
-  std::vector<cl_uint> troubled(warning() == nullptr ? 0 : 1);
-  const Buffer trouble = context_.upload(troubled);
+  std::vector<cl_uint> warned(warning() == nullptr ? 0 : 1);
+  const Buffer warning_flag = context_.upload(warned);
   for_each_block(out.rows(), out.cols(), block_shape(context_, out.rows(), out.cols(), bytes),
                  [&](Range rows, Range cols) {
                    std::vector<Matrix> blocks;
                    blocks.reserve(operands_.size());
                    for (const Matrix& x : operands_) blocks.push_back(staged(x, rows, cols));
                    write_block(out, rows, cols, false,
-                               [&](const Matrix& block) { launch(blocks, block, trouble); });
+                               [&](const Matrix& block) { launch(blocks, block, warning_flag); });
                  });
-  if (troubled.empty()) return;
-  context_.read(trouble, troubled.data(), sizeof(cl_uint));
-  if (troubled.front() != 0) client().warn(warning());
+  if (warned.empty()) return;
+  context_.read(warning_flag, warned.data(), sizeof(cl_uint));
+  if (warned.front() != 0) client().warn(warning());
 }
 
 }  // namespace
 
 Matrix map(const std::string& name, const std::vector<Matrix>& operands, DType type, Size rows,
            Size cols) {
-  Mapping mapping(name, operands, type);
+  Map mapping(name, operands, type);
   const bool on_device =
       std::any_of(operands.begin(), operands.end(), [](const Matrix& x) { return x.on_device(); });
   Matrix out = Matrix::allocate(
@@ -210,7 +214,7 @@ Matrix map(const std::string& name, const std::vector<Matrix>& operands, DType t
 
 void map_into(const std::string& name, const std::vector<Matrix>& operands, DType type,
               const Matrix& out) {
-  Mapping mapping(name, operands, promote(type, out.type()));
+  Map mapping(name, operands, promote(type, out.type()));
   out.context().require_same(operands.front().context());
   write_widening(out, mapping.result_type(), [&] { mapping.run(out); });
 }

@@ -1,4 +1,4 @@
-// Element-wise functions (inst/kernels/functions), by the names in map.cpp.
+// Element-wise functions (inst/kernels/elementwise/functions), by the names in map.cpp.
 #pragma once
 
 #include <string>

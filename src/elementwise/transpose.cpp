@@ -18,7 +18,7 @@ void transpose_resident(const Matrix& x, const Matrix& out) {
                   .add("elementwise/transpose")
                   .define_bits("WORD", x.type())
                   .define("GROUP", group)
-                  .define("SIDE", side),
+                  .define("TILE", side),
               "transpose")
       .bind(x.buffer(), x.offset(), x.leading_dim(), x.rows(), x.cols(), out.buffer(), out.offset(),
             out.leading_dim())

@@ -1,3 +1,4 @@
+// which(), by stream compaction: count, take the prefix sum, scatter.
 #pragma once
 
 #include <vector>

@@ -20,44 +20,44 @@ Matrix launch_draws(const Matrix& out, const Distribution& distribution, const M
                     Size grid_rows) {
   Context& context = out.context();
   const Size grid_cols = states.rows() / grid_rows;
-  const Size rounds = ceil_div(out.rows(), grid_rows);
-  const Size turns = ceil_div(out.cols(), grid_cols);
+  const Size row_cycles = ceil_div(out.rows(), grid_rows);
+  const Size col_cycles = ceil_div(out.cols(), grid_cols);
 
   const Size draws = draws_per_item(context.device(), out.size());
-  const Size tile_cols = ceil_div(turns, ceil_div(turns, draws));
-  const Size tile_rows = std::clamp<Size>(draws / turns, 1, rounds);
-  const Size tiles_down = ceil_div(rounds, tile_rows);
-  const Size streams_per_item = distribution.law == Law::Normal ? 2 : 1;
+  const Size tile_cols = ceil_div(col_cycles, ceil_div(col_cycles, draws));
+  const Size tile_rows = std::clamp<Size>(draws / col_cycles, 1, row_cycles);
+  const Size tiles_down = ceil_div(row_cycles, tile_rows);
+  const Size streams_per_item = distribution.type == DistributionType::Normal ? 2 : 1;
   const Size items = std::min(grid_rows, out.rows()) * tiles_down *
                      ceil_div(std::min(grid_cols, out.cols()), streams_per_item) *
-                     ceil_div(turns, tile_cols);
+                     ceil_div(col_cycles, tile_cols);
 
-  Kernel& kernel = context.kernel(jumping_program()
+  Kernel& kernel = context.kernel(jump_ahead_program()
                                       .add("random/draws")
                                       .define("OUT", out.type())
-                                      .define("LAW", static_cast<Size>(distribution.law)),
+                                      .define("DISTRIBUTION", static_cast<Size>(distribution.type)),
                                   "draw");
-  const Buffer jumps = upload_jumps(context, rounds * turns);
+  const Buffer jumps = upload_jumps(context, row_cycles * col_cycles);
   const DType real = promote(out.type(), DType::Float);
   const Size group = std::min<Size>(128, kernel.max_group());
   kernel
       .bind(out.buffer(), out.offset(), out.leading_dim(), out.rows(), out.cols(), states.buffer(),
-            states.offset(), grid_rows, grid_cols, jumps, turns, tile_rows, tile_cols, tiles_down,
-            Real{real, distribution.shift}, Real{real, distribution.scale},
-            Real{real, distribution.least}, Real{real, distribution.most})
+            states.offset(), grid_rows, grid_cols, jumps, col_cycles, tile_rows, tile_cols,
+            tiles_down, Real{real, distribution.shift}, Real{real, distribution.scale},
+            Real{real, distribution.lower}, Real{real, distribution.upper})
       .run_paced(ceil_div(items, group), group, static_cast<double>(tile_rows * tile_cols + 32),
                  [](double share) { client().report_progress(share); });
-  return advanced_states(states, jumps, rounds * turns);
+  return advanced_states(states, jumps, row_cycles * col_cycles);
 }
 
 template <typename T>
 Distribution bounded_uniform(double min, double max) {
   const auto low = static_cast<T>(min);
   const auto high = static_cast<T>(max);
-  const T least = std::nextafter(low, high);
-  const T most = std::nextafter(high, low);
-  const bool open = least <= most;
-  return {Law::Bounded, min, max - min, open ? least : low, open ? most : high};
+  const T lower = std::nextafter(low, high);
+  const T upper = std::nextafter(high, low);
+  const bool open = lower <= upper;
+  return {DistributionType::Bounded, min, max - min, open ? lower : low, open ? upper : high};
 }
 
 }  // namespace

@@ -1,22 +1,27 @@
-// Random matrices from a grid of streams, with the numbers of clrng in its order.
+// Random matrices from a grid of streams, with the numbers of clrng in its order: uniform,
+// exponential (by inversion) and normal (Box-Muller).
 #pragma once
 
 #include "matrix/matrix.h"
 
 namespace clstats {
 
-// In the order of random.cl.
-enum class Law : std::uint8_t { Uniform, Bounded, Exponential, Normal };
+// As numbered in inst/kernels/random/draws.cl.
+enum class DistributionType : std::uint8_t { Uniform, Bounded, Exponential, Normal };
 
 struct Distribution {
-  Law law = Law::Uniform;
+  DistributionType type = DistributionType::Uniform;
   double shift = 0, scale = 1;
-  double least = 0, most = 1;  // Of a bounded one.
+  double lower = 0, upper = 1;  // Of a bounded one.
 
   // The ends are left out where `type` has numbers between them.
   static Distribution uniform(double min, double max, DType type);
-  static Distribution exponential(double rate) { return {Law::Exponential, 0, 1 / rate}; }
-  static Distribution normal(double mean, double sd) { return {Law::Normal, mean, sd}; }
+  static Distribution exponential(double rate) {
+    return {DistributionType::Exponential, 0, 1 / rate};
+  }
+  static Distribution normal(double mean, double sd) {
+    return {DistributionType::Normal, mean, sd};
+  }
 };
 
 // Fills the device matrix `out`, and returns the states afterwards. `states` has a row for each

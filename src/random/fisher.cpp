@@ -10,26 +10,26 @@
 namespace clstats {
 namespace {
 
-constexpr Size kMostTabulated = 64 * kKiB;  // Log factorials.
-constexpr Size kTableBytes = 32;            // A `Table` of fisher.cl.
+constexpr Size kMaxTabulated = 64 * kKiB;  // Log factorials.
+constexpr Size kTableBytes = 32;           // A `Table` of fisher.cl.
 
 // Of one launch. Their product bounds its 32-bit count of hits.
-constexpr Size kMostSimulators = kMiB;
-constexpr Size kMostSteps = 2 * kKiB;
+constexpr Size kMaxSimulators = kMiB;
+constexpr Size kMaxSteps = 2 * kKiB;
 
 // The moves of the search that one work-item may make in one launch.
-constexpr double kMostMoves = 1 << 18;
+constexpr double kMaxMoves = 1 << 18;
 
 double log_factorial(Size n) { return std::lgamma(static_cast<double>(n) + 1); }
 
-// Compensated as in the kernel. The slack lets tables that tie with the observed one count.
+// Kahan summation, as in the kernel. The slack lets tables that tie with the observed one count.
 double fisher_threshold(const Contingency& table) {
   double sum = 0;
-  double excess = 0;
+  double compensation = 0;
   for (const cl_int count : table.counts) {
-    const double term = log_factorial(count) - excess;
+    const double term = log_factorial(count) - compensation;
     const double next = sum + term;
-    excess = (next - sum) - term;
+    compensation = (next - sum) - term;
     sum = next;
   }
   return -sum / (1 + 0x1p-46);
@@ -94,13 +94,13 @@ TableSimulator::TableSimulator(Context& context, const Contingency& table, Size 
   col_totals_ = context.upload(col_totals);
 
   // From the host's library, so that every device gets the same values.
-  tabulated_ = std::min(total_ + 1, kMostTabulated);
+  tabulated_ = std::min(total_ + 1, kMaxTabulated);
   std::vector<double> log_factorials(tabulated_);
   for (Size n = 0; n < tabulated_; ++n) log_factorials[n] = log_factorial(n);
   log_factorials_ = context.upload(log_factorials);
 
   // A search is about as long as the root of its cell, and the rest of a step takes 16 moves' time.
-  const Size sharing = std::min(rows_ * cols_, kMostSteps);
+  const Size sharing = std::min(rows_ * cols_, kMaxSteps);
   moves_per_step_ = 16 + std::sqrt(static_cast<double>(total_) / static_cast<double>(sharing));
 }
 
@@ -110,8 +110,7 @@ Size TableSimulator::run(Range streams, const Matrix& states, Size first_state) 
   const Buffer tables = context_.pool().acquire(items * kTableBytes);
   const Buffer counter = context_.pool().acquire(sizeof(cl_uint));
   const Size group = simulators_per_group(context_.device(), kernel_, items);
-  const Size slice =
-      std::clamp<Size>(static_cast<Size>(kMostMoves / moves_per_step_), 1, kMostSteps);
+  const Size slice = std::clamp<Size>(static_cast<Size>(kMaxMoves / moves_per_step_), 1, kMaxSteps);
   const auto word = [](Size value) { return static_cast<cl_uint>(value); };
   const auto real = [](Size value) { return static_cast<double>(value); };
 
@@ -148,7 +147,7 @@ FisherCount simulate_fisher(const Contingency& table, Size replicates, const Mat
   if (!by_substream) open_for_writing(states, DType::Integer);
 
   const Size bytes = kTableBytes + (table.cols + kStateLength) * size_of(DType::Integer);
-  const BlockShape shape = block_shape(context, std::min(streams, kMostSimulators), 1, bytes);
+  const BlockShape shape = block_shape(context, std::min(streams, kMaxSimulators), 1, bytes);
   Size hits = 0;
   for_each_block(streams, 1, shape, [&](Range some, Range /*one*/) {
     const Range substreams{skipped + some.begin, skipped + some.end};

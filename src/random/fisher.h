@@ -1,4 +1,5 @@
-// The Monte Carlo version of Fisher's exact test.
+// The Monte Carlo version of Fisher's exact test, with random tables by Patefield's algorithm
+// (AS 159, as r2dtable).
 #pragma once
 
 #include <optional>
@@ -20,8 +21,9 @@ struct FisherCount {
 };
 
 // Simulates `replicates` tables with the margins of `table`. `states` fill a device matrix.
-// Either they take turns, in equal shares, and advance; or there is one, and the tables have its
-// substreams from `first_substream` on. `statistics`, if any, is a new device vector for theirs.
+// Either the tables are dealt to them cyclically, in equal shares, and they advance; or there is
+// one, and the tables have its substreams from `first_substream` on. `statistics`, if any, is a new
+// device vector for theirs.
 FisherCount simulate_fisher(const Contingency& table, Size replicates, const Matrix& states,
                             std::optional<Size> first_substream,
                             const std::optional<Matrix>& statistics);

@@ -1,3 +1,4 @@
+// The theoretical quantiles of a normal Q-Q plot, by Newton's method on the error function.
 #pragma once
 
 #include "matrix/matrix.h"

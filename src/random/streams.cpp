@@ -13,12 +13,12 @@ constexpr int kSubstreamDoublings = 72;
 constexpr int kStreamDoublings = 134;
 constexpr Size kJumpRadix = 16;  // As in jump.cl.
 
-// A move along a stream: a 3 by 3 matrix for each triple of a state, by rows.
+// A jump-ahead: a 3 by 3 transition matrix for each triple of a state, by rows.
 using Jump = std::array<cl_uint, 3 * kStateLength>;
-constexpr Jump kNoDraw{1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1};
+constexpr Jump kIdentityJump{1, 0, 0, 0, 1, 0, 0, 0, 1, 1, 0, 0, 0, 1, 0, 0, 0, 1};
 constexpr Jump kOneDraw{0, 1U << 22U, 129, 1, 0, 0, 0, 1, 0, 1U << 15U, 0, 32769, 1, 0, 0, 0, 1, 0};
 
-StreamState jumped(const StreamState& state, const Jump& jump) {
+StreamState jump_ahead(const StreamState& state, const Jump& jump) {
   StreamState out{};
   for (Size row = 0; row < kStateLength; ++row) {
     std::uint64_t sum = 0;
@@ -28,12 +28,12 @@ StreamState jumped(const StreamState& state, const Jump& jump) {
   return out;
 }
 
-Jump joined(const Jump& first, const Jump& second) {
+Jump compose(const Jump& first, const Jump& second) {
   Jump both{};
   for (Size col = 0; col < 3; ++col) {
     StreamState column{};
     for (Size row = 0; row < kStateLength; ++row) column[row] = first[3 * row + col];
-    column = jumped(column, second);
+    column = jump_ahead(column, second);
     for (Size row = 0; row < kStateLength; ++row) both[3 * row + col] = column[row];
   }
   return both;
@@ -42,7 +42,7 @@ Jump joined(const Jump& first, const Jump& second) {
 // By 2^doublings draws.
 Jump long_jump(int doublings) {
   Jump jump = kOneDraw;
-  for (int k = 0; k < doublings; ++k) jump = joined(jump, jump);
+  for (int k = 0; k < doublings; ++k) jump = compose(jump, jump);
   return jump;
 }
 
@@ -50,10 +50,10 @@ Jump long_jump(int doublings) {
 std::vector<Jump> multiples_of(Jump unit) {
   std::vector<Jump> table;
   for (Size most = std::numeric_limits<Size>::max(); most > 0; most /= kJumpRadix) {
-    Jump multiple = kNoDraw;
+    Jump multiple = kIdentityJump;
     for (Size digit = 0; digit < kJumpRadix; ++digit) {
       table.push_back(multiple);
-      multiple = joined(multiple, unit);
+      multiple = compose(multiple, unit);
     }
     unit = multiple;
   }
@@ -70,7 +70,7 @@ Buffer upload_multiples(Context& context, const std::vector<Jump>& table, Size m
 Matrix launch_advance(const Matrix& from, Size count, const Buffer& jumps, Size first, Size step) {
   Matrix to = Matrix::allocate(from.kind(), count, kStateLength);
   from.context()
-      .kernel(jumping_program().add("random/streams"), "advance")
+      .kernel(jump_ahead_program().add("random/streams"), "advance")
       .bind(from.buffer(), from.offset(), from.rows(), to.buffer(), count, jumps, first, step)
       .launch_over(count);
   return to;
@@ -83,7 +83,7 @@ StreamState create_streams(StreamState seed, Size count, cl_int* out) {
   for (Size row = 0; row < count; ++row) {
     if ((row + 1) % kMiB == 0) client().check_interrupt();
     for (Size k = 0; k < kStateLength; ++k) out[row + k * count] = static_cast<cl_int>(seed[k]);
-    seed = jumped(seed, to_next);
+    seed = jump_ahead(seed, to_next);
   }
   return seed;
 }
@@ -102,7 +102,7 @@ Size find_invalid_state(const Matrix& states) {
   return -1;
 }
 
-ProgramSpec jumping_program() { return ProgramSpec().add("random/mrg31k3p").add("random/jump"); }
+ProgramSpec jump_ahead_program() { return ProgramSpec().add("random/mrg31k3p").add("random/jump"); }
 
 Buffer upload_jumps(Context& context, Size most) {
   static const std::vector<Jump> table = multiples_of(kOneDraw);

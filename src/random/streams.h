@@ -1,4 +1,5 @@
-// Streams of the generator MRG31k3p. A matrix of states has a row of six integers for each.
+// Streams and substreams of the generator MRG31k3p, by jump-ahead with powers of its transition
+// matrices. A matrix of states has a row of six integers for each stream.
 #pragma once
 
 #include <array>
@@ -18,7 +19,7 @@ StreamState create_streams(StreamState seed, Size count, cl_int* out);
 Size find_invalid_state(const Matrix& states);
 
 // The start of a program that draws and jumps.
-ProgramSpec jumping_program();
+ProgramSpec jump_ahead_program();
 
 // The table with which jump.cl moves by up to `most` draws.
 Buffer upload_jumps(Context& context, Size most);

@@ -1,6 +1,6 @@
 // (re, im)[k] = f(a + bi, c + di), for complex numbers that are stored as their two parts.
 //
-// Layout   Element k of an operand is at offset + k * step, and a step of 0 repeats it.
+// Layout   Element k of an operand is at offset + k * stride, and a stride of 0 broadcasts it.
 //          `im` is null for a function whose result is real.
 // Launch   1-D, a work-item for each element in [begin, end).
 // Options  REAL: the type of the parts.
@@ -17,7 +17,7 @@ typedef CAT(REAL, 2) pair;
 #define smallest_double DBL_MIN
 #define LARGEST CAT(largest_, REAL)
 #define SMALLEST CAT(smallest_, REAL)
-#define ENDLESS ((REAL)INFINITY)
+#define INF ((REAL)INFINITY)
 #define IS_NA(v) CAT(is_na_, REAL)(v)
 
 INLINE bool infinite(pair z) { return isinf(z.x) || isinf(z.y); }
@@ -62,16 +62,16 @@ INLINE pair quotient(pair z, pair w) {
   z *= above;
   w *= below;
   const REAL ratio = w.y / w.x;
-  const pair turned = (pair)(z.y, -z.x);
+  const pair rotated = (pair)(z.y, -z.x);
   // A ratio that has underflowed would lose a term that may still matter.
-  const pair cross = fabs(ratio) < SMALLEST && w.y != 0 ? w.y * (turned / w.x) : turned * ratio;
+  const pair cross = fabs(ratio) < SMALLEST && w.y != 0 ? w.y * (rotated / w.x) : rotated * ratio;
   return (z + cross) / (w.x + w.y * ratio) * (below / above);
 }
 
 INLINE pair multiply(pair z, pair w) {
   pair value = times(z, w);
-  const bool endless = infinite(z) || infinite(w) || infinite(z * w) || infinite(z * w.yx);
-  if (undefined(value) && endless) value = ENDLESS * times(direction(z), direction(w));
+  const bool any_infinite = infinite(z) || infinite(w) || infinite(z * w) || infinite(z * w.yx);
+  if (undefined(value) && any_infinite) value = INF * times(direction(z), direction(w));
   return value;
 }
 
@@ -79,9 +79,9 @@ INLINE pair divide(pair z, pair w) {
   pair value = quotient(z, w);
   if (undefined(value)) {
     if (w.x == 0 && w.y == 0) {
-      value = copysign(ENDLESS, w.x) * z;
+      value = copysign(INF, w.x) * z;
     } else if (infinite(z) && bounded(w)) {
-      value = ENDLESS * times(direction(z), conjugate(w));
+      value = INF * times(direction(z), conjugate(w));
     } else if (bounded(z) && infinite(w)) {
       value = copysign((pair)0, times(z, conjugate(direction(w))));
     }
@@ -101,14 +101,14 @@ INLINE pair apply(uint f, pair z, pair w) {
     case '/':
       return from_all_parts(divide(z, w), z, w);
     case 'M':
-      return from_all_parts((pair)(infinite(z) ? ENDLESS : hypot(z.x, z.y), 0), z, z);
+      return from_all_parts((pair)(infinite(z) ? INF : hypot(z.x, z.y), 0), z, z);
     default:
       return from_all_parts((pair)(atan2(z.y, z.x), 0), z, z);
   }
 }
 
-#define PART(name) __global const REAL *name, long name##_offset, long name##_step
-#define AT(name) name[name##_offset + k * name##_step]
+#define PART(name) __global const REAL *name, long name##_offset, long name##_stride
+#define AT(name) name[name##_offset + k * name##_stride]
 
 __kernel void complex_map(uint f, __global REAL* re, long re_offset, __global REAL* im,
                           long im_offset, PART(a), PART(b), PART(c), PART(d), long begin,

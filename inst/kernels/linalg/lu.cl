@@ -35,10 +35,10 @@ INLINE Candidate best_in_group(Candidate own, __local Candidate* shared) {
   const int id = get_local_id(0);
   shared[id] = own;
   barrier(CLK_LOCAL_MEM_FENCE);
-  for (int distance = GROUP / 4; distance > 0; distance /= 4) {
-    if (id < distance) {
-      shared[id] = better(better(shared[id], shared[id + distance]),
-                          better(shared[id + 2 * distance], shared[id + 3 * distance]));
+  for (int gap = GROUP / 4; gap > 0; gap /= 4) {
+    if (id < gap) {
+      shared[id] = better(better(shared[id], shared[id + gap]),
+                          better(shared[id + 2 * gap], shared[id + 3 * gap]));
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

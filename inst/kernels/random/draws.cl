@@ -1,22 +1,24 @@
 // Fills a matrix with shift + scale * (a random number), in the order of clrng.
 //
-// The cells are dealt to a grid of streams: cell (p grid_rows + i, q grid_cols + j) takes draw
-// p turns + q of stream i grid_cols + j, where turns = ceiling(cols / grid_cols). Draws for cells
-// past the last column are dropped. A work-item jumps to its place in one stream and fills a tile
-// of consecutive draws: several whole rows p, or a part of one.
+// The cells are dealt cyclically to a grid of streams: cell (p grid_rows + i, q grid_cols + j)
+// takes draw p col_cycles + q of stream i grid_cols + j, where col_cycles is
+// ceiling(cols / grid_cols). Draws for cells past the last column are dropped. A work-item jumps
+// ahead to its place in one stream and fills a tile of consecutive draws: several whole rows p, or
+// a part of one.
 //
 // Layout   `states` has a row for each stream, and is only read. `jumps` counts draws.
 // Launch   1-D groups from `first_group`. Work-items count i, then tiles down, then j, then tiles
 //          across, so that neighbours write adjacent addresses.
 // Options  OUT: the element type. Integers are the generator's own output.
-//          LAW: UNIFORM, BOUNDED (uniform, kept within [least, most]), EXPONENTIAL or NORMAL.
-// Edges    A pair of normals (Box and Muller) takes its radius from an even j and its angle from
+//          DISTRIBUTION: UNIFORM, BOUNDED (uniform, kept within [lower, upper]), EXPONENTIAL (by
+//          inversion) or NORMAL.
+// Edges    A pair of normals (Box-Muller) takes its radius from an even j and its angle from
 //          j + 1, even if the second column does not exist.
 #define UNIFORM 0
 #define BOUNDED 1
 #define EXPONENTIAL 2
 #define NORMAL 3
-#define STREAMS_PER_ITEM (LAW == NORMAL ? 2 : 1)
+#define STREAMS_PER_ITEM (DISTRIBUTION == NORMAL ? 2 : 1)
 
 #if RANK(OUT) == RANK_double
 typedef double real;
@@ -30,11 +32,11 @@ typedef float real;
 #define RIGHT_ANGLE 0x1.921fb6p+0f
 #endif
 
-__kernel void draw(__global OUT* restrict out, long offset, long stride, long rows, long cols,
+__kernel void draw(__global OUT* restrict out, long offset, long ld, long rows, long cols,
                    __global const int* restrict states, long first_state, long grid_rows,
-                   long grid_cols, __global const uint* restrict jumps, long turns, long tile_rows,
-                   long tile_cols, long tiles_down, real shift, real scale, real least, real most,
-                   long first_group) {
+                   long grid_cols, __global const uint* restrict jumps, long col_cycles,
+                   long tile_rows, long tile_cols, long tiles_down, real shift, real scale,
+                   real lower, real upper, long first_group) {
   const long used_rows = min(grid_rows, rows);
   const long used_cols = (min(grid_cols, cols) + STREAMS_PER_ITEM - 1) / STREAMS_PER_ITEM;
   long item = first_group * get_local_size(0) + get_global_id(0);
@@ -49,49 +51,49 @@ __kernel void draw(__global OUT* restrict out, long offset, long stride, long ro
   if (row >= rows || col >= cols) return;
 
   const int height = min(tile_rows, (rows - row + grid_rows - 1) / grid_rows);
-  const int width = min(tile_cols, turns - q);
+  const int width = min(tile_cols, col_cycles - q);
   const long last_col = col + (width - 1) * grid_cols;
 
   // A tile is walked as straight lines, to keep the inner loop bare: its rows, or its one column.
-  const bool upright = turns == 1;
-  const int lines = upright ? 1 : height;
-  const long step = upright ? grid_rows : grid_cols * stride;
+  const bool one_column = col_cycles == 1;
+  const int lines = one_column ? 1 : height;
+  const long step = one_column ? grid_rows : grid_cols * ld;
   const bool drops = last_col >= cols;
-  const int length = upright ? height : width - drops;
+  const int length = one_column ? height : width - drops;
 
   const long streams = grid_rows * grid_cols;
   __global const int* own = states + first_state + i * grid_cols + j;
-  mrg31k3p state = jumped(mrg31k3p_load(own, streams), jumps, p * turns + q);
-#if LAW == NORMAL
-  mrg31k3p partner = jumped(mrg31k3p_load(own + 1, streams), jumps, p * turns + q);
-  const int pairs = last_col + 1 < cols ? length : upright ? 0 : width - 1;
+  mrg31k3p state = jump_ahead(mrg31k3p_load(own, streams), jumps, p * col_cycles + q);
+#if DISTRIBUTION == NORMAL
+  mrg31k3p partner = jump_ahead(mrg31k3p_load(own + 1, streams), jumps, p * col_cycles + q);
+  const int pairs = last_col + 1 < cols ? length : one_column ? 0 : width - 1;
 #endif
 
   for (int line = 0; line < lines; ++line) {
-    __global OUT* cell = out + offset + row + line * grid_rows + col * stride;
-#if LAW < EXPONENTIAL
+    __global OUT* cell = out + offset + row + line * grid_rows + col * ld;
+#if DISTRIBUTION < EXPONENTIAL
     // After three draws a state's values are back in their registers.
 #pragma unroll 3
 #endif
     for (int k = 0; k < length; ++k, cell += step) {
 #if !IS_REAL(OUT)
       *cell = mrg31k3p_next(&state);
-#elif LAW == UNIFORM
+#elif DISTRIBUTION == UNIFORM
       *cell = next_uniform(&state);
-#elif LAW == BOUNDED
-      *cell = clamp(shift + scale * next_uniform(&state), least, most);
-#elif LAW == EXPONENTIAL
+#elif DISTRIBUTION == BOUNDED
+      *cell = clamp(shift + scale * next_uniform(&state), lower, upper);
+#elif DISTRIBUTION == EXPONENTIAL
       *cell = -log(next_uniform(&state)) * scale;
 #else
       // The shifted cosine is clrng's. A sine would differ from it near its zeros.
       const real radius = sqrt(-2 * log(next_uniform(&state)));
       const real angle = (real)mrg31k3p_next(&partner) * ANGLE_PER_UNIT;
       *cell = shift + scale * (radius * cos(angle));
-      if (k < pairs) cell[stride] = shift + scale * (radius * cos(angle - RIGHT_ANGLE));
+      if (k < pairs) cell[ld] = shift + scale * (radius * cos(angle - RIGHT_ANGLE));
 #endif
     }
     if (drops) mrg31k3p_next(&state);
-#if LAW == NORMAL
+#if DISTRIBUTION == NORMAL
     if (drops) mrg31k3p_next(&partner);
 #endif
   }

@@ -24,8 +24,8 @@ INLINE double log_factorial(LogFactorials known, int n) {
 }
 
 // The search for the value at which the hypergeometric probabilities pass u. It starts at `mode`,
-// whose probability is p, and moves up and down in turn. If their sum falls short, it gives -1 and
-// puts the sum in `reached`.
+// whose probability is p, and moves up and down alternately. If their sum falls short, it gives -1
+// and puts the sum in `reached`.
 //
 // Each probability is its neighbour's times a fraction. Dividing would take most of the time, so
 // everything else is multiplied by the denominator. Past an end of the range a probability is 0,
@@ -62,7 +62,7 @@ INLINE int search_outwards(double a, double d, double h, double mode, double p, 
 }
 
 // How many of a row's `a` units fall in a column that holds `d` of the `e` open places.
-INLINE int pick_cell(mrg31k3p* state, LogFactorials known, int a, int d, int e) {
+INLINE int draw_hypergeometric(mrg31k3p* state, LogFactorials known, int a, int d, int e) {
   const int h = e - a - d;
   const int mode = a * ((double)d / e) + 0.5;
   const double p =
@@ -82,14 +82,15 @@ INLINE int pick_cell(mrg31k3p* state, LogFactorials known, int a, int d, int e) 
 
 // What a work-item keeps between launches, apart from its stream and columns.
 typedef struct {
-  double sum, excess;  // Compensated, so that tied tables stay tied whatever their cells' order.
+  // Kahan summation, so that tied tables stay tied whatever their cells' order.
+  double sum, compensation;
   int in_row, open, rest;  // Still to place: in this row, from this column on, and below this row.
 } Table;
 
 INLINE void count_cell(Table* table, LogFactorials known, int value) {
-  const double term = log_factorial(known, value) - table->excess;
+  const double term = log_factorial(known, value) - table->compensation;
   const double sum = table->sum + term;
-  table->excess = (sum - table->sum) - term;
+  table->compensation = (sum - table->sum) - term;
   table->sum = sum;
 }
 
@@ -97,7 +98,7 @@ __kernel void simulate(__global const int* restrict row_totals, uint rows,
                        __global const int* restrict col_totals, uint cols, uint total,
                        __global const double* restrict log_factorials, uint tabulated,
                        double threshold, __global int* restrict states, long first_state,
-                       long state_rows, __global int* restrict unfilled,
+                       long states_ld, __global int* restrict unfilled,
                        __global Table* restrict tables, long items,
                        __global OUT* restrict statistics, long first_statistic,
                        long statistics_step, __global uint* hits, long first_step, uint steps,
@@ -105,7 +106,7 @@ __kernel void simulate(__global const int* restrict row_totals, uint rows,
   const long k = first_group * get_local_size(0) + get_global_id(0);
   if (k >= items) return;
   const LogFactorials known = {log_factorials, tabulated};
-  mrg31k3p state = mrg31k3p_load(states + first_state + k, state_rows);
+  mrg31k3p state = mrg31k3p_load(states + first_state + k, states_ld);
   Table table = tables[k];
   unfilled += k;
 
@@ -116,7 +117,7 @@ __kernel void simulate(__global const int* restrict row_totals, uint rows,
   for (; steps > 0; --steps) {
     if (j == 0) {
       if (i == 0) {
-        table.sum = table.excess = 0;
+        table.sum = table.compensation = 0;
         table.rest = total;
       }
       table.in_row = row_totals[i];
@@ -126,7 +127,7 @@ __kernel void simulate(__global const int* restrict row_totals, uint rows,
 
     const int lacking = i == 0 ? col_totals[j] : unfilled[j * items];
     const int value =
-        table.open == 0 ? 0 : pick_cell(&state, known, table.in_row, lacking, table.open);
+        table.open == 0 ? 0 : draw_hypergeometric(&state, known, table.in_row, lacking, table.open);
     table.in_row -= value;
     table.open -= lacking;
     unfilled[j * items] = lacking - value;
@@ -147,7 +148,7 @@ __kernel void simulate(__global const int* restrict row_totals, uint rows,
     ++made;
   }
 
-  mrg31k3p_store(state, states + first_state + k, state_rows);
+  mrg31k3p_store(state, states + first_state + k, states_ld);
   tables[k] = table;
   if (found > 0) atomic_add(hits, found);
 }

@@ -8,5 +8,5 @@ __kernel void advance(__global const int* restrict from, long offset, long from_
   const long k = begin + get_global_id(0);
   if (k >= end) return;
   const mrg31k3p state = mrg31k3p_load(from + offset + (from_rows == 1 ? 0 : k), from_rows);
-  mrg31k3p_store(jumped(state, jumps, first + k * step), to + k, to_rows);
+  mrg31k3p_store(jump_ahead(state, jumps, first + k * step), to + k, to_rows);
 }

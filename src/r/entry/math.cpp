@@ -1,6 +1,7 @@
 // Entry points for element-wise functions, reductions and products.
 #include "elementwise/map.h"
 #include "elementwise/reduce.h"
+#include "elementwise/scan.h"
 #include "elementwise/transpose.h"
 #include "elementwise/which.h"
 #include "matrix/copy.h"

@@ -29,11 +29,11 @@ BUILT_IN(lgamma)
 #if RANK(WORK) == RANK_double
 #define EXACT_BELOW 0x1p53
 #define DIGITS 15
-#define MOST_TENS 308
+#define MAX_10_EXP 308
 #else
 #define EXACT_BELOW 0x1p24f
 #define DIGITS 7
-#define MOST_TENS 38
+#define MAX_10_EXP 38
 #endif
 #define PI K(3.14159265358979323846)
 
@@ -41,7 +41,7 @@ DEFINE(ceiling) { return ceil(a); }
 DEFINE(sign) { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a; }
 
 // Exact as long as the result can be.
-INLINE WORK whole_power(WORK base, int exponent) {
+INLINE WORK integer_power(WORK base, int exponent) {
   WORK product = 1;
   for (; exponent > 0; exponent /= 2, base *= base) {
     if (exponent % 2 != 0) product *= base;
@@ -56,7 +56,7 @@ DEFINE(power) {
   if (a < 0 && (isinf(b) || b != floor(b))) return NAN;
   // pow() may miss a whole result by a unit in the last place.
   if (a == floor(a) && b == floor(b) && fabs(b) < 64) {
-    const WORK product = whole_power(a, (int)fabs(b));
+    const WORK product = integer_power(a, (int)fabs(b));
     if (fabs(product) <= EXACT_BELOW) return b > 0 ? product : 1 / product;
   }
   return b == K(0.5) ? sqrt(a) : pow(a, b);
@@ -66,7 +66,7 @@ DEFINE(power) {
 INLINE WORK snapped_log(WORK a, WORK base, WORK estimate) {
   const WORK whole = rint(estimate);
   if (!(fabs(whole) < 64 && fabs(estimate - whole) < K(1e-4))) return estimate;
-  const WORK power = whole_power(base, (int)fabs(whole));
+  const WORK power = integer_power(base, (int)fabs(whole));
   return (whole < 0 ? 1 / power : power) == a ? whole : estimate;
 }
 
@@ -89,7 +89,8 @@ DEFINE(gamma) {
   return product;
 }
 
-// Both reflect a negative argument, step up to 12, and use the asymptotic series there.
+// Both use the reflection formula below 0, the recurrence up to 12, and the asymptotic series
+// there.
 DEFINE(digamma) {
   if (a <= 0 && a == floor(a)) return NAN;
   WORK sum = a < 0 ? -PI * cospi(a) / sinpi(a) : 0;
@@ -113,39 +114,39 @@ DEFINE(trigamma) {
 }
 
 // x 10^tens, in two steps where one would overflow.
-INLINE WORK shifted(WORK x, int tens) {
-  const int first = min((int)abs(tens), MOST_TENS);
-  const WORK large = whole_power(10, first);
-  const WORK rest = whole_power(10, abs(tens) - first);
+INLINE WORK times_power_of_ten(WORK x, int tens) {
+  const int first = min((int)abs(tens), MAX_10_EXP);
+  const WORK large = integer_power(10, first);
+  const WORK rest = integer_power(10, abs(tens) - first);
   return tens < 0 ? x / large / rest : x * large * rest;
 }
 
 // x to this many decimals. Base R would scale a float without error, so a tie that only the float
 // product makes is decided by what that product lost.
 INLINE WORK to_decimals(WORK x, int decimals) {
-  const WORK scaled = shifted(x, decimals);
+  const WORK scaled = times_power_of_ten(x, decimals);
   WORK whole = rint(scaled);
   if (RANK(WORK) == RANK_float && fabs(scaled - whole) == K(0.5) && abs(decimals) <= 10) {
-    const WORK power = whole_power(10, abs(decimals));
+    const WORK power = integer_power(10, abs(decimals));
     const WORK lost = decimals < 0 ? fma(-scaled, power, x) : fma(x, power, -scaled);
     if (lost != 0) whole = lost > 0 ? ceil(scaled) : floor(scaled);
   }
-  return shifted(whole, -decimals);
+  return times_power_of_ten(whole, -decimals);
 }
 
 // As ?round describes: the nearer of the two neighbours with b decimals, and the even one in a tie.
 DEFINE(round) {
   if (MISSING(b)) return b;
-  if (!isfinite(a) || a == 0 || b > MOST_TENS + DIGITS) return a;
-  if (b < -MOST_TENS) return 0;
+  if (!isfinite(a) || a == 0 || b > MAX_10_EXP + DIGITS) return a;
+  if (b < -MAX_10_EXP) return 0;
   const int decimals = floor(b + K(0.5));
   if (decimals == 0) return rint(a);
   const WORK size = fabs(a);
   if (decimals + (logb(size) + K(0.5)) * K(0.30102999566398120) > DIGITS) return a;
   if (RANK(WORK) == RANK_float) return to_decimals(a, decimals);
-  const WORK scaled = shifted(size, decimals);
-  const WORK below = shifted(floor(scaled), -decimals);
-  const WORK above = shifted(ceil(scaled), -decimals);
+  const WORK scaled = times_power_of_ten(size, decimals);
+  const WORK below = times_power_of_ten(floor(scaled), -decimals);
+  const WORK above = times_power_of_ten(ceil(scaled), -decimals);
   const bool even = fmod(floor(scaled), 2) == 0;
   return copysign(
       size - below < above - size || (size - below == above - size && even) ? below : above, a);

@@ -1,4 +1,4 @@
-// Sums of products with the weights: a matrix times a vector.
+// Sums of products with the weights: a matrix times a vector (gemv).
 
 typedef struct {
   X sum;
@@ -10,7 +10,7 @@ INLINE State start(void) {
   return state;
 }
 
-INLINE void add(State* state, X value, X weight, long index, bool skip) {
+INLINE void add(State* state, X value, X weight, long index, bool na_rm) {
   state->sum = fma(value, weight, state->sum);
   state->met_na |= MAY_LOSE_NA(X, value) | MAY_LOSE_NA(X, weight);
 }

@@ -24,9 +24,9 @@ INLINE void merge(State* state, State other) {
   if (lead > 0 || (lead == 0 && (beyond || earlier))) *state = other;
 }
 
-INLINE void add(State* state, X value, X weight, long index, bool skip) {
+INLINE void add(State* state, X value, X weight, long index, bool na_rm) {
   const State one = {value, index};
-  if (!skip || !IS_MISSING(X, value)) merge(state, one);
+  if (!na_rm || !IS_MISSING(X, value)) merge(state, one);
 }
 
 INLINE OUT finish(State state) {

@@ -28,8 +28,8 @@ INLINE void merge(State* state, State other) {
   state->exponent += exponent;
 }
 
-INLINE void add(State* state, X value, X weight, long index, bool skip) {
-  if (!skip || !IS_MISSING(X, value)) merge(state, split(WIDEN(X, OUT, value)));
+INLINE void add(State* state, X value, X weight, long index, bool na_rm) {
+  if (!na_rm || !IS_MISSING(X, value)) merge(state, split(WIDEN(X, OUT, value)));
 }
 
 INLINE OUT finish(State state) {

@@ -1,7 +1,8 @@
 // Sums and means, as accurate as base R's in extended precision.
 //
-// Integers are summed exactly. Reals keep what each addition loses, and values so large that the
-// sum might overflow on the way are summed apart, scaled down, with the infinities and NaNs.
+// Integers are summed exactly. Reals use compensated summation (Knuth's TwoSum), and values so
+// large that the sum might overflow on the way are summed apart, scaled down, with the infinities
+// and NaNs.
 //
 // Options  VARIANT: 1 for the mean.
 
@@ -15,14 +16,14 @@
 #endif
 
 typedef struct {
-  X sum, lost, large;
+  X sum, compensation, large;
   long count;
 } State;
 
-INLINE void add_exactly(State* state, X value) {
+INLINE void two_sum(State* state, X value) {
   const X sum = state->sum + value;
   const X share = sum - state->sum;
-  state->lost += (state->sum - (sum - share)) + (value - share);
+  state->compensation += (state->sum - (sum - share)) + (value - share);
   state->sum = sum;
 }
 
@@ -32,10 +33,10 @@ INLINE X add_large(X total, X value) {
   return CAT(is_na_, X)(value) ? value : total + value;
 }
 
-INLINE void add(State* state, X value, X weight, long index, bool skip) {
+INLINE void add(State* state, X value, X weight, long index, bool na_rm) {
   if (fabs(value) < LARGE) {
-    add_exactly(state, value);
-  } else if (skip && value != value) {
+    two_sum(state, value);
+  } else if (na_rm && value != value) {
     return;
   } else {
     state->large = add_large(state->large, value != value ? value : value * SHRINK);
@@ -44,10 +45,10 @@ INLINE void add(State* state, X value, X weight, long index, bool skip) {
 }
 
 INLINE void merge(State* state, State other) {
-  const X lost = state->lost + other.lost;
-  state->lost = 0;
-  add_exactly(state, other.sum);
-  add_exactly(state, lost);
+  const X compensation = state->compensation + other.compensation;
+  state->compensation = 0;
+  two_sum(state, other.sum);
+  two_sum(state, compensation);
   state->large = add_large(state->large, other.large);
   state->count += other.count;
 }
@@ -57,7 +58,7 @@ INLINE OUT finish(State state) {
   const X count = VARIANT ? state.count : 1;
   if (state.large != 0) return (state.large + state.sum * SHRINK) / count / SHRINK;
   const X mean = state.sum / count;
-  return mean + (fma(-mean, count, state.sum) + state.lost) / count;
+  return mean + (fma(-mean, count, state.sum) + state.compensation) / count;
 }
 
 #else
@@ -66,11 +67,11 @@ typedef struct {
   long sum, count, missing;
 } State;
 
-INLINE void add(State* state, X value, X weight, long index, bool skip) {
+INLINE void add(State* state, X value, X weight, long index, bool na_rm) {
   const bool missing = IS_MISSING(X, value);
   state->sum += missing ? 0 : value;
   state->count += !missing;
-  state->missing |= missing && !skip;
+  state->missing |= missing && !na_rm;
 }
 
 INLINE void merge(State* state, State other) {

@@ -1,0 +1,36 @@
+#include "elementwise/scan.h"
+
+#include "elementwise/reducer.h"
+#include "matrix/copy.h"
+#include "matrix/pipeline.h"
+
+namespace clstats {
+
+Matrix scan(const Matrix& all, const std::string& name) {
+  const Matrix x = all.flattened();
+  Context& context = x.context();
+  const DType type =
+      name == "prod" ? context.real_for(x.type()) : promote(x.type(), DType::Integer);
+  Matrix out = Matrix::allocate(x.kind().of(type), x.rows(), 1);
+  Reducer reducer(context, name, x.type(), type, false);
+  reducer.add("elementwise/scan");
+  const Buffer carry = context.pool().acquire(kStateBytes);
+  const BlockShape shape =
+      block_shape(context, x.rows(), 1, is_resident(x) ? 2 : 3 * size_of(type));
+  for_each_block(x.rows(), 1, shape, [&](Range rows, Range one) {
+    const Matrix block = stage(x, rows, one);
+    const Partials parts = reducer.partials(block, Margin::Cols, nullptr, rows.begin, 0, false);
+    reducer.kernel("scan_partials")
+        .bind(parts.states, parts.chunks, carry, rows.begin > 0)
+        .launch(1);
+    write_block(out, rows, one, false, [&](const Matrix& to) {
+      reducer.kernel("scan")
+          .bind(block.buffer(), block.offset(), rows.size(), rows.begin, parts.chunk_length,
+                parts.states, to.buffer(), to.offset())
+          .launch_over(parts.chunks);
+    });
+  });
+  return out;
+}
+
+}  // namespace clstats
