@@ -8,7 +8,7 @@
 namespace clstats {
 namespace {
 
-constexpr Size kRhsPerTeam = 4;  // RHS_PER_TEAM in trsm.cl.
+constexpr Size kRhsPerTeam = 4;  // NRHS in trsm.cl.
 
 StridedView view_of(const GemmOperand& op) {
   return op.transposed ? StridedView(op.x).transposed() : StridedView(op.x);

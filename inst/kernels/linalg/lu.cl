@@ -1,9 +1,8 @@
 // Gaussian elimination of a panel with partial pivoting (the jobs of LAPACK's getf2 and laswp).
 //
 // Rows stay where they are until the panel is done, and `positions` says where each would be by
-// now. After a column, each group proposes its best row as the next pivot, so no group can go on
-// until all have got there. Either a launch does one column, or its groups meet at a grid-wide
-// barrier.
+// now. After a column, each group proposes its best row as the next pivot, so none can go on until
+// all have got there. Either a launch does one column, or its groups meet at a grid-wide barrier.
 //
 // Options  PANEL: the most columns in a panel. GROUP is at least twice that.
 //          GRID_SYNC: whether groups can wait for each other, which needs PTX. They must all be
@@ -27,8 +26,9 @@ typedef struct {
 
 // As in LAPACK, the first of equals.
 INLINE Candidate better(Candidate a, Candidate b) {
-  return b.magnitude > a.magnitude || (b.magnitude == a.magnitude && b.position < a.position) ? b
-                                                                                              : a;
+  const bool wins =
+      b.magnitude > a.magnitude || (b.magnitude == a.magnitude && b.position < a.position);
+  return wins ? b : a;
 }
 
 INLINE Candidate best_in_group(Candidate own, __local Candidate* shared) {
@@ -103,8 +103,9 @@ __kernel IN_GROUPS void lu_panel(VIEW(a), long rows, long cols, __global int* re
       pivot = better(pivot, proposed);
     }
     pivot = best_in_group(pivot, shared[0]);
-    if (id <= PANEL)
+    if (id <= PANEL) {
       pivot_row[id] = j >= 0 && id <= remaining ? made[pivot.row / GROUP].values[id] : 0;
+    }
     barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
     if (j >= 0) {
