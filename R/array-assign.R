@@ -1,3 +1,5 @@
+# Subassignment: `[<-` and `[[<-`, which write in place.
+
 # Base R's rules for the length of a value, which are stricter with two subscripts.
 check_replacement <- function(count, supplied, has_na, strict) {
   if (has_na && supplied > 1) abort("index", "NAs are not allowed in subscripted assignments")
@@ -29,7 +31,7 @@ write_elements <- function(x, address, rows, cols, value, strict) {
   type <- common_type(facts$type, value, facts$context)
   values <- address_of(value, facts$context)
   .Call(cpp_assign, address, last_writes(rows), last_writes(cols), values, type)
-  refreshed(x)
+  rewrap(x)
 }
 
 # What a replacement method writes to. R's own functions, such as base::pmax() and ave(), assign to
@@ -52,10 +54,10 @@ is_part_of_r <- function(home) {
 }
 
 # The same reference, with the class of its present type.
-refreshed <- function(x) wrap(x@address, is_vector(x), view = is_view(x))
+rewrap <- function(x) wrap(x@address, is_vector(x), view = is_view(x))
 
 # A new vector of `count` elements that starts with those of x.
-lengthened <- function(x, count, new_names) {
+grow_vector <- function(x, count, new_names) {
   facts <- describe(x@address)
   out <- wrap(.Call(cpp_construct, NA, count, 1, facts), vector = TRUE)
   old <- length(x)
@@ -97,7 +99,7 @@ lengthened <- function(x, count, new_names) {
   reach <- max(if (is.logical(i)) length(i) else 0, positions, na.rm = TRUE)
   if (reach > length(x)) {
     added <- positions > length(x) & !duplicated(positions)
-    x <- lengthened(x, reach, if (is.character(i)) i[added])
+    x <- grow_vector(x, reach, if (is.character(i)) i[added])
   }
   write_elements(x, flattened(x), positions, NULL, value, strict = FALSE)
 }

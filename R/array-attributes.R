@@ -1,3 +1,5 @@
+# The type, shape and names of an object, and their setters.
+
 #' @rdname clstats-classes
 #' @include class-definitions.R
 #' @export
@@ -38,15 +40,15 @@ check_dimnames <- function(value, shape) {
     refuse_argument("dimnames", "NULL or a list of row names and column names", value, "shape")
   }
   value <- c(value, list(NULL))[1:2]
-  for (side in 1:2) {
-    labels <- value[[side]]
-    if (length(labels) > 0L && length(labels) != shape[[side]]) {
+  for (margin in 1:2) {
+    labels <- value[[margin]]
+    if (length(labels) > 0L && length(labels) != shape[[margin]]) {
       abort("shape", sprintf(
         "There are %s names for %s %s.",
-        show_count(length(labels)), show_count(shape[[side]]), side_names[[side]]
+        show_count(length(labels)), show_count(shape[[margin]]), margin_names[[margin]]
       ))
     }
-    value[side] <- list(if (length(labels) > 0L) as_error_of("type", as.character(labels)))
+    value[margin] <- list(if (length(labels) > 0L) with_error_class("type", as.character(labels)))
   }
   if (is.null(names(value)) && all(lengths(value) == 0L)) NULL else value
 }
@@ -64,7 +66,7 @@ check_dimnames <- function(value, shape) {
       "There are %s names for %s elements.", show_count(length(value)), show_count(length(x))
     ))
   }
-  labels <- if (!is.null(value)) as_error_of("type", as.character(value))[seq_len(length(x))]
+  labels <- if (!is.null(value)) with_error_class("type", as.character(value))[seq_len(length(x))]
   x <- write_target(x)
   set_metadata(x, "dimnames", check_dimnames(list(labels), extents(x)))
 }

@@ -29,12 +29,12 @@ argument_labels <- function(call, level) {
 }
 
 # The length that the joined rows or columns share, and how many of them each operand brings.
-measure_pieces <- function(pieces, side) {
-  matrices <- vapply(pieces, `[[`, NA, "is_matrix")
-  length_of <- function(piece) piece$shape[[if (piece$is_matrix) 3L - side else 1L]]
-  lengths <- vapply(pieces, length_of, 0)
+bind_extents <- function(inputs, margin) {
+  matrices <- vapply(inputs, `[[`, NA, "is_matrix")
+  length_of <- function(input) input$shape[[if (input$is_matrix) 3L - margin else 1L]]
+  lengths <- vapply(inputs, length_of, 0)
   shared <- if (any(matrices)) lengths[matrices][[1L]] else max(lengths)
-  unit <- side_names[[3L - side]]
+  unit <- margin_names[[3L - margin]]
   if (any(lengths[matrices] != shared)) {
     abort("shape", sprintf(
       "number of %s of matrices must match (see arg %d)",
@@ -48,35 +48,35 @@ measure_pieces <- function(pieces, side) {
       unit, base::which(uneven)[[1L]]
     ))
   }
-  counts <- vapply(pieces, function(piece) if (piece$is_matrix) piece$shape[[side]] else 1, 0)
+  counts <- vapply(inputs, function(input) if (input$is_matrix) input$shape[[margin]] else 1, 0)
   counts[!matrices & lengths == 0 & any(lengths > 0)] <- 0
   list(shared = shared, counts = counts, matrices = matrices, fits = lengths == shared)
 }
 
-bound_labels <- function(pieces, sizes, argument_names, side) {
-  own <- lapply(seq_along(pieces), function(k) {
+bind_dimnames <- function(inputs, sizes, argument_names, margin) {
+  own <- lapply(seq_along(inputs), function(k) {
     named <- sizes$counts[[k]] > 0 && nzchar(argument_names[[k]])
-    if (sizes$matrices[[k]]) pieces[[k]]$labels[[side]] else if (named) argument_names[[k]]
+    if (sizes$matrices[[k]]) inputs[[k]]$labels[[margin]] else if (named) argument_names[[k]]
   })
   joined <- unlist(Map(function(labels, count) rep_len(labels %||% "", count), own, sizes$counts))
-  along <- function(piece) piece$labels[[if (piece$is_matrix) 3L - side else 1L]]
-  offered <- lapply(pieces, along)
+  along <- function(input) input$labels[[if (input$is_matrix) 3L - margin else 1L]]
+  offered <- lapply(inputs, along)
   # As in base R, a longer vector with names silences the other vectors, unless a matrix has names.
   counts <- lengths(offered)
   named <- any(counts[sizes$matrices] > 0L) || max(counts) == sizes$shared
   shared <- if (named) Find(Negate(is.null), offered[sizes$fits])
-  list(if (any(lengths(own) > 0L)) joined, shared)[if (side == 1L) 1:2 else 2:1]
+  list(if (any(lengths(own) > 0L)) joined, shared)[if (margin == 1L) 1:2 else 2:1]
 }
 
-# Joins rows (side 1) or columns (side 2).
-bind <- function(values, argument_names, side) {
+# Joins rows (margin 1) or columns (margin 2).
+bind <- function(values, argument_names, margin) {
   if (any(vapply(values, is.data.frame, NA))) {
-    return(do.call(c("rbind", "cbind")[[side]], lapply(values, as_r_value)))
+    return(do.call(c("rbind", "cbind")[[margin]], lapply(values, as_r_value)))
   }
   operands <- gather_operands(values, "...")
-  sizes <- measure_pieces(operands$each, side)
+  sizes <- bind_extents(operands$each, margin)
   shape <- rep(sizes$shared, 2L)
-  shape[[side]] <- check_whole(sum(sizes$counts), name = "the joined extent", kind = "shape")
+  shape[[margin]] <- check_whole(sum(sizes$counts), name = "the joined extent", kind = "shape")
   facts <- lapply(operands$addresses, describe)
   contexts <- unique(vapply(facts, `[[`, 0, "context"))
   if (length(contexts) > 1L) {
@@ -86,18 +86,18 @@ bind <- function(values, argument_names, side) {
     ))
   }
   on_device <- any(vapply(facts, `[[`, NA, "on_device"))
-  target <- kind(facts[[1L]]$context, on_device, operands$type)
+  target <- placement(facts[[1L]]$context, on_device, operands$type)
   out <- .Call(cpp_construct, NA, shape[[1L]], shape[[2L]], target)
 
   ends <- cumsum(sizes$counts)
   for (k in base::which(sizes$counts * sizes$shared > 0)) {
     bounds <- list(c(1, sizes$shared), c(1, sizes$shared))
-    bounds[[side]] <- c(ends[[k]] - sizes$counts[[k]] + 1, ends[[k]])
+    bounds[[margin]] <- c(ends[[k]] - sizes$counts[[k]] + 1, ends[[k]])
     at <- unlist(bounds)
     part <- .Call(cpp_block, out, at[[1L]], at[[2L]], at[[3L]], at[[4L]])
     .Call(cpp_assign, part, NULL, NULL, operands$addresses[[k]], operands$type)
   }
-  `dimnames<-`(wrap(out), bound_labels(operands$each, sizes, argument_names, side))
+  `dimnames<-`(wrap(out), bind_dimnames(operands$each, sizes, argument_names, margin))
 }
 
 # Some versions of R keep `deparse.level` in the generic's frame, and do not pass it on.

@@ -25,7 +25,7 @@ setMethod("diag", "clArray", function(x = 1, nrow, ncol, names = TRUE) {
   names <- check_flag(names)
   if (is_vector(x)) {
     if (length(x) == 1L && nargs() == 1L) {
-      return(in_family_of(as_error_of("argument", base::diag(x[[1L]])), x))
+      return(in_family_of(with_error_class("argument", base::diag(x[[1L]])), x))
     }
     rows <- if (missing(nrow)) length(x) else check_whole(nrow)
     shape <- c(rows, if (missing(ncol)) rows else check_whole(ncol))

@@ -28,7 +28,7 @@ in_family_of <- function(values, ...) {
     return(values)
   }
   partners <- Filter(is_array, list(...))
-  facts <- do.call(result_kind, partners)
+  facts <- do.call(result_placement, partners)
   type <- if (is.double(values) && !all(vapply(partners, is_whole, NA))) facts$type
   (if (facts$on_device) vclMatrix else gpuMatrix)(values, type = type, ctx_id = facts$context)
 }

@@ -16,12 +16,12 @@
 #' str(x)
 NULL
 
-headline <- function(x) {
+header_line <- function(x) {
   facts <- describe(real_part(x)@address)
   shape <- if (is_vector(x)) facts$rows else c(facts$rows, facts$cols)
   sprintf(
     "<%s> %s %s, %s %s",
-    class(if (is_complex(x)) x else refreshed(x)),
+    class(if (is_complex(x)) x else rewrap(x)),
     paste(show_count(shape), collapse = " x "), typeof(x),
     if (facts$on_device) "on" else "in host memory, for", all_devices()[[facts$context]]$name
   )
@@ -38,7 +38,7 @@ print.clArray <- function(x, ..., n = NULL, width = NULL) {
   shown <- base::pmin(wanted, shape)
   rows <- seq_len(shown[[1L]])
   corner <- if (is_vector(x)) x[rows] else x[rows, seq_len(shown[[2L]]), drop = FALSE]
-  cat(headline(x), "\n", sep = "")
+  cat(header_line(x), "\n", sep = "")
   print(corner, ...)
   hidden <- shape - shown
   if (any(hidden > 0)) {

@@ -1,6 +1,6 @@
 # Turns subscripts into positions from 1, with NA for NA. NULL stands for all positions.
 
-side_names <- c("rows", "columns")
+margin_names <- c("rows", "columns")
 
 out_of_bounds <- function(i, extent, unit) {
   abort("index", sprintf(
@@ -30,12 +30,12 @@ single_subscript <- function(i) {
 match_labels <- function(i, labels) match(i, labels, incomparables = c(NA, ""))
 
 # Along one dimension of a matrix, where positions past the end are an error.
-matrix_positions <- function(x, i, side) {
-  extent <- extents(x)[[side]]
-  unit <- side_names[[side]]
+matrix_positions <- function(x, i, margin) {
+  extent <- extents(x)[[margin]]
+  unit <- margin_names[[margin]]
   i <- plain_subscript(i)
   if (is.character(i)) {
-    found <- match_labels(i, dimnames(x)[[side]])
+    found <- match_labels(i, dimnames(x)[[margin]])
     if (anyNA(found)) out_of_bounds(i[is.na(found)][[1L]], extent, unit)
     return(found)
   }
@@ -49,27 +49,29 @@ matrix_positions <- function(x, i, side) {
     outside <- which(i >= extent + 1 | i < -.Machine$integer.max)
     if (length(outside) > 0L) out_of_bounds(i[[outside[[1L]]]], extent, unit)
   }
-  as_error_of("index", seq_len(extent)[as.vector(i)])
+  with_error_class("index", seq_len(extent)[as.vector(i)])
 }
 
 # A subscript of two columns names one element in each of its rows.
 paired_positions <- function(i, shape, labels) {
-  sides <- lapply(1:2, function(side) {
-    along <- i[, side]
+  margins <- lapply(1:2, function(margin) {
+    along <- i[, margin]
     if (is.character(along)) {
-      found <- match_labels(along, labels[[side]])
+      found <- match_labels(along, labels[[margin]])
       wrong <- is.na(found) & !is.na(along)
     } else {
       found <- trunc(along)
       # Base R looks no further in a row that starts with NA or 0.
-      seen <- !is.na(found) & (side == 1L | (!is.na(i[, 1L]) & trunc(i[, 1L]) != 0))
-      wrong <- seen & (found < 0 | found > shape[[side]])
+      seen <- !is.na(found) & (margin == 1L | (!is.na(i[, 1L]) & trunc(i[, 1L]) != 0))
+      wrong <- seen & (found < 0 | found > shape[[margin]])
     }
-    if (any(wrong)) out_of_bounds(unname(along[wrong][[1L]]), shape[[side]], side_names[[side]])
+    if (any(wrong)) {
+      out_of_bounds(unname(along[wrong][[1L]]), shape[[margin]], margin_names[[margin]])
+    }
     unname(found)
   })
-  dropped <- sides[[1L]] %in% 0 | (!is.na(sides[[1L]]) & sides[[2L]] %in% 0)
-  (sides[[1L]] + (sides[[2L]] - 1) * shape[[1L]])[!dropped]
+  dropped <- margins[[1L]] %in% 0 | (!is.na(margins[[1L]]) & margins[[2L]] %in% 0)
+  (margins[[1L]] + (margins[[2L]] - 1) * shape[[1L]])[!dropped]
 }
 
 # Whether `i` is a logical object of this package with an element for each of x's.
@@ -95,7 +97,7 @@ vector_positions <- function(x, i, grow = FALSE) {
     return(found)
   }
   reach <- if (!grow) 0 else if (is.logical(i)) length(i) else max(0, i[is.finite(i)])
-  as_error_of("index", seq_len(max(length(x), reach))[as.vector(i)])
+  with_error_class("index", seq_len(max(length(x), reach))[as.vector(i)])
 }
 
 select_dimnames <- function(labels, rows, cols) {
@@ -103,8 +105,8 @@ select_dimnames <- function(labels, rows, cols) {
     return(NULL)
   }
   chosen <- list(rows, cols)
-  for (side in 1:2) {
-    if (!is.null(chosen[[side]])) labels[side] <- list(labels[[side]][chosen[[side]]])
+  for (margin in 1:2) {
+    if (!is.null(chosen[[margin]])) labels[margin] <- list(labels[[margin]][chosen[[margin]]])
   }
   labels
 }

@@ -82,7 +82,7 @@ identity_matrix <- function(x, type = NULL, ..., ctx_id = NULL) {
 gpuVector <- function(data = NULL, length = NULL, type = NULL, ..., row = NULL, col = NULL,
                       ctx_id = NULL) {
   check_no_dots(...)
-  new_vector(FALSE, one_line(data, row, col), length, type, ctx_id)
+  new_vector(FALSE, row_or_column(data, row, col), length, type, ctx_id)
 }
 
 #' @rdname gpuVector
@@ -90,7 +90,7 @@ gpuVector <- function(data = NULL, length = NULL, type = NULL, ..., row = NULL, 
 vclVector <- function(data = NULL, length = NULL, type = NULL, ..., row = NULL, col = NULL,
                       ctx_id = NULL) {
   check_no_dots(...)
-  new_vector(TRUE, one_line(data, row, col), length, type, ctx_id)
+  new_vector(TRUE, row_or_column(data, row, col), length, type, ctx_id)
 }
 
 #' @rdname gpuVector
@@ -129,7 +129,7 @@ choose_context <- function(ctx_id, data) {
 # The pointer of a new matrix of `shape`, filled with `values` by recycling.
 construct <- function(values, shape, on_device, type, ctx_id) {
   context <- choose_context(ctx_id, values)
-  target <- kind(context, on_device, choose_type(type, values, context))
+  target <- placement(context, on_device, choose_type(type, values, context))
   source <- if (length(values) == 0L && prod(shape) > 0) {
     NA
   } else if (isS4(values)) {
@@ -210,7 +210,7 @@ new_vector <- function(on_device, data, length, type, ctx_id) {
 }
 
 # A view of one row or column of a matrix, as a vector. Without either, `data` itself.
-one_line <- function(data, row, col) {
+row_or_column <- function(data, row, col) {
   if (is.null(row) && is.null(col)) {
     return(data)
   }

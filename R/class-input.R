@@ -1,7 +1,7 @@
 # Turns what users have into a plain numeric or logical vector or matrix, or says what is wrong.
 
 # Why `x` cannot serve as numbers, to follow its name, or NULL if it can.
-unfit_because <- function(x) {
+why_not_numeric <- function(x) {
   if (inherits(x, "integer64")) {
     "holds 64-bit integers (convert them with as.numeric())"
   } else if (is.numeric(x) || is.logical(x)) {
@@ -18,7 +18,7 @@ unfit_because <- function(x) {
 }
 
 check_columns <- function(data, name) {
-  reasons <- lapply(data, unfit_because)
+  reasons <- lapply(data, why_not_numeric)
   unfit <- which(lengths(reasons) > 0L)
   if (length(unfit) == 0L) {
     return(invisible())
@@ -43,7 +43,7 @@ plain_values <- function(data, name = deparse(substitute(data))) {
   if (inherits(data, c("dist", "ftable", "Matrix"))) {
     data <- as.matrix(data)
   }
-  reason <- if (is.null(data)) "is NULL" else unfit_because(data)
+  reason <- if (is.null(data)) "is NULL" else why_not_numeric(data)
   if (!is.null(reason)) {
     abort("type", sprintf("`%s` must be numeric or logical, but it %s.", name, reason))
   }

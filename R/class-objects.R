@@ -10,7 +10,7 @@ describe <- function(address) {
 }
 
 # Where values are to live and in what type. The start of a description serves as one.
-kind <- function(context, on_device, type) {
+placement <- function(context, on_device, type) {
   list(context = context, on_device = on_device, type = type)
 }
 
@@ -48,15 +48,16 @@ named_vector <- function(address, names) {
 
 is_view <- function(x) endsWith(class(x), "Block") || endsWith(class(x), "Slice")
 
-# Notes are shared by all references to an object, and saved with it:
+# Metadata are shared by all references to an object, and saved with it:
 #   dimnames  for a vector, list(names, NULL)
 #   dist      the attributes that as.dist() gives to a result of dist()
+#   parts     the two real matrices of a complex one
 metadata <- function(x, name) .Call(cpp_metadata, x@address)[[name]]
 
 set_metadata <- function(x, name, value) {
-  notes <- as.list(.Call(cpp_metadata, x@address))
-  notes[[name]] <- value
-  .Call(cpp_set_metadata, x@address, notes)
+  entries <- as.list(.Call(cpp_metadata, x@address))
+  entries[[name]] <- value
+  .Call(cpp_set_metadata, x@address, entries)
   x
 }
 
@@ -66,13 +67,13 @@ address_of <- function(x, context) {
     return(x@address)
   }
   shape <- if (is.matrix(x)) dim(x) else c(length(x), 1L)
-  .Call(cpp_construct, x, shape[[1L]], shape[[2L]], kind(context, FALSE, base::typeof(x)))
+  .Call(cpp_construct, x, shape[[1L]], shape[[2L]], placement(context, FALSE, base::typeof(x)))
 }
 
 # R gives a length as an integer where it can.
 as_count <- function(n) if (all(n <= .Machine$integer.max)) as.integer(n) else n
 
-# In the same place and type, or in those of the kind `as`.
+# In the same place and type, or in those of the placement `as`.
 copy_of <- function(address, as = facts) {
   facts <- describe(address)
   .Call(cpp_construct, address, facts$rows, facts$cols, as)

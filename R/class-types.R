@@ -25,6 +25,8 @@ type_of <- function(x) if (isS4(x)) describe(x@address)$type else base::typeof(x
 
 is_whole <- function(x) type_of(x) %in% c("logical", "integer")
 
+is_storable <- function(x) is_array(x) || is.numeric(x) || is.logical(x)
+
 choose_type <- function(type, values, context) {
   if (is.null(type)) {
     type <- if (is.double(values)) default_real(context) else type_of(values)

@@ -1,3 +1,5 @@
+# Agglomerative clustering by reciprocal nearest neighbours, with Lance-Williams updates.
+
 #' Hierarchical clustering
 #'
 #' `hclust()` clusters the result of [dist()] as it is, and leaves it unchanged. It has all the

@@ -79,7 +79,7 @@ custom_opencl <- function(kernel, cl_args, type, envir = parent.frame()) {
   update_plan(custom, currentContext())
 
   run <- custom_function(custom)
-  as_error_of("argument", assign(tools::file_path_sans_ext(custom$label), run, envir = envir))
+  with_error_class("argument", assign(tools::file_path_sans_ext(custom$label), run, envir = envir))
   invisible(run)
 }
 

@@ -1,3 +1,5 @@
+# The platforms and devices found, their ranking, and the choice of the current context.
+
 all_platforms <- function() {
   state$platforms <- state$platforms %||% .Call(cpp_platforms)
   state$platforms
@@ -68,7 +70,7 @@ matching_contexts <- function(id, name) {
 #' There is one context for each OpenCL device, numbered from 1. New objects belong to the current
 #' context and keep it for life. At first it is that of the best GPU, or of a CPU device where there
 #' is no GPU, unless the environment variable `CLSTATS_DEVICE` names another.
-#' [Workers][clstats-workers] take a machine's GPUs in turn.
+#' A machine's GPUs go to its [workers][clstats-workers] round-robin.
 #'
 #' Work on a [vclMatrix()] may still be running when a call returns. `synchronize()` waits for it,
 #' which matters only for timing.

@@ -52,14 +52,14 @@ distApply <- function(x, y = x, FUN, ..., method = "euclidean", p = 2) {
   count <- rows_and_columns(x)[[1L]]
   how <- list(visit = visit, arguments = list(...), method = method, p = p)
   asked <- if (!own) x
-  workers <- min(plan_workers(), count)
+  workers <- min(available_workers(), count)
   if (workers == 0) {
     task <- list(all = y, asked = asked, range = c(1, count), how = how)
     return(if (count == 0) list() else visit_blocks(task))
   }
-  needs <- needs_of(how)
+  globals <- find_globals(how)
   tasks <- row_tasks(y, asked, how = how)
-  do.call(c, spread(count, "rows", workers, visit_blocks, tasks, needs))
+  do.call(c, dispatch_shares(count, "rows", workers, visit_blocks, tasks, globals))
 }
 
 # max(), say, would take the row numbers for more distances.
@@ -106,7 +106,7 @@ visit_blocks <- function(task) {
   report <- progress_reporter()
   on.exit(end_progress())
   # The calls for a block would each count from nothing to all.
-  reporting_to(invisible, lapply(seq(1, count, by = height), function(top) {
+  with_progress_listener(invisible, lapply(seq(1, count, by = height), function(top) {
     range <- before + c(top, min(top + height - 1, count))
     d <- distance(vclMatrix(take_rows(x, range - skipped)), y, task$how$method, task$how$p)
     value <- visit(d, range[[1L]]:range[[2L]])

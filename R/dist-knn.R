@@ -49,7 +49,7 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
   shape <- rows_and_columns(data)
   k <- check_neighbours(k, shape[[1L]], is.null(query))
   queries <- rows_and_columns(query %||% data)[[1L]]
-  workers <- workers_repaid(
+  workers <- worthwhile_workers(
     queries, search_seconds(queries, shape, method), bytes_of(data),
     12 * queries * k + if (is.null(query)) 0 else bytes_of(query)
   )
@@ -57,7 +57,7 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
     return(search_rows(paired_rows(data, query), k, method, p))
   }
   tasks <- row_tasks(data, query, k = k, method = method, p = p)
-  parts <- spread(queries, "rows", workers, search_share, tasks)
+  parts <- dispatch_shares(queries, "rows", workers, search_share, tasks)
   lapply(c(nn.index = 1L, nn.dist = 2L), function(at) do.call(rbind, lapply(parts, `[[`, at)))
 }
 

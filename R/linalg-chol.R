@@ -1,3 +1,5 @@
+# Cholesky factorisation (LAPACK's potrf), its inverse (potri) and triangular solves (trsm).
+
 #' Cholesky factors and triangular systems
 #'
 #' As [base::chol()], [base::chol2inv()], [base::backsolve()] and [base::forwardsolve()], wholly on
@@ -34,7 +36,7 @@ NULL
 #' @export
 chol.clMatrix <- function(x, pivot = FALSE, ...) {
   if (check_flag(pivot)) {
-    note_host("The device does not pivot in chol()")
+    inform_host_fallback("The device does not pivot in chol()")
     return(chol(x[], pivot = TRUE, ...))
   }
   if (isFALSE(list(...)$upper)) {
@@ -42,9 +44,9 @@ chol.clMatrix <- function(x, pivot = FALSE, ...) {
   }
   check_square(x)
   check_not_empty(x)
-  result <- result_kind(x)
+  result <- result_placement(x)
   # The device factors the lower triangle.
-  work <- t(if (describe(x@address)$triangle) working_copy(x, result) else on_device(x, result))
+  work <- t(if (describe(x@address)$triangle) working_copy(x, result) else to_device(x, result))
   order <- .Call(cpp_cholesky, work@address)
   if (order > 0) {
     abort("indefinite", sprintf("the leading minor of order %.0f is not positive definite", order),
@@ -53,13 +55,13 @@ chol.clMatrix <- function(x, pivot = FALSE, ...) {
   }
   work <- t(work)
   .Call(cpp_keep_triangle, work@address, FALSE)
-  deliver(work, result, dimnames(x))
+  as_result(work, result, dimnames(x))
 }
 
 # The leading k by k block of a triangular matrix, which must not be singular.
-regular_triangle <- function(x, k, name) {
+nonsingular_triangle <- function(x, k, name) {
   check_whole(k, 1, min(extents(x)), name = name)
-  triangle <- leading(x, k, k)
+  triangle <- leading_block(x, k, k)
   zero <- match(0, diag(triangle)[])
   if (!is.na(zero)) {
     abort("singular", sprintf("singular matrix: first zero in diagonal [%d]", zero))
@@ -70,28 +72,28 @@ regular_triangle <- function(x, k, name) {
 #' @rdname clstats-chol
 #' @export
 setMethod("chol2inv", "clMatrix", function(x, size = NCOL(x), LINPACK = FALSE) {
-  triangle <- regular_triangle(x, size, "size")
-  result <- result_kind(x)
-  inverse <- solve_triangle(triangle, working_identity(size, size, result), lower = FALSE)
-  deliver(tcrossprod(inverse), result)
+  triangle <- nonsingular_triangle(x, size, "size")
+  result <- result_placement(x)
+  inverse <- trsm(triangle, working_identity(size, size, result), lower = FALSE)
+  as_result(tcrossprod(inverse), result)
 })
 
-substitute_into <- function(r, x, k, upper.tri, transpose) {
-  triangle <- regular_triangle(as_operand_like(r, x), k, "k")
-  side <- as_operand_like(x, r)
-  if (extents(side)[[1L]] < k) {
-    abort("shape", sprintf("`x` has %.0f rows, but %.0f are needed.", extents(side)[[1L]], k))
+solve_triangular <- function(r, x, k, upper.tri, transpose) {
+  triangle <- nonsingular_triangle(as_operand_like(r, x), k, "k")
+  rhs <- as_operand_like(x, r)
+  if (extents(rhs)[[1L]] < k) {
+    abort("shape", sprintf("`x` has %.0f rows, but %.0f are needed.", extents(rhs)[[1L]], k))
   }
-  result <- result_kind(triangle, side)
-  work <- working_copy(leading(side, k), result)
-  solve_triangle(triangle, work, !check_flag(upper.tri), check_flag(transpose))
-  deliver_like(work, result, x)
+  result <- result_placement(triangle, rhs)
+  work <- working_copy(leading_block(rhs, k), result)
+  trsm(triangle, work, !check_flag(upper.tri), check_flag(transpose))
+  as_result_like(work, result, x)
 }
 
 set_pair_methods("backsolve", function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE) {
-  substitute_into(r, x, k, upper.tri, transpose)
+  solve_triangular(r, x, k, upper.tri, transpose)
 })
 
 set_pair_methods("forwardsolve", function(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE) {
-  substitute_into(l, x, k, upper.tri, transpose)
+  solve_triangular(l, x, k, upper.tri, transpose)
 })

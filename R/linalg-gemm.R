@@ -1,3 +1,5 @@
+# General and symmetric matrix products (BLAS's gemm and syrk), and the transpose.
+
 #' Matrix products and transposes
 #'
 #' `%*%`, `crossprod()`, `tcrossprod()` and `t()` run on the device. Either factor may be an R
@@ -39,38 +41,38 @@
 #' gemm(x, x, total, alpha = 1 / 49, beta = 1, transA = TRUE)
 NULL
 
-# An operand as a factor. A vector is stored as a column, and is transposed to make a row.
-as_factor <- function(operand, transposed) {
-  sides <- if (transposed) 2:1 else 1:2
+# An operand with its op(). A vector is stored as a column, and is transposed to make a row.
+gemm_operand <- function(operand, transposed) {
+  margins <- if (transposed) 2:1 else 1:2
   list(
-    address = operand$address, transposed = transposed, shape = operand$shape[sides],
-    labels = if (operand$is_matrix) operand$labels[sides]
+    address = operand$address, transposed = transposed, shape = operand$shape[margins],
+    labels = if (operand$is_matrix) operand$labels[margins]
   )
 }
 
-# The factors of op(x) op(y). A vector is tried as a row or a column, as base R tries it.
-arrange_factors <- function(operands, transposed) {
+# The gemm operands of op(x) op(y). A vector is tried as a row or a column, as base R tries it.
+orient_operands <- function(operands, transposed) {
   x <- operands$each[[1L]]
   y <- operands$each[[2L]]
   x_flips <- if (y$is_matrix) c(TRUE, transposed[[1L]]) else !transposed[[2L]]
   y_flips <- if (transposed[[2L]]) !x$is_matrix || x$shape[[1L]] != 1 else c(FALSE, TRUE)
   for (flip_x in if (x$is_matrix) transposed[[1L]] else x_flips) {
     for (flip_y in if (y$is_matrix) transposed[[2L]] else y_flips) {
-      a <- as_factor(x, flip_x)
-      b <- as_factor(y, flip_y)
+      a <- gemm_operand(x, flip_x)
+      b <- gemm_operand(y, flip_y)
       if (a$shape[[2L]] == b$shape[[1L]]) {
         return(list(a = a, b = b, shape = c(a$shape[[1L]], b$shape[[2L]])))
       }
     }
   }
-  x$shape <- as_factor(x, x$is_matrix && transposed[[1L]])$shape
-  y$shape <- as_factor(y, y$is_matrix && transposed[[2L]])$shape
+  x$shape <- gemm_operand(x, x$is_matrix && transposed[[1L]])$shape
+  y$shape <- gemm_operand(y, y$is_matrix && transposed[[2L]])$shape
   refuse_shapes("non-conformable arguments", x, y)
 }
 
-new_product <- function(operands, factors, alpha = 1) {
-  a <- factors$a
-  b <- factors$b
+gemm_new <- function(operands, oriented, alpha = 1) {
+  a <- oriented$a
+  b <- oriented$b
   address <- .Call(
     cpp_product, a$address, a$transposed, b$address, b$transposed, operands$type, alpha
   )
@@ -79,20 +81,20 @@ new_product <- function(operands, factors, alpha = 1) {
 }
 
 # NULL unless both are our matrices, without names, and conform.
-bare_product <- function(x, y, transposed, alpha = 1) {
+gemm_fast_path <- function(x, y, transposed, alpha = 1) {
   .Call(cpp_product_bare, x, transposed[[1L]], y, transposed[[2L]], alpha)
 }
 
-multiply <- function(x, y, transposed) {
-  bare_product(x, y, transposed) %||% general_product(x, y, transposed)
+matmul <- function(x, y, transposed) {
+  gemm_fast_path(x, y, transposed) %||% matmul_general(x, y, transposed)
 }
 
-general_product <- function(x, y, transposed) {
+matmul_general <- function(x, y, transposed) {
   operands <- gather_operands(list(x, y), c("x", "y"))
   vectors <- !c(operands$each[[1L]]$is_matrix, operands$each[[2L]]$is_matrix)
-  factors <- arrange_factors(operands, transposed)
-  out <- new_product(operands, factors)
-  summed <- vectors & c(factors$a$transposed, !factors$b$transposed)
+  oriented <- orient_operands(operands, transposed)
+  out <- gemm_new(operands, oriented)
+  summed <- vectors & c(oriented$a$transposed, !oriented$b$transposed)
   if (all(summed)) {
     return(out[])
   }
@@ -103,17 +105,17 @@ general_product <- function(x, y, transposed) {
 }
 
 set_pair_methods("%*%", function(x, y) {
-  if (is_complex(x) || is_complex(y)) complex_product(x, y) else multiply(x, y, c(FALSE, FALSE))
+  if (is_complex(x) || is_complex(y)) complex_product(x, y) else matmul(x, y, c(FALSE, FALSE))
 })
 
 set_pair_methods("crossprod", function(x, y = NULL, ...) {
   check_no_dots(...)
-  multiply(x, y %||% x, c(TRUE, FALSE))
+  matmul(x, y %||% x, c(TRUE, FALSE))
 })
 
 set_pair_methods("tcrossprod", function(x, y = NULL, ...) {
   check_no_dots(...)
-  multiply(x, y %||% x, c(FALSE, TRUE))
+  matmul(x, y %||% x, c(FALSE, TRUE))
 })
 
 #' @rdname clstats-products
@@ -135,22 +137,22 @@ gemm <- function(A, B, C = NULL, alpha = 1, beta = 0, transA = FALSE, transB = F
     check_array(A)
   }
   transposed <- c(check_flag(transA), check_flag(transB))
-  out <- if (is.null(C)) bare_product(A, B, transposed, alpha)
+  out <- if (is.null(C)) gemm_fast_path(A, B, transposed, alpha)
   if (!is.null(out)) {
     return(out)
   }
   operands <- gather_operands(c(list(A, B), if (!is.null(C)) list(C)), c("A", "B"))
-  factors <- arrange_factors(operands, transposed)
+  oriented <- orient_operands(operands, transposed)
   if (is.null(C)) {
-    return(new_product(operands, factors, alpha))
+    return(gemm_new(operands, oriented, alpha))
   }
-  if (!identical(extents(C), factors$shape)) {
-    product <- list(shape = factors$shape, is_matrix = TRUE)
+  if (!identical(extents(C), oriented$shape)) {
+    product <- list(shape = oriented$shape, is_matrix = TRUE)
     refuse_shapes("`C` and the product differ in shape", operands$each[[3L]], product)
   }
   .Call(
-    cpp_gemm, factors$a$address, factors$a$transposed, factors$b$address, factors$b$transposed,
+    cpp_gemm, oriented$a$address, oriented$a$transposed, oriented$b$address, oriented$b$transposed,
     operands$type, alpha, C@address, beta
   )
-  refreshed(C)
+  rewrap(C)
 }

@@ -1,3 +1,5 @@
+# The norms of LAPACK's lange, and the spectral norm.
+
 #' Matrix norms
 #'
 #' As [base::norm()], on the device. Values are scaled before they are squared, so only a result
@@ -26,11 +28,11 @@ norm_of <- function(x, type) {
   if (letter %in% c("O", "1", "I")) {
     return(max(reduce_margin(abs(x), "sum", if (letter == "I") 1L else 2L)))
   }
-  largest <- largest_size(x)
+  largest <- max_abs(x)
   if (letter == "M" || !is.finite(largest)) {
     return(largest)
   }
-  scale <- binary_scale(largest, type_of(x))
+  scale <- power_of_two_near(largest, type_of(x))
   if (letter == "2") svd(x, 0L, 0L)$d[[1L]] else scale * sqrt(sum((x / scale)^2))
 }
 

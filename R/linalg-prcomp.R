@@ -1,3 +1,5 @@
+# Principal component analysis, by the SVD of the centred data.
+
 #' Principal components
 #'
 #' As [stats::prcomp()]. The data are centred, scaled and [decomposed][clstats-spectral] on the

@@ -1,3 +1,5 @@
+# Householder QR (LAPACK's geqrf and ormqr), with the limited column pivoting of R's dqrdc2.
+
 #' QR factorisation and least squares
 #'
 #' As [base::qr()] and its companions, by Householder reflections, wholly on the device. A
@@ -21,7 +23,7 @@
 #'   The others give a matrix or vector of this package, or R values if `y` or `b` is R values.
 #' @name clstats-qr
 #' @aliases qr gpuQR-class qr.solve,gpuQR-method
-#' @eval side_aliases()
+#' @eval rhs_aliases()
 #' @include class-definitions.R
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(cbind(intercept = 1, mtcars[c("wt", "hp")]))
@@ -39,24 +41,24 @@ setOldClass("gpuQR")
 #' @export
 qr.clArray <- function(x, tol = NULL, LAPACK = FALSE, ..., inplace = FALSE) {
   if (check_flag(LAPACK)) {
-    note_host("The device does not pivot as LAPACK does")
+    inform_host_fallback("The device does not pivot as LAPACK does")
     return(qr.default(x[], LAPACK = TRUE))
   }
   inplace <- check_flag(inplace)
-  result <- result_kind(x)
+  result <- result_placement(x)
   tol <- check_scalar(tol %||% if (result$type == "float") 1e-4 else 1e-7, "tol")
   work <- working_copy(x, result)
   check_finite(work, "x")
   found <- .Call(cpp_qr, work@address, tol)
   pivot <- found[[2L]] + 1L
-  packed <- deliver(work, result, select_dimnames(metadata(x, "dimnames"), NULL, pivot))
-  if (inplace) x[] <- packed
-  parts <- list(qr = packed, betas = found[[1L]], rank = found[[3L]], pivot = pivot)
+  compact <- as_result(work, result, select_dimnames(metadata(x, "dimnames"), NULL, pivot))
+  if (inplace) x[] <- compact
+  parts <- list(qr = compact, betas = found[[1L]], rank = found[[3L]], pivot = pivot)
   structure(parts, class = "gpuQR")
 }
 
-# Overwrites `work` with Q or Q' times it, for the first `count` reflections.
-times_q <- function(qr, work, transposed, count = qr$rank) {
+# Overwrites `work` with Q or Q' times it, for the first `count` Householder reflections (ormqr).
+apply_q <- function(qr, work, transposed, count = qr$rank) {
   shape <- extents(check_array(qr$qr, name = "qr$qr"))
   if (length(qr$betas) != min(shape) || count > min(shape)) {
     abort("argument", "`qr` has been changed, and is no longer a factorisation.")
@@ -74,21 +76,21 @@ times_q <- function(qr, work, transposed, count = qr$rank) {
 #' @export
 setMethod("qr.Q", "gpuQR", function(qr, complete = FALSE, Dvec) { # nolint: object_name_linter.
   shape <- dim(qr$qr)
-  result <- result_kind(qr$qr)
+  result <- result_placement(qr$qr)
   cols <- if (check_flag(complete)) shape[[1L]] else min(shape)
   work <- working_identity(shape[[1L]], cols, result)
   if (!missing(Dvec)) diag(work) <- Dvec
-  deliver(times_q(qr, work, FALSE), result)
+  as_result(apply_q(qr, work, FALSE), result)
 })
 
 #' @rdname clstats-qr
 #' @export
 setMethod("qr.R", "gpuQR", function(qr, complete = FALSE, ...) {
   rows <- if (check_flag(complete)) nrow(qr$qr) else min(dim(qr$qr))
-  result <- result_kind(qr$qr)
-  work <- working_copy(leading(qr$qr, rows), result)
+  result <- result_placement(qr$qr)
+  work <- working_copy(leading_block(qr$qr, rows), result)
   .Call(cpp_keep_triangle, work@address, FALSE)
-  deliver(work, result, select_dimnames(dimnames(qr$qr), seq_len(rows), NULL))
+  as_result(work, result, select_dimnames(dimnames(qr$qr), seq_len(rows), NULL))
 })
 
 # In some versions of R the generic copies base R's default for `ncol`, with its local variable.
@@ -104,42 +106,42 @@ setMethod("qr.X", "gpuQR", function(qr, complete = FALSE, ncol = NULL) {
   if (is.unsorted(qr$pivot) && cols < shape[[2L]]) {
     abort("argument", "need larger value of 'ncol' as pivoting occurred")
   }
-  result <- result_kind(qr$qr)
+  result <- result_placement(qr$qr)
   kept <- order(qr$pivot)[seq_len(min(cols, shape[[2L]]))]
   work <- working_identity(shape[[1L]], cols, result)
   work[, seq_along(kept)] <- wrap(.Call(cpp_extract, qr.R(qr, TRUE)@address, NULL, kept))
   labels <- if (cols <= shape[[2L]]) select_dimnames(dimnames(qr$qr), NULL, kept)
-  deliver(times_q(qr, work, FALSE), result, labels)
+  as_result(apply_q(qr, work, FALSE), result, labels)
 })
 
 # Gives `change` a working copy of y, and hands over what it returns, with these row names.
-with_side <- function(qr, y, change, labels = metadata(side, "dimnames")[[1L]]) {
-  side <- as_operand_like(y, qr$qr)
-  result <- result_kind(qr$qr, side)
-  work <- working_copy(side, result)
+with_rhs <- function(qr, y, change, labels = metadata(rhs, "dimnames")[[1L]]) {
+  rhs <- as_operand_like(y, qr$qr)
+  result <- result_placement(qr$qr, rhs)
+  work <- working_copy(rhs, result)
   check_finite(work, "y")
-  deliver_like(change(work, result), result, y, list(labels, dimnames(side)[[2L]]))
+  as_result_like(change(work, result), result, y, list(labels, dimnames(rhs)[[2L]]))
 }
 
 # The part of y in the span of the first k columns, or the rest.
 project <- function(qr, y, k, fitted) {
-  with_side(qr, y, function(work, result) {
-    times_q(qr, work, TRUE, k)
+  with_rhs(qr, y, function(work, result) {
+    apply_q(qr, work, TRUE, k)
     work[(seq_len(nrow(work)) > k) == fitted, ] <- 0
-    times_q(qr, work, FALSE, k)
+    apply_q(qr, work, FALSE, k)
   })
 }
 
 #' @rdname clstats-qr
 #' @export
 setMethod("qr.qy", "gpuQR", function(qr, y) {
-  with_side(qr, y, function(work, result) times_q(qr, work, FALSE))
+  with_rhs(qr, y, function(work, result) apply_q(qr, work, FALSE))
 })
 
 #' @rdname clstats-qr
 #' @export
 setMethod("qr.qty", "gpuQR", function(qr, y) {
-  with_side(qr, y, function(work, result) times_q(qr, work, TRUE))
+  with_rhs(qr, y, function(work, result) apply_q(qr, work, TRUE))
 })
 
 #' @rdname clstats-qr
@@ -152,14 +154,14 @@ setMethod("qr.fitted", "gpuQR", function(qr, y, k = qr$rank) {
 #' @export
 setMethod("qr.resid", "gpuQR", function(qr, y) project(qr, y, qr$rank, FALSE))
 
-coefficients_of <- function(qr, y, dependent) {
-  with_side(qr, y, labels = colnames(qr$qr)[order(qr$pivot)], function(work, result) {
+least_squares <- function(qr, y, dependent) {
+  with_rhs(qr, y, labels = colnames(qr$qr)[order(qr$pivot)], function(work, result) {
     k <- qr$rank
-    times_q(qr, work, TRUE)
+    apply_q(qr, work, TRUE)
     out <- vclMatrix(dependent, ncol(qr$qr), ncol(work), result$type, ctx_id = result$context)
     if (k > 0L) {
-      triangle <- regular_triangle(qr$qr, k, "rank")
-      out[qr$pivot[seq_len(k)], ] <- solve_triangle(triangle, leading(work, k), lower = FALSE)
+      triangle <- nonsingular_triangle(qr$qr, k, "rank")
+      out[qr$pivot[seq_len(k)], ] <- trsm(triangle, leading_block(work, k), lower = FALSE)
     }
     out
   })
@@ -167,22 +169,22 @@ coefficients_of <- function(qr, y, dependent) {
 
 #' @rdname clstats-qr
 #' @export
-setMethod("qr.coef", "gpuQR", function(qr, y) coefficients_of(qr, y, NA))
+setMethod("qr.coef", "gpuQR", function(qr, y) least_squares(qr, y, NA))
 
-side_generics <- c("qr.coef", "qr.fitted", "qr.qty", "qr.qy", "qr.resid")
+rhs_generics <- c("qr.coef", "qr.fitted", "qr.qty", "qr.qy", "qr.resid")
 
-side_aliases <- function() {
-  sprintf("@aliases %s,%s,clArray-method", side_generics, rep(c("ANY", "gpuQR"), each = 5L))
+rhs_aliases <- function() {
+  sprintf("@aliases %s,%s,clArray-method", rhs_generics, rep(c("ANY", "gpuQR"), each = 5L))
 }
 
 # A right side of this package, with base R's factorisation or with ours.
 local({
-  for (name in side_generics) {
+  for (name in rhs_generics) {
     method <- getMethod(name, "gpuQR")@.Data
     setMethod(name, c("gpuQR", "clArray"), method, where = topenv())
     on_host <- as.call(c(call("::", quote(base), as.name(name)), alist(qr, y[])))
     if (name == "qr.fitted") on_host$k <- quote(k)
-    body(method) <- call("as_error_of", "argument", on_host)
+    body(method) <- call("with_error_class", "argument", on_host)
     setMethod(name, c("ANY", "clArray"), method, where = topenv())
   }
 })
@@ -194,11 +196,11 @@ solve.gpuQR <- function(a, b, ...) {
   shape <- dim(a$qr)
   if (a$rank != min(shape)) abort("singular", "singular matrix 'a' in solve")
   if (missing(b)) {
-    result <- result_kind(a$qr)
+    result <- result_placement(a$qr)
     n <- check_square(a$qr, "a")
-    b <- deliver(working_identity(n, n, result), result)
+    b <- as_result(working_identity(n, n, result), result)
   }
-  coefficients_of(a, b, 0)
+  least_squares(a, b, 0)
 }
 
 #' @rdname clstats-qr

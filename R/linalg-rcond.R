@@ -1,3 +1,5 @@
+# Condition estimation from the LU factors, by the method of Hager and Higham (LAPACK's gecon).
+
 #' Reciprocal condition number
 #'
 #' As [base::rcond()], an estimate from the LU factors, which are computed on the device. A matrix
@@ -22,7 +24,7 @@ setMethod("rcond", c("clMatrix", "character"), function(x, norm, triangular = FA
   check_no_dots(...)
   check_choice(norm, c("O", "I", "1"))
   check_not_empty(x)
-  result <- result_kind(x)
+  result <- result_placement(x)
   if (nrow(x) != ncol(x)) x <- qr.R(qr.clArray(if (nrow(x) < ncol(x)) t(x) else x))
   work <- working_copy(x, result)
   if (check_flag(triangular)) .Call(cpp_keep_triangle, work@address, FALSE)
@@ -30,7 +32,7 @@ setMethod("rcond", c("clMatrix", "character"), function(x, norm, triangular = FA
   if (norm == "I") work <- t(work)
   size <- norm_of(work, "O")
   lu <- factor_lu(work, result)
-  if (any(lu$diagonal == 0)) 0 else 1 / (size * inverse_norm(lu, min(1, size), result))
+  if (any(lu$diagonal == 0)) 0 else 1 / (size * inverse_norm1(lu, min(1, size), result))
 })
 
 # The generic's own default cannot do without `norm`. The Matrix package has the same method.
@@ -38,7 +40,7 @@ setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...
 
 # A lower bound on the 1-norm of (L U)^-1 that is seldom far off, by the method of Hager (1984) and
 # Higham (1988). `size` is that of the matrix, so that the solutions stay in range.
-inverse_norm <- function(lu, size, result) {
+inverse_norm1 <- function(lu, size, result) {
   n <- length(lu$order)
   apply_inverse <- function(values, transposed = FALSE) {
     work <- vclMatrix(values * size, type = result$type, ctx_id = result$context)

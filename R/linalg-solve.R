@@ -1,3 +1,5 @@
+# LU factorisation with partial pivoting, and solves with it (LAPACK's getrf and getrs).
+
 #' Linear systems and determinants
 #'
 #' As [base::solve()], [base::det()] and [base::determinant()], by LU factorisation with partial
@@ -22,17 +24,17 @@
 #' det(a)
 NULL
 
-# x[order, ] = L U, with both in `packed`.
+# x[order, ] = L U, with both in `factors`.
 factor_lu <- function(x, result) {
-  packed <- working_copy(x, result)
-  found <- .Call(cpp_lu, packed@address)
-  list(packed = packed, order = found[[1L]] + 1L, odd = found[[2L]], diagonal = diag(packed)[])
+  factors <- working_copy(x, result)
+  found <- .Call(cpp_lu, factors@address)
+  list(factors = factors, order = found[[1L]] + 1L, odd = found[[2L]], diagonal = diag(factors)[])
 }
 
 # Overwrites `work` with (L U)^-1 or its transpose times it.
 solve_lu <- function(lu, work, transposed = FALSE) {
   for (lower in c(!transposed, transposed)) {
-    solve_triangle(lu$packed, work, lower, transposed, unit = lower)
+    trsm(lu$factors, work, lower, transposed, unit = lower)
   }
   work
 }
@@ -42,7 +44,7 @@ solve_lu <- function(lu, work, transposed = FALSE) {
 # Estimating that takes several more solves. So four irregular right sides are solved along with the
 # user's. The chance is about 1e-12 that all of them have under a thousandth in the direction that
 # the inverse stretches most. If the matrix would pass even then, the estimate is not needed.
-solve_if_regular <- function(lu, side, norm, tol, result) {
+solve_checked <- function(lu, rhs, norm, tol, result) {
   zero <- match(0, lu$diagonal)
   if (!is.na(zero)) {
     abort("singular", sprintf("system is exactly singular: U[%d,%d] = 0", zero, zero))
@@ -50,17 +52,17 @@ solve_if_regular <- function(lu, side, norm, tol, result) {
   n <- length(lu$order)
   size <- min(1, norm)
   probes <- vclMatrix(size * sin(seq_len(4L * n)^2), n, type = result$type, ctx_id = result$context)
-  work <- solve_lu(lu, cbind(wrap(.Call(cpp_extract, side@address, lu$order, NULL)), probes))
+  work <- solve_lu(lu, cbind(wrap(.Call(cpp_extract, rhs@address, lu$order, NULL)), probes))
   stretch <- sqrt(max(base::colSums(work[, ncol(work) - 0:3, drop = FALSE]^2))) / size
   if (tol > 0 && !isTRUE(1000 * sqrt(n) * stretch * norm * tol < 1)) {
-    rcond <- 1 / (norm * inverse_norm(lu, size, result))
+    rcond <- 1 / (norm * inverse_norm1(lu, size, result))
     if (rcond < tol) {
       abort("singular", sprintf(
         "system is computationally singular: reciprocal condition number = %g", rcond
       ), rcond = rcond)
     }
   }
-  leading(work, n, ncol(work) - 4L)
+  leading_block(work, n, ncol(work) - 4L)
 }
 
 #' @rdname clstats-solve
@@ -69,24 +71,24 @@ solve_if_regular <- function(lu, side, norm, tol, result) {
 solve.clMatrix <- function(a, b, tol = NULL, ...) {
   n <- check_square(a)
   check_not_empty(a)
-  side <- if (!missing(b)) as_operand_like(b, a)
-  result <- result_kind(a, side %||% a)
-  if (!is.null(side) && extents(side)[[1L]] != n) {
+  rhs <- if (!missing(b)) as_operand_like(b, a)
+  result <- result_placement(a, rhs %||% a)
+  if (!is.null(rhs) && extents(rhs)[[1L]] != n) {
     abort("shape", sprintf(
       "'b' (%.0f x %.0f) must be compatible with 'a' (%.0f x %.0f)",
-      extents(side)[[1L]], extents(side)[[2L]], n, n
+      extents(rhs)[[1L]], extents(rhs)[[2L]], n, n
     ))
   }
-  tol <- check_scalar(tol %||% precision(result$type), "tol")
-  resident <- on_device(a, result)
+  tol <- check_scalar(tol %||% machine_epsilon(result$type), "tol")
+  resident <- to_device(a, result)
   norm <- norm_of(resident, "O")
   if (!is.finite(norm)) check_finite(resident, "a")
   lu <- factor_lu(resident, result)
-  found <- solve_if_regular(lu, side %||% working_identity(n, n, result), norm, tol, result)
-  if (is.null(side)) {
-    return(deliver(found, result, list(colnames(a), rownames(a))))
+  found <- solve_checked(lu, rhs %||% working_identity(n, n, result), norm, tol, result)
+  if (is.null(rhs)) {
+    return(as_result(found, result, list(colnames(a), rownames(a))))
   }
-  deliver_like(found, result, b, list(colnames(a), dimnames(side)[[2L]]))
+  as_result_like(found, result, b, list(colnames(a), dimnames(rhs)[[2L]]))
 }
 
 setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {
@@ -101,7 +103,7 @@ setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {
 determinant.clMatrix <- function(x, logarithm = TRUE, ...) {
   check_square(x)
   logarithm <- check_flag(logarithm)
-  lu <- factor_lu(x, result_kind(x))
+  lu <- factor_lu(x, result_placement(x))
   sizes <- abs(lu$diagonal)
   singular <- any(sizes == 0, na.rm = TRUE) && !anyNA(x)
   if (singular) sizes <- 0

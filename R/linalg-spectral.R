@@ -1,3 +1,5 @@
+# The symmetric eigenproblem and the SVD, by divide and conquer (LAPACK's syevd and gesdd).
+
 #' Eigenvalues and singular values
 #'
 #' As [base::eigen()] and [base::svd()]. Values come in decreasing order. The signs of vectors,
@@ -31,7 +33,7 @@ NULL
 
 # The values, as R numbers, and the vectors of a finite working matrix, which is destroyed.
 spectrum_of <- function(work, symmetric, with_vectors) {
-  scale <- binary_scale(largest_size(work), type_of(work))
+  scale <- power_of_two_near(max_abs(work), type_of(work))
   inplace(`*`, work, 1 / scale)
   found <- .Call(cpp_spectrum, work@address, symmetric, with_vectors)
   vectors <- lapply(found[-1L], function(address) if (!is.null(address)) wrap(address))
@@ -46,11 +48,11 @@ isSymmetric.clMatrix <- function(object, tol = NULL, ...) {
   if (nrow(object) != ncol(object) || !named_alike) {
     return(FALSE)
   }
-  mirrors_itself(object, tol %||% (100 * precision(type_of(object))))
+  is_symmetric(object, tol %||% (100 * machine_epsilon(type_of(object))))
 }
 
 # The test of all.equal(): the mean relative difference among the elements that differ.
-mirrors_itself <- function(x, tol) {
+is_symmetric <- function(x, tol) {
   other <- t(x)
   differs <- x != other
   if (anyNA(differs) && any(is.na(x) != is.na(other))) {
@@ -69,19 +71,19 @@ setMethod("eigen", "clMatrix", function(x, symmetric, only.values = FALSE, EISPA
   check_square(x)
   check_not_empty(x)
   only.values <- check_flag(only.values)
-  result <- result_kind(x)
+  result <- result_placement(x)
   work <- working_copy(x, result)
   check_finite(work, "x")
-  if (missing(symmetric)) symmetric <- mirrors_itself(work, 100 * precision(result$type))
+  if (missing(symmetric)) symmetric <- is_symmetric(work, 100 * machine_epsilon(result$type))
   if (!check_flag(symmetric)) {
-    note_host("The matrix is not symmetric")
+    inform_host_fallback("The matrix is not symmetric")
     return(base::eigen(x[], FALSE, only.values))
   }
   .Call(cpp_keep_triangle, work@address, TRUE)
   found <- spectrum_of(work, TRUE, !only.values)
   list(
-    values = deliver_values(found[[1L]], result),
-    vectors = if (!only.values) deliver(found[[2L]], result)
+    values = values_as_result(found[[1L]], result),
+    vectors = if (!only.values) as_result(found[[2L]], result)
   )
 })
 
@@ -90,14 +92,14 @@ tall_svd <- function(work, nu, nv, result) {
   n <- ncol(work)
   factored <- if (nrow(work) > n) qr.clArray(work, tol = 0)
   found <- spectrum_of(if (is.null(factored)) work else qr.R(factored), FALSE, nu + nv > 0)
-  u <- if (nu > 0) leading(found[[2L]], n, min(nu, n))
+  u <- if (nu > 0) leading_block(found[[2L]], n, min(nu, n))
   if (nu > 0 && !is.null(factored)) {
     top <- u
     u <- working_identity(nrow(work), nu, result)
     u[seq_len(n), seq_len(ncol(top))] <- top
-    times_q(factored, u, FALSE)
+    apply_q(factored, u, FALSE)
   }
-  list(d = found[[1L]], u = u, v = if (nv > 0) leading(found[[3L]], n, nv))
+  list(d = found[[1L]], u = u, v = if (nv > 0) leading_block(found[[3L]], n, nv))
 }
 
 #' @rdname clstats-spectral
@@ -108,10 +110,10 @@ setMethod("svd", "clArray", function(x, nu = min(n, p), nv = min(n, p), LINPACK 
   p <- extents(x)[[2L]]
   nu <- min(check_whole(nu), n)
   nv <- min(check_whole(nv), p)
-  result <- result_kind(x)
+  result <- result_placement(x)
   work <- working_copy(x, result)
   check_finite(work, "x")
   found <- if (n >= p) tall_svd(work, nu, nv, result) else tall_svd(t(work), nv, nu, result)
   vectors <- stats::setNames(found[if (n >= p) 2:3 else 3:2], c("u", "v"))[c(nu, nv) > 0]
-  c(list(d = deliver_values(found$d, result)), lapply(vectors, deliver, result))
+  c(list(d = values_as_result(found$d, result)), lapply(vectors, as_result, result))
 })

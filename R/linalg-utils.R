@@ -2,13 +2,13 @@
 # their arguments.
 
 # The real type and the place of a result from these objects.
-result_kind <- function(...) {
+result_placement <- function(...) {
   facts <- lapply(list(...), function(x) describe(x@address))
   context <- facts[[1L]]$context
   types <- vapply(facts, `[[`, "", "type")
   whole <- if (has_double(context)) "double" else "float"
   type <- if ("double" %in% types) "double" else if ("float" %in% types) "float" else whole
-  kind(context, any(vapply(facts, `[[`, NA, "on_device")), type)
+  placement(context, any(vapply(facts, `[[`, NA, "on_device")), type)
 }
 
 # A new vclMatrix, without names, that native code may overwrite. A vector is one column.
@@ -21,7 +21,7 @@ working_copy <- function(x, result) {
 }
 
 # x, or a copy of it that is on the device and real, to be read only.
-on_device <- function(x, result) {
+to_device <- function(x, result) {
   facts <- describe(x@address)
   if (facts$on_device && facts$type == result$type) x else working_copy(x, result)
 }
@@ -37,29 +37,29 @@ as_type <- function(x, type) {
 }
 
 working_identity <- function(rows, cols, result) {
-  out <- wrap(.Call(cpp_construct, 0, rows, cols, kind(result$context, TRUE, result$type)))
+  out <- wrap(.Call(cpp_construct, 0, rows, cols, placement(result$context, TRUE, result$type)))
   diag(out) <- 1
   out
 }
 
 # Hands over a working matrix, or a view of one.
-deliver <- function(work, result, dimnames = NULL, vector = FALSE) {
+as_result <- function(work, result, dimnames = NULL, vector = FALSE) {
   address <- if (result$on_device && !is_view(work)) work@address else copy_of(work@address, result)
   wrap(address, vector, check_dimnames(dimnames, extents(work)))
 }
 
-deliver_values <- function(values, result) {
+values_as_result <- function(values, result) {
   wrap(.Call(cpp_construct, values, length(values), 1, result), vector = TRUE)
 }
 
 # A solution is of the sort of its right side: a vector or a matrix, and R values for R values.
-deliver_like <- function(work, result, side, dimnames = NULL) {
-  out <- deliver(work, result, dimnames, vector = length(dim(side)) < 2L)
-  if (is_array(side)) out else out[]
+as_result_like <- function(work, result, rhs, dimnames = NULL) {
+  out <- as_result(work, result, dimnames, vector = length(dim(rhs)) < 2L)
+  if (is_array(rhs)) out else out[]
 }
 
 # A view of the first rows and columns, which may be none.
-leading <- function(x, rows, cols = extents(x)[[2L]]) {
+leading_block <- function(x, rows, cols = extents(x)[[2L]]) {
   wrap(.Call(cpp_block, x@address, 1, rows, 1, cols), view = TRUE)
 }
 
@@ -75,29 +75,29 @@ check_not_empty <- function(x, name = deparse(substitute(x))) {
   if (length(x) == 0L) abort("shape", sprintf("a dimension of '%s' is zero", name))
 }
 
-largest_size <- function(x) if (length(x) == 0L) 0 else max(abs(as.double(range(x))))
+max_abs <- function(x) if (length(x) == 0L) 0 else max(abs(as.double(range(x))))
 
 check_finite <- function(x, name = deparse(substitute(x))) {
-  if (!is.finite(largest_size(x))) {
+  if (!is.finite(max_abs(x))) {
     abort("nonfinite", sprintf("infinite or missing values in '%s'", name))
   }
 }
 
 # A power of two near `size`, whose inverse `type` can hold too.
-binary_scale <- function(size, type) {
+power_of_two_near <- function(size, type) {
   most <- if (type == "float") 120 else 1000
   if (size > 0) 2^max(-most, min(most, floor(log2(size)))) else 1
 }
 
-precision <- function(type) if (type == "float") 2^-23 else .Machine$double.eps
+machine_epsilon <- function(type) if (type == "float") 2^-23 else .Machine$double.eps
 
-solve_triangle <- function(triangle, work, lower, transposed = FALSE, unit = FALSE) {
+trsm <- function(triangle, work, lower, transposed = FALSE, unit = FALSE) {
   .Call(cpp_solve_triangle, triangle@address, lower, transposed, unit, work@address)
   work
 }
 
 # For what has no algorithm on the device.
-note_host <- function(what) {
+inform_host_fallback <- function(what) {
   message(structure(
     class = c("clstats_message", "message", "condition"),
     list(message = paste0(what, ", so base R computes the result on the host.\n"), call = NULL)

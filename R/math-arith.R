@@ -85,14 +85,15 @@ math_call <- function(name, ...) {
 #' @export
 Math.clArray <- function(x, ...) {
   if (startsWith(.Generic, "cum")) {
-    return(cumulate(x, substring(.Generic, 4L)))
+    return(prefix_scan(x, substring(.Generic, 4L)))
   }
   call <- math_call(.Generic, ...)
   if (length(call) == 1L) map_over(call[[1L]], x) else map_pair(call[[1L]], x, call[[2L]])
 }
 
-cumulate <- function(x, reduction) {
-  out <- wrap(.Call(cpp_scan, x@address, reduction), TRUE, if (is_vector(x)) metadata(x, "dimnames"))
+prefix_scan <- function(x, reduction) {
+  labels <- if (is_vector(x)) metadata(x, "dimnames")
+  out <- wrap(.Call(cpp_scan, x@address, reduction), TRUE, labels)
   if (reduction == "sum" && type_of(out) == "integer" && anyNA(out)) {
     # A sum that has overflowed stays NA.
     first <- which.max(is.na(out))
@@ -108,8 +109,9 @@ cumulate <- function(x, reduction) {
 inplace <- function(f, x, y) {
   operators <- getGroupMembers("Arith")
   functions <- c(getGroupMembers("Math"), "round", "signif", "-")
-  f <- as_error_of("argument", match.fun(f))
-  name <- known_name(f, if (missing(y)) functions[!startsWith(functions, "cum")] else operators)
+  f <- with_error_class("argument", match.fun(f))
+  allowed <- if (missing(y)) functions[!startsWith(functions, "cum")] else operators
+  name <- base_function_name(f, allowed)
   if (is.null(name)) {
     abort("argument", paste(
       "`f` must be an arithmetic operator with `x` and `y`,",
@@ -122,7 +124,7 @@ inplace <- function(f, x, y) {
   }
   target <- if (is_array(x)) x else check_array(y)
   operands <- gather_operands(list(x, y), c("x", "y"))$each
-  if (prod(recycled_form(operands[[1L]], operands[[2L]])$shape) != length(target)) {
+  if (prod(recycled_template(operands[[1L]], operands[[2L]])$shape) != length(target)) {
     refuse_shapes("the result does not fit the object", operands[[1L]], operands[[2L]])
   }
   out <- map_into(target, name, x, y)

@@ -1,160 +1,7 @@
-#' Complex matrices
-#'
-#' [gpuMatrix()] and [vclMatrix()] make a complex matrix from complex data, or when `type` is
-#' `"dcomplex"` (two doubles; the classes' prefix is `z`) or `"fcomplex"` (two floats; `c`). The
-#' virtual class `clComplex` covers all four classes. There are no complex vectors or views.
-#'
-#' A complex matrix can be read with `[`, `[[`, `as.matrix()`, `as.vector()` and `as.complex()`. It
-#' has `dim()`, `length()`, `dimnames()` and `typeof()`, and can be printed, saved and given to
-#' [deepcopy()]. `is.complex()` takes no methods and so is `FALSE` for it: use
-#' `inherits(x, "clComplex")`. These run on the device:
-#'
-#' * `+`, `-`, `*`, `/` and `%*%`. The other operand may be real or complex, and of this package or
-#'   of R. Division overflows only if its result does.
-#' * `Re()`, `Im()`, `Mod()`, `Arg()`, `Conj()` and `t()`.
-#'
-#' Other operations on the device, and assignment to elements, are errors of class
-#' `clstats_error_type`.
-#'
-#' `%*%` is made of real products. Where a factor is not finite, a part of the result may therefore
-#' be `NaN` where base R's is infinite, or the other way round.
-#'
-#' @param x,z A complex matrix of this package.
-#' @return `Re()`, `Im()`, `Mod()` and `Arg()` give a new real matrix. The others give a complex
-#'   one, even where a factor of `%*%` is a vector.
-#' @name clstats-complex
-#' @aliases clComplex-class cgpuMatrix-class zgpuMatrix-class cvclMatrix-class zvclMatrix-class
-#'   typeof,clComplex-method Ops,clComplex,missing-method
-#' @include class-definitions.R math-arith.R array-attributes.R
-#' @exportClass clComplex cgpuMatrix zgpuMatrix cvclMatrix zvclMatrix
-#' @examplesIf nrow(listContexts()) > 0
-#' z <- vclMatrix(c(1 + 2i, 3i, -1, 2 - 1i), 2, 2)
-#' z %*% Conj(t(z))
-#' \donttest{
-#' (z / (1 + 1i))[1, ]
-#' Mod(z)
-#' }
-NULL
-
-# By the type of their parts.
-complex_types <- c(float = "fcomplex", double = "dcomplex")
-
-complex_class <- function(part_type, family) paste0(c(float = "c", double = "z")[part_type], family)
-
-setClass("clComplex", contains = c("clMatrix", "VIRTUAL"))
-
-local({
-  for (family in c("gpuMatrix", "vclMatrix")) {
-    for (class in complex_class(names(complex_types), family)) {
-      setClass(class, contains = c("clComplex", family), where = topenv())
-    }
-  }
-})
-
-is_complex <- function(x) is.complex(x) || (isS4(x) && inherits(x, "clComplex"))
-
-# Takes over two new real matrices of one kind, shape and dimnames. They never reach a user.
-join_parts <- function(re, im) {
-  facts <- describe(re@address)
-  family <- if (facts$on_device) "vclMatrix" else "gpuMatrix"
-  out <- new_prototype(complex_class(facts$type, family), facts$context)
-  out@address <- .Call(cpp_complex_pointer, list(parts = list(re = re, im = im)))
-  out
-}
-
-# `re` and `im` of any operand. A real one has no `im`.
-parts_of <- function(x) {
-  if (is.complex(x)) {
-    return(list(re = Re(x), im = Im(x)))
-  }
-  if (!is_complex(x)) {
-    return(list(re = x))
-  }
-  # An object without parts is refused by native code, which says why.
-  metadata(x, "parts") %||% describe(x@address)
-}
-
-real_part <- function(x) parts_of(x)$re
-
-on_both_parts <- function(x, f) do.call(join_parts, lapply(parts_of(x), f))
-
-wants_complex <- function(data, type) {
-  is_complex(data) || (is_string(type) && type %in% c(complex_types, "complex"))
-}
-
-part_type <- function(type) {
-  if (identical(type, "complex")) {
-    warn("`type = \"complex\"` is taken as \"dcomplex\".")
-    return("double")
-  }
-  if (!is_string(type) || !type %in% complex_types) {
-    refuse_argument("type", "\"fcomplex\" or \"dcomplex\" for complex data", type, "type")
-  }
-  names(complex_types)[complex_types == type]
-}
-
-# `make(values, type)` constructs a real matrix.
-new_complex <- function(data, type, make) {
-  type <- if (!is.null(type)) part_type(type)
-  parts <- parts_of(data)
-  said <- character()
-  say_once <- function(warning) {
-    if (conditionMessage(warning) %in% said) invokeRestart("muffleWarning")
-    said <<- c(said, conditionMessage(warning))
-  }
-  withCallingHandlers(clstats_warning = say_once, {
-    re <- make(parts$re, type)
-    im <- if (is.null(parts$im)) {
-      wrap(.Call(cpp_construct, 0, nrow(re), ncol(re), describe(re@address)), FALSE, dimnames(re))
-    } else {
-      make(parts$im, type)
-    }
-  })
-  join_parts(re, im)
-}
-
-# Applies a reader of real matrices to both parts.
-read_complex <- function(x, read) {
-  parts <- lapply(parts_of(x), read)
-  `attributes<-`(complex(real = parts$re, imaginary = parts$im), attributes(parts$re))
-}
-
-#' @export
-`[.clComplex` <- function(x, ...) read_complex(x, function(part) part[...])
-
-#' @export
-`[[.clComplex` <- function(x, ...) read_complex(x, function(part) part[[...]])
-
-#' @export
-as.matrix.clComplex <- function(x, ...) x[]
-
-#' @export
-as.vector.clComplex <- function(x, mode = "any") as.vector(read_complex(x, as.vector), mode)
-
-#' @export
-as.complex.clComplex <- function(x, ...) read_complex(x, as.vector)
-
-#' @export
-dim.clComplex <- function(x) dim(real_part(x))
-
-#' @export
-length.clComplex <- function(x) length(real_part(x))
-
-#' @export
-dimnames.clComplex <- function(x) dimnames(real_part(x))
-
-#' @export
-`dimnames<-.clComplex` <- function(x, value) {
-  for (part in parts_of(x)) dimnames(part) <- value
-  x
-}
-
-#' @export
-is.numeric.clComplex <- function(x) FALSE
-
-setMethod("typeof", "clComplex", function(x) complex_types[[type_of(real_part(x))]])
+# Arithmetic on complex matrices. A product is four real gemm calls (the 4M method).
 
 #' @rdname clstats-complex
+#' @include class-complex.R math-arith.R
 #' @export
 t.clComplex <- function(x) on_both_parts(x, t)
 
@@ -179,13 +26,13 @@ map_parts <- function(name, x, y) {
   x <- parts_of(x)
   y <- parts_of(y)
   operands <- gather_operands(list(x$re, x$im %||% FALSE, y$re, y$im %||% FALSE))
-  form <- recycled_form(operands$each[[1L]], operands$each[[3L]])
-  if (!form$is_matrix) {
+  template <- recycled_template(operands$each[[1L]], operands$each[[3L]])
+  if (!template$is_matrix) {
     abort("type", "The result would be a complex vector, but only matrices can be complex.")
   }
-  shape <- form$shape
+  shape <- template$shape
   out <- .Call(cpp_complex_map, name, operands$addresses, operands$type, shape[[1L]], shape[[2L]])
-  lapply(out, wrap, dimnames = form$labels)
+  lapply(out, wrap, dimnames = template$labels)
 }
 
 complex_operator <- function(name, x, y) {

@@ -1,3 +1,5 @@
+# Covariances by the two-pass algorithm: centre the columns, then take their cross-product.
+
 #' Variance, covariance and correlation
 #'
 #' As [stats::cov()], [stats::cor()], [stats::var()], [stats::sd()] and [stats::cov2cor()], on the
@@ -39,7 +41,7 @@ rows_of <- function(x, rows) {
 }
 
 # Divides products of centred columns by the square roots of their sums of squares.
-normalised <- function(products, x_squares, y_squares, counted) {
+as_correlations <- function(products, x_squares, y_squares, counted) {
   flat <- counted & (x_squares == 0 | y_squares == 0)
   out <- pmin(pmax(products / sqrt(x_squares) / sqrt(y_squares), -1), 1)
   if (any(flat, na.rm = TRUE)) {
@@ -50,7 +52,7 @@ normalised <- function(products, x_squares, y_squares, counted) {
 }
 
 # Over all rows. Without y, among the columns of x.
-moments <- function(x, y, correlate) {
+covariances <- function(x, y, correlate) {
   shape <- c(ncol(x), ncol(y %||% x))
   a <- centred(x)
   b <- if (is.null(y)) a else centred(y)
@@ -58,11 +60,13 @@ moments <- function(x, y, correlate) {
   known <- TRUE
   if (nrow(x) < 2L || anyNA(x) || anyNA(y)) {
     whole <- function(z) colSums(!is.na(z)) == max(2, nrow(z))
-    known <- repeated(whole(x), 1L, shape) & repeated(whole(y %||% x), 2L, shape)
+    known <- broadcast(whole(x), 1L, shape) & broadcast(whole(y %||% x), 2L, shape)
   }
   if (correlate) {
     squares <- function(z) if (is.null(y)) diag(out) else colSums(z^2)
-    out <- normalised(out, repeated(squares(a), 1L, shape), repeated(squares(b), 2L, shape), known)
+    out <- as_correlations(
+      out, broadcast(squares(a), 1L, shape), broadcast(squares(b), 2L, shape), known
+    )
     # The two divisions round differently on the two sides of the diagonal.
     if (is.null(y)) out <- (out + t(out)) / 2
   } else {
@@ -74,10 +78,10 @@ moments <- function(x, y, correlate) {
 }
 
 # Each pair of columns has rows and means of its own, so there is one round for each column of y.
-pairwise_moments <- function(x, y, correlate) {
+pairwise_covariances <- function(x, y, correlate) {
   absent <- is.na(x)
   each_column <- lapply(seq_len(ncol(y)), function(j) {
-    column <- repeated(block(y, 1, nrow(y), j, j), 1L, dim(x))
+    column <- broadcast(block(y, 1, nrow(y), j, j), 1L, dim(x))
     dropped <- absent | is.na(column)
     kept <- function(z) ifelse(dropped, 0, centred(ifelse(dropped, NA, z), na.rm = TRUE))
     a <- kept(x)
@@ -89,18 +93,22 @@ pairwise_moments <- function(x, y, correlate) {
   bound <- function(k) do.call(cbind, lapply(each_column, function(one) one$sums[[k]]))
   counts <- do.call(cbind, lapply(each_column, `[[`, "counts"))
   out <- bound(1L)
-  out <- if (correlate) normalised(out, bound(2L), bound(3L), counts >= 2) else out / (counts - 1)
+  out <- if (correlate) {
+    as_correlations(out, bound(2L), bound(3L), counts >= 2)
+  } else {
+    out / (counts - 1)
+  }
   out[counts < 2] <- NA
   out
 }
 
-covary <- function(x, y, use, correlate) {
+cov_or_cor <- function(x, y, use, correlate) {
   use <- check_abbreviation(use, missing_policies, "`use`")
   x <- as_operand_like(x, y)
   y <- if (!is.null(y)) as_operand_like(y, x)
   scalar <- is_vector(x) && is_vector(y %||% x)
   # As in distance(), whole numbers count as doubles.
-  type <- if (result_kind(x)$type == "double") "double" else result_kind(y %||% x)$type
+  type <- if (result_placement(x)$type == "double") "double" else result_placement(y %||% x)$type
   x <- as_type(as_column(x), type)
   y <- if (!is.null(y)) as_type(as_column(y), type)
   if (nrow(y %||% x) != nrow(x)) {
@@ -124,14 +132,14 @@ covary <- function(x, y, use, correlate) {
 
   pairwise <- use == "pairwise.complete.obs"
   out <- if (pairwise && incomplete) {
-    pairwise_moments(x, y %||% x, correlate)
+    pairwise_covariances(x, y %||% x, correlate)
   } else {
-    moments(x, y, correlate)
+    covariances(x, y, correlate)
   }
   if (pairwise && correlate && is.null(y)) {
     # Here a constant column's correlation with itself is NA.
-    spread <- margin_variances(x, 2L, TRUE)
-    diag(out) <- base::ifelse(spread %in% 0, NA, spread / spread)
+    variances <- margin_variances(x, 2L, TRUE)
+    diag(out) <- base::ifelse(variances %in% 0, NA, variances / variances)
   }
   if (scalar) {
     return(out[[1L]])
@@ -140,7 +148,7 @@ covary <- function(x, y, use, correlate) {
   out
 }
 
-covary_method <- function(correlate) {
+cov_or_cor_method <- function(correlate) {
   force(correlate)
   function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
     if (!is.character(method) || !identical(pmatch(method[1L], "pearson"), 1L)) {
@@ -149,16 +157,16 @@ covary_method <- function(correlate) {
     if (is.null(y) && is_vector(x)) {
       abort("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
     }
-    covary(x, y, use, correlate)
+    cov_or_cor(x, y, use, correlate)
   }
 }
 
-set_pair_methods("cov", covary_method(correlate = FALSE))
-set_pair_methods("cor", covary_method(correlate = TRUE))
+set_pair_methods("cov", cov_or_cor_method(correlate = FALSE))
+set_pair_methods("cor", cov_or_cor_method(correlate = TRUE))
 
 set_pair_methods("var", function(x, y = NULL, na.rm = FALSE, use) {
   if (missing(use)) use <- if (check_flag(na.rm)) "na.or.complete" else "everything"
-  covary(x, y, use, correlate = FALSE)
+  cov_or_cor(x, y, use, correlate = FALSE)
 })
 
 #' @rdname clstats-cov
@@ -171,9 +179,9 @@ setMethod("sd", "clArray", function(x, na.rm = FALSE) {
 #' @export
 setMethod("cov2cor", "clMatrix", function(V) {
   if (nrow(V) != ncol(V)) abort("shape", "'V' is not a square numeric matrix")
-  factors <- sqrt(1 / diag(V))
-  if (!all(is.finite(factors))) {
+  scales <- sqrt(1 / diag(V))
+  if (!all(is.finite(scales))) {
     warn("diag(V) had 0 or NA entries; non-finite result is doubtful")
   }
-  `diag<-`(repeated(factors, 1L, dim(V)) * V * repeated(factors, 2L, dim(V)), 1)
+  `diag<-`(broadcast(scales, 1L, dim(V)) * V * broadcast(scales, 2L, dim(V)), 1)
 })

@@ -22,20 +22,20 @@ NULL
 
 any_array <- function(values) any(vapply(values, is_array, NA))
 
-parallel_extreme <- function(name, values, na.rm) {
+pmin_or_pmax <- function(name, values, na.rm) {
   na.rm <- check_flag(na.rm)
   operands <- gather_operands(values, "...")
   sizes <- vapply(operands$each, function(operand) prod(operand$shape), 0)
   size <- if (any(sizes == 0)) 0 else max(sizes)
   if (size > 0 && any(size %% sizes != 0)) warn("an argument will be fractionally recycled")
-  form <- operands$each[[1L]]
-  if (sizes[[1L]] != size) form <- list(shape = c(size, 1), is_matrix = FALSE)
+  template <- operands$each[[1L]]
+  if (sizes[[1L]] != size) template <- list(shape = c(size, 1), is_matrix = FALSE)
 
   skip <- address_of(na.rm, describe(operands$addresses[[1L]])$context)
   others <- if (length(values) > 1L) operands$addresses[-1L] else operands$addresses
   so_far <- operands$addresses[[1L]]
   for (other in others) {
-    out <- map_like(name, list(addresses = list(so_far, other, skip)), form, operands$type)
+    out <- map_like(name, list(addresses = list(so_far, other, skip)), template, operands$type)
     so_far <- out@address
   }
   out
@@ -47,7 +47,7 @@ pmax <- function(..., na.rm = FALSE) {
   if (!any_array(list(...))) {
     return(base::pmax(..., na.rm = na.rm))
   }
-  parallel_extreme("pmax", list(...), na.rm)
+  pmin_or_pmax("pmax", list(...), na.rm)
 }
 
 #' @rdname clstats-choosing
@@ -56,7 +56,7 @@ pmin <- function(..., na.rm = FALSE) {
   if (!any_array(list(...))) {
     return(base::pmin(..., na.rm = na.rm))
   }
-  parallel_extreme("pmin", list(...), na.rm)
+  pmin_or_pmax("pmin", list(...), na.rm)
 }
 
 #' @rdname clstats-choosing
@@ -70,7 +70,5 @@ ifelse <- function(test, yes, no) {
     return(base::ifelse(test[], as_r_value(yes), as_r_value(no)))
   }
   or_na <- function(values) if (length(values) == 0L) NA else values
-  map_over("ifelse", as_truth(test), or_na(yes), or_na(no))
+  map_over("ifelse", to_logical(test), or_na(yes), or_na(no))
 }
-
-is_storable <- function(x) is_array(x) || is.numeric(x) || is.logical(x)

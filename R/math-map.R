@@ -1,7 +1,7 @@
 # Element-wise calls: the shape, names and type that base R gives to their results.
 
-# The shape and names of the result of a binary operator.
-recycled_form <- function(x, y) {
+# The operand whose shape and names the result of a binary operator takes.
+recycled_template <- function(x, y) {
   if (x$is_matrix == y$is_matrix && identical(x$shape, y$shape)) {
     x$labels <- x$labels %||% y$labels
     return(x)
@@ -21,10 +21,11 @@ recycled_form <- function(x, y) {
   if (merits[[1L]] >= merits[[2L]]) x else y
 }
 
-# Applies the function `name` of src/elementwise/map.cpp. The result is like `form`, an operand.
-map_like <- function(name, operands, form, type = operands$type) {
-  address <- .Call(cpp_map, name, operands$addresses, type, form$shape[[1L]], form$shape[[2L]])
-  wrap(address, !form$is_matrix, form$labels)
+# Applies the function `name` of src/elementwise/map.cpp. The result is like `template`.
+map_like <- function(name, operands, template, type = operands$type) {
+  shape <- template$shape
+  address <- .Call(cpp_map, name, operands$addresses, type, shape[[1L]], shape[[2L]])
+  wrap(address, !template$is_matrix, template$labels)
 }
 
 # The result is like x, and the other operands are recycled to it.
@@ -35,20 +36,20 @@ map_over <- function(name, x, ...) {
 
 map_pair <- function(name, x, y, ...) {
   operands <- gather_operands(list(x, y, ...))
-  map_like(name, operands, recycled_form(operands$each[[1L]], operands$each[[2L]]))
+  map_like(name, operands, recycled_template(operands$each[[1L]], operands$each[[2L]]))
 }
 
 # Writes the result over `target`.
 map_into <- function(target, name, ...) {
   operands <- gather_operands(list(...))
   .Call(cpp_map_into, name, operands$addresses, operands$type, target@address)
-  refreshed(target)
+  rewrap(target)
 }
 
-as_truth <- function(x) if (type_of(x) == "logical") x else map_over("truth", x)
+to_logical <- function(x) if (type_of(x) == "logical") x else map_over("truth", x)
 
 # `values` as each column (margin 1) or each row (margin 2) of a matrix of this shape, without
 # storing the repeats. It must not reach a user, who might write to it.
-repeated <- function(values, margin, shape) {
+broadcast <- function(values, margin, shape) {
   wrap(.Call(cpp_broadcast, values@address, margin == 2L, shape[[1L]], shape[[2L]]))
 }

@@ -56,7 +56,7 @@ setMethod("colMeans", "clMatrix", margin_method("mean", 2L))
 
 # x less the mean of each row or column.
 centred <- function(x, margin = 2L, na.rm = FALSE) {
-  x - repeated(reduce_margin(x, "mean", margin, na.rm), margin, dim(x))
+  x - broadcast(reduce_margin(x, "mean", margin, na.rm), margin, dim(x))
 }
 
 # The variance of each row or column, as R values.
@@ -69,7 +69,7 @@ margin_variances <- function(x, margin, na.rm) {
   out
 }
 
-# Base R names the two rows of ranges after the other side, unless that has labels.
+# Base R names the two rows of ranges after the other margin, unless that has labels.
 range_labels <- function(labels, margin) {
   other <- labels[3L - margin]
   out <- c(if (is.null(other[[1L]])) other else list(NULL), labels[margin])
@@ -80,7 +80,7 @@ range_labels <- function(labels, margin) {
 apply_on_device <- function(x, margin, name, na.rm) {
   each <- function(reduction, of = x, skip = na.rm) reduce_margin(of, reduction, margin, skip)[]
   if (name %in% c("any", "all")) {
-    truth <- as_truth(x)
+    truth <- to_logical(x)
     reduction <- if (name == "any") "max" else "min"
     known <- each(reduction, truth, TRUE) == 1
     known[is.na(known)] <- name == "all"
@@ -105,8 +105,8 @@ apply_on_device <- function(x, margin, name, na.rm) {
 #' @rdname clstats-margins
 #' @export
 setMethod("apply", "clMatrix", function(X, MARGIN, FUN, ..., simplify = TRUE) {
-  FUN <- as_error_of("argument", match.fun(FUN))
-  name <- known_name(FUN, c(
+  FUN <- with_error_class("argument", match.fun(FUN))
+  name <- base_function_name(FUN, c(
     "sum", "mean", "prod", "min", "max", "range", "any", "all", "var", "sd"
   ))
   only_na_rm <- ...length() == 0L || identical(names(list(...)), "na.rm")

@@ -18,7 +18,7 @@ NULL
 
 outer_product <- function(X, Y, FUN = "*", ...) {
   multiplies <- identical(FUN, "*")
-  FUN <- as_error_of("argument", match.fun(FUN))
+  FUN <- with_error_class("argument", match.fun(FUN))
   is_plain_vector <- function(x) is_storable(x) && length(dim(x)) < 2L
   if (!is_plain_vector(X) || !is_plain_vector(Y) || !is_operator(FUN)) {
     out <- base::outer(as_r_value(X), as_r_value(Y), if (multiplies) "*" else FUN, ...)
@@ -30,7 +30,7 @@ outer_product <- function(X, Y, FUN = "*", ...) {
   out <- if (multiplies) {
     tcrossprod(X, Y, ...)
   } else {
-    FUN(repeated(X, 1L, shape), repeated(Y, 2L, shape), ...)
+    FUN(broadcast(X, 1L, shape), broadcast(Y, 2L, shape), ...)
   }
   `dimnames<-`(out, list(names(X), names(Y)))
 }

@@ -1,3 +1,5 @@
+# Reductions over all elements. Sums use compensated summation.
+
 #' Summaries of all elements
 #'
 #' `sum()`, `prod()`, `min()`, `max()`, `range()`, `any()`, `all()`, `mean()`, `anyNA()`, `which()`,
@@ -29,7 +31,7 @@ integers_if_they_fit <- function(values) {
 }
 
 # A few R values whose summary is that of x.
-condensed <- function(x, generic, na.rm) {
+partial_summary <- function(x, generic, na.rm) {
   extreme <- function(name, of = x, skip = na.rm) {
     value <- reduce_all(of, name, skip)
     if (length(x) == 0L || (skip && is.na(value))) value[0L] else value
@@ -43,7 +45,7 @@ condensed <- function(x, generic, na.rm) {
     {
       name <- if (generic == "any") "max" else "min"
       if (!is_whole(x) && length(x) > 0L) warn("coercing argument of type 'double' to logical")
-      truth <- as_truth(x)
+      truth <- to_logical(x)
       return(as.logical(c(extreme(name, truth, TRUE), extreme(name, truth))))
     }
   )
@@ -56,14 +58,14 @@ Summary.clArray <- function(..., na.rm = FALSE) {
   na.rm <- check_flag(na.rm)
   values <- list(...)
   if (length(values) == 1L && .Generic %in% c("sum", "prod", "min", "max")) {
-    value <- condensed(..1, .Generic, na.rm)
+    value <- partial_summary(..1, .Generic, na.rm)
     return(if (length(value) == 1L) value else do.call(.Generic, list(value)))
   }
   finite <- .Generic == "range" && isTRUE(values[["finite"]])
   own <- vapply(values, is_array, NA)
   values[own] <- lapply(values[own], function(x) {
     if (finite) x <- ifelse(is.finite(x), x, NA)
-    condensed(x, .Generic, na.rm || finite)
+    partial_summary(x, .Generic, na.rm || finite)
   })
   if (!na.rm || !.Generic %in% c("sum", "prod")) {
     return(do.call(.Generic, c(values, na.rm = na.rm)))

@@ -23,13 +23,13 @@ NULL
 # Whether FUN is known to run on the device, and to leave its two operands alone.
 is_operator <- function(FUN) {
   identical(FUN, pmax) || identical(FUN, pmin) ||
-    !is.null(known_name(FUN, getGroupMembers("Ops", recursive = TRUE)))
+    !is.null(base_function_name(FUN, getGroupMembers("Ops", recursive = TRUE)))
 }
 
 #' @rdname clstats-sweep
 #' @export
 setMethod("sweep", "clMatrix", function(x, MARGIN, STATS, FUN = "-", check.margin = TRUE, ...) {
-  FUN <- as_error_of("argument", match.fun(FUN))
+  FUN <- with_error_class("argument", match.fun(FUN))
   if (is.character(MARGIN)) MARGIN <- match(MARGIN, names(dimnames(x)))
   for (margin in MARGIN) check_whole(margin, 1, 2, name = "MARGIN")
   if (is_operator(FUN) && length(MARGIN) == 1L && length(x) > 0L) {
@@ -38,7 +38,7 @@ setMethod("sweep", "clMatrix", function(x, MARGIN, STATS, FUN = "-", check.margi
       return(FUN(x, one, ...))
     }
     if (length(STATS) == dim(x)[[MARGIN]]) {
-      return(FUN(x, repeated(as_operand_like(STATS, x), MARGIN, dim(x)), ...))
+      return(FUN(x, broadcast(as_operand_like(STATS, x), MARGIN, dim(x)), ...))
     }
   }
   in_family_of(base::sweep(x[], MARGIN, as_r_value(STATS), FUN, check.margin, ...), x, STATS)

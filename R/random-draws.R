@@ -1,3 +1,5 @@
+# Draws from MRG31k3p: normals by the Box-Muller transform, and exponentials by inversion.
+
 #' Random numbers on the device
 #'
 #' Uniform, normal and exponential numbers from the generator MRG31k3p. With [streams], they are the
@@ -51,13 +53,13 @@ NULL
 runifGpu <- function(n, streams = NULL, Nglobal = getOption("clrng.Nglobal", c(16, 8)),
                      type = getOption("clrng.type"), verbose = FALSE, min = 0, max = 1) {
   shape <- check_size(n, 1L)
-  plan <- plan_draws(streams, Nglobal, type, c("integer", "float", "double"))
-  ends <- c(check_parameter(min, plan$type), check_parameter(max, plan$type))
-  check_parameter(ends[[2L]] - ends[[1L]], plan$type, 0, "max - min")
-  if (plan$type == "integer" && any(ends != 0:1)) {
+  spec <- draw_spec(streams, Nglobal, type, c("integer", "float", "double"))
+  ends <- c(check_parameter(min, spec$type), check_parameter(max, spec$type))
+  check_parameter(ends[[2L]] - ends[[1L]], spec$type, 0, "max - min")
+  if (spec$type == "integer" && any(ends != 0:1)) {
     abort("argument", "`min` and `max` do not apply to type = \"integer\".")
   }
-  draw(plan, shape, "uniform", ends, verbose, function(out) wrap(out, shape[[2L]] == 1))
+  draw(spec, shape, "uniform", ends, verbose, function(out) wrap(out, shape[[2L]] == 1))
 }
 
 #' @rdname random
@@ -71,13 +73,13 @@ rnormGpu <- function(n, streams = NULL, Nglobal = getOption("clrng.Nglobal", c(1
       refuse_argument("n", "a size, or a float or double vclMatrix", n, "type")
     }
     shape <- extents(n)
-    plan <- c(plan_draws(streams, Nglobal, facts$type, otherwise = facts$context), out = n@address)
+    spec <- c(draw_spec(streams, Nglobal, facts$type, otherwise = facts$context), out = n@address)
   } else {
     shape <- check_size(n, 2L)
-    plan <- plan_draws(streams, Nglobal, type)
+    spec <- draw_spec(streams, Nglobal, type)
   }
-  moments <- c(check_parameter(mean, plan$type), check_parameter(sd, plan$type, 0))
-  draw(plan, shape, "normal", moments, verbose, function(out) {
+  parameters <- c(check_parameter(mean, spec$type), check_parameter(sd, spec$type, 0))
+  draw(spec, shape, "normal", parameters, verbose, function(out) {
     if (in_place) n else if (shape[[1L]] == 1) read_vector(out) else wrap(out)
   })
 }
@@ -90,9 +92,9 @@ rexpGpu <- function(n, rate = 1, streams = NULL, Nglobal = getOption("clrng.Nglo
   if (!is_number(rate) || !is.finite(rate) || rate <= 0) {
     refuse_argument("rate", "a finite, positive number", rate)
   }
-  plan <- plan_draws(streams, Nglobal, type)
-  check_parameter(1 / rate, plan$type, name = "1 / rate")
-  draw(plan, shape, "exponential", c(rate, 0), verbose, function(out) {
+  spec <- draw_spec(streams, Nglobal, type)
+  check_parameter(1 / rate, spec$type, name = "1 / rate")
+  draw(spec, shape, "exponential", c(rate, 0), verbose, function(out) {
     if (shape[[2L]] == 1) read_vector(out) else wrap(out)
   })
 }
@@ -113,7 +115,7 @@ check_size <- function(n, along) {
   shape
 }
 
-plan_draws <- function(streams, grid, type, types = c("float", "double"),
+draw_spec <- function(streams, grid, type, types = c("float", "double"),
                        otherwise = currentContext()) {
   if (!isS4(streams) && is_number(streams)) {
     abort("argument", paste(
@@ -129,17 +131,17 @@ plan_draws <- function(streams, grid, type, types = c("float", "double"),
   )
 }
 
-# Fills `plan$out`, or else a new matrix, and returns what `finish` makes of its pointer.
-draw <- function(plan, shape, law, parameters, verbose, finish) {
-  tell_plan(verbose, plan$context, sprintf(
+# Fills `spec$out`, or else a new matrix, and returns what `finish` makes of its pointer.
+draw <- function(spec, shape, distribution, parameters, verbose, finish) {
+  inform_verbose(verbose, spec$context, sprintf(
     "Drawing %s %s numbers of type %s from %s streams",
-    show_count(prod(shape)), law, plan$type, show_count(prod(plan$grid))
+    show_count(prod(shape)), distribution, spec$type, show_count(prod(spec$grid))
   ))
-  out <- plan[["out"]] %||%
-    .Call(cpp_allocate_draws, kind(plan$context, TRUE, plan$type), shape[[1L]], shape[[2L]])
-  current <- current_states(plan$streams, prod(plan$grid), plan$context)
+  out <- spec[["out"]] %||%
+    .Call(cpp_allocate_draws, placement(spec$context, TRUE, spec$type), shape[[1L]], shape[[2L]])
+  current <- current_states(spec$streams, prod(spec$grid), spec$context)
   after <- .Call(
-    cpp_fill_random, out, law, parameters[[1L]], parameters[[2L]], current, plan$grid[[1L]]
+    cpp_fill_random, out, distribution, parameters[[1L]], parameters[[2L]], current, spec$grid[[1L]]
   )
-  commit_states(plan$streams, current, after, finish(out))
+  commit_states(spec$streams, current, after, finish(out))
 }

@@ -1,3 +1,5 @@
+# The Monte Carlo Fisher test, on tables from Patefield's algorithm (AS 159).
+
 #' Fisher's exact test by simulation
 #'
 #' `fisher.sim()` tests whether the rows and columns of a contingency table are independent, as
@@ -66,14 +68,14 @@ fisher.sim <- function(x, N, streams = NULL, # nolint start: object_name_linter.
   replicates <- used * ceiling(replicates / used)
   units <- if (is.null(streams)) replicates else used
   steps <- replicates * prod(dim(counts) - 1)
-  workers <- workers_repaid(
+  workers <- worthwhile_workers(
     units, steps / c(gpu = 4e9, cpu = 2e7), 4 * length(counts), 48 * used + 8 * keeps * replicates
   )
   needs_device <- workers == 0 || keeps || !is.null(streams)
   context <- if (needs_device) streams_context(streams, used, data_context(x))
   if (workers == 0) require_fisher_double(context)
   if (needs_device || !is.null(type)) type <- simulation_type(type, context)
-  tell_plan(verbose, context, sprintf("Simulating %s tables", show_count(replicates)), workers)
+  inform_verbose(verbose, context, sprintf("Simulating %s tables", show_count(replicates)), workers)
 
   job <- list(
     counts = counts, each = replicates / units, by_substream = is.null(streams),
@@ -83,7 +85,7 @@ fisher.sim <- function(x, N, streams = NULL, # nolint start: object_name_linter.
   made <- if (workers == 0) {
     simulate_tables(job, current %||% seeded_states(1), c(1, units), context)
   } else {
-    spread_tables(job, current, units, workers, context)
+    dispatch_tables(job, current, units, workers, context)
   }
   found <- made$found
   result <- list(
@@ -108,10 +110,10 @@ require_fisher_double <- function(context) {
 simulate_tables <- function(job, start, range, context) {
   units <- range[[2L]] - range[[1L]] + 1
   statistics <- if (!is.null(job$type)) {
-    .Call(cpp_allocate_draws, kind(context, TRUE, job$type), units * job$each, 1)
+    .Call(cpp_allocate_draws, placement(context, TRUE, job$type), units * job$each, 1)
   }
   streams <- if (job$by_substream) 1 else units
-  states <- .Call(cpp_construct, start, streams, 6, kind(context, TRUE, "integer"))
+  states <- .Call(cpp_construct, start, streams, 6, placement(context, TRUE, "integer"))
   found <- .Call(
     cpp_fisher, as.integer(job$counts), nrow(job$counts), units * job$each, states,
     if (job$by_substream) range[[1L]] - 1, statistics
@@ -120,17 +122,17 @@ simulate_tables <- function(job, start, range, context) {
 }
 
 # As simulate_tables() for all `units`, on workers.
-spread_tables <- function(job, current, units, workers, context) {
+dispatch_tables <- function(job, current, units, workers, context) {
   if (job$by_substream) seed <- seeded_states(1) else start <- as.matrix(wrap(current))
   noun <- if (job$by_substream) "tables" else "streams"
-  parts <- spread(units, noun, workers, simulate_share, function(range) {
+  parts <- dispatch_shares(units, noun, workers, simulate_share, function(range) {
     list(job = job, start = if (job$by_substream) seed else take_rows(start, range), range = range)
   })
   # A stream's tables lie a whole round of streams apart, as in a row of a matrix.
   joined <- function(name, columns, shape, type) {
-    pieces <- lapply(parts, `[[`, name)
-    if (columns > 1) pieces <- list(do.call(rbind, lapply(pieces, matrix, ncol = columns)))
-    .Call(cpp_construct, unlist(pieces), shape[[1L]], shape[[2L]], kind(context, TRUE, type))
+    values <- lapply(parts, `[[`, name)
+    if (columns > 1) values <- list(do.call(rbind, lapply(values, matrix, ncol = columns)))
+    .Call(cpp_construct, unlist(values), shape[[1L]], shape[[2L]], placement(context, TRUE, type))
   }
   list(
     found = c(parts[[1L]]$found[[1L]], sum(vapply(parts, function(part) part$found[[2L]], 0))),

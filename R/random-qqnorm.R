@@ -32,8 +32,8 @@ qqnormGpu <- function(y, ylim, mu = 0, sigma = 1, lower.tail = 1, main = "Normal
   scale <- check_parameter(sigma, type, 0) * if (check_flag(lower.tail)) 1 else -1
 
   ranked <- order(y, na.last = NA)
-  tell_plan(verbose, context, sprintf("Computing %s quantiles", show_count(length(ranked))))
-  scores <- .Call(cpp_normal_scores, kind(context, TRUE, type), length(ranked), shift, scale)
+  inform_verbose(verbose, context, sprintf("Computing %s quantiles", show_count(length(ranked))))
+  scores <- .Call(cpp_normal_scores, placement(context, TRUE, type), length(ranked), shift, scale)
   x <- as.double(y)
   x[ranked] <- read_vector(scores)
   if (check_flag(plot.it)) {

@@ -1,3 +1,5 @@
+# Streams of L'Ecuyer and Touzin's generator MRG31k3p, spaced by jumping ahead.
+
 #' Random streams
 #'
 #' A stream is a stretch of 2^134 numbers of the generator MRG31k3p. Streams are cut one after

@@ -60,7 +60,8 @@ seeded_states <- function(count) {
 # seeds them.
 current_states <- function(streams, count, context) {
   if (is.null(streams)) {
-    return(.Call(cpp_construct, seeded_states(count), count, 6, kind(context, TRUE, "integer")))
+    seeded <- seeded_states(count)
+    return(.Call(cpp_construct, seeded, count, 6, placement(context, TRUE, "integer")))
   }
   states <- .Call(cpp_block, streams@address, 1, count, 1, 6)
   invalid <- .Call(cpp_invalid_state, states)
@@ -81,7 +82,7 @@ commit_states <- function(streams, current, after, result) {
   result
 }
 
-tell_plan <- function(verbose, context, what, workers = 0) {
+inform_verbose <- function(verbose, context, what, workers = 0) {
   if (check_flag(verbose)) {
     plural <- if (workers == 1) "1 worker" else paste(workers, "workers")
     message(what, " on ", if (workers == 0) all_devices()[[context]]$name else plural, ".")

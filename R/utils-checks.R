@@ -36,7 +36,7 @@ check_choice <- function(x, choices, name = deparse(substitute(x)), kind = "argu
   x
 }
 
-# `tiers` are tried in turn. A position in a tier stands for the same position in `choices`.
+# `tiers` are tried in order. A position in a tier stands for the same position in `choices`.
 check_abbreviation <- function(x, choices, what, tiers = list(choices)) {
   found <- if (is_string(x)) Find(Negate(is.na), lapply(tiers, pmatch, x = x))
   if (is.null(found)) {
@@ -71,7 +71,7 @@ check_no_dots <- function(...) {
 `%||%` <- function(x, y) if (is.null(x)) y else x
 
 # Which of these functions of base or stats `f` is, or is the S4 generic of. NULL for any other.
-known_name <- function(f, names) {
+base_function_name <- function(f, names) {
   generic <- if (isS4(f) && is(f, "genericFunction")) f@generic
   is_f <- function(name) identical(f, get(name, asNamespace("stats"))) || isTRUE(generic == name)
   Find(is_f, names)

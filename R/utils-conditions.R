@@ -1,3 +1,5 @@
+# Classed errors and warnings that carry the user's call, and the formatting of values in them.
+
 # The call through which the user entered the package.
 user_call <- function() {
   package <- topenv(environment(user_call))
@@ -41,8 +43,17 @@ warn <- function(messages) {
   }
 }
 
+# Muffles the repeats among this package's warnings.
+with_unique_warnings <- function(code) {
+  given <- character()
+  withCallingHandlers(code, clstats_warning = function(warning) {
+    if (conditionMessage(warning) %in% given) invokeRestart("muffleWarning")
+    given <<- c(given, conditionMessage(warning))
+  })
+}
+
 # Lets base R judge an argument, and gives its complaint our class.
-as_error_of <- function(kind, expr) {
+with_error_class <- function(kind, expr) {
   withCallingHandlers(expr, simpleError = function(error) abort(kind, conditionMessage(error)))
 }
 

@@ -1,10 +1,11 @@
-# Native code reports a few times a second, and once more when the call ends, however it ends.
+# Progress: a cli bar in the user's process, and progressr on workers. Native code reports a few
+# times a second, and once more when the call ends, however it ends.
 
-show_progress <- function(share, seconds) {
-  if (is.null(state$listener)) draw_bar(share, seconds) else state$listener(share)
+show_progress <- function(fraction, seconds) {
+  if (is.null(state$listener)) update_bar(fraction, seconds) else state$listener(fraction)
 }
 
-draw_bar <- function(share, seconds) {
+update_bar <- function(fraction, seconds) {
   if (is.null(state$bar)) {
     if (seconds < getOption("cli.progress_show_after", 2)) {
       return(invisible())
@@ -20,8 +21,8 @@ draw_bar <- function(share, seconds) {
   if (seconds - state$bar_shown >= if (cli::is_dynamic_tty()) 0 else 10) {
     state$bar_shown <- seconds
     cli::cli_progress_update(
-      id = state$bar, set = floor(1000 * share), force = TRUE, .envir = baseenv(),
-      status = sprintf("%.0f s left", seconds * (1 - share) / share)
+      id = state$bar, set = floor(1000 * fraction), force = TRUE, .envir = baseenv(),
+      status = sprintf("%.0f s left", seconds * (1 - fraction) / fraction)
     )
   }
 }
@@ -35,8 +36,8 @@ end_progress <- function() {
   if (!is.null(bar)) cli::cli_progress_done(id = bar)
 }
 
-# While `code` runs, the shares done go to the function `listener` instead of a bar.
-reporting_to <- function(listener, code) {
+# While `code` runs, the fractions done go to the function `listener` instead of a bar.
+with_progress_listener <- function(listener, code) {
   old <- state$listener
   on.exit(state$listener <- old)
   state$listener <- listener
@@ -45,10 +46,10 @@ reporting_to <- function(listener, code) {
 
 seconds_since <- function(time) as.double(Sys.time() - time, units = "secs")
 
-# A function with which R code reports its share done. It must call end_progress() too.
+# A function with which R code reports the fraction done. It must call end_progress() too.
 progress_reporter <- function() {
   started <- Sys.time()
-  state$listener %||% function(share) draw_bar(share, seconds_since(started))
+  state$listener %||% function(fraction) update_bar(fraction, seconds_since(started))
 }
 
 steps_per_worker <- 100
@@ -66,8 +67,8 @@ progress_sender <- function(progressor) {
     return(invisible)
   }
   sent <- 0
-  function(share) {
-    steps <- floor(steps_per_worker * share) - sent
+  function(fraction) {
+    steps <- floor(steps_per_worker * fraction) - sent
     if (steps > 0) {
       sent <<- sent + steps
       progressor(amount = steps)

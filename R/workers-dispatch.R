@@ -1,6 +1,6 @@
 # Hands the shares of a job to future's workers, and brings back their values or their failure.
 
-travelling_options <- function() {
+worker_options <- function() {
   all <- options()
   all[grepl("^(clstats|gpuR|clrng)[.]", names(all))]
 }
@@ -19,13 +19,13 @@ lift_size_limit <- function() {
 
 # Cuts 1 to `units` into a range for each of `workers`, and returns the list of what
 # `work(task_for(range))` gives on each. `work` is a function of this package. `noun` says what the
-# units are, and `needs` is as from needs_of().
-spread <- function(units, noun, workers, work, task_for, needs = NULL) {
+# units are, and `globals` is as from find_globals().
+dispatch_shares <- function(units, noun, workers, work, task_for, globals = NULL) {
   restore_limit <- lift_size_limit()
   futures <- list()
   on.exit({
     restore_limit()
-    abandon(futures)
+    cancel_futures(futures)
   })
   ends <- floor(units / workers * seq_len(workers))
   ends[[workers]] <- units
@@ -33,13 +33,13 @@ spread <- function(units, noun, workers, work, task_for, needs = NULL) {
     list(worker = worker, workers = workers, rows = c(first, last), noun = noun)
   }, seq_len(workers), c(1, ends[-workers] + 1), ends)
   common <- list(
-    run = run_share, work = work, options = travelling_options(), caller = this_process(),
+    run = run_share, work = work, options = worker_options(), caller = this_process(),
     progressor = new_progressor(workers)
   )
   for (share in shares) {
     job <- c(common, list(task = task_for(share$rows)))
     futures[[share$worker]] <- withCallingHandlers(
-      blaming(share, launch(job, share$worker, needs)),
+      with_worker_errors(share, submit_future(job, share$worker, globals)),
       # Waiting for a free worker can bring an earlier share's failure to light.
       clstats_error_worker = function(error) Map(has_finished, futures, shares[seq_along(futures)])
     )
@@ -47,19 +47,20 @@ spread <- function(units, noun, workers, work, task_for, needs = NULL) {
   await(futures, shares)
   finished <- futures
   futures <- list()
-  cautioning_once(lapply(finished, function(future) future::value(future)$value))
+  # Each worker gives the warning that a local call would give once.
+  with_unique_warnings(lapply(finished, function(future) future::value(future)$value))
 }
 
-launch <- function(job, number, needs) {
+submit_future <- function(job, number, globals) {
   future::future(
     quote(.clstats_job$run(.clstats_job)),
     substitute = FALSE, envir = globalenv(), seed = NULL, label = sprintf("clstats-%d", number),
-    globals = c(needs$globals, list(.clstats_job = job)),
-    packages = unique(c(needs$packages, "clstats"))
+    globals = c(globals$variables, list(.clstats_job = job)),
+    packages = unique(c(globals$packages, "clstats"))
   )
 }
 
-# Asks all workers in turn, so that the progress or failure of any shows at once.
+# Polls all workers, so that the progress or failure of any shows at once.
 await <- function(futures, shares) {
   started <- Sys.time()
   repeat {
@@ -70,14 +71,14 @@ await <- function(futures, shares) {
 }
 
 has_finished <- function(future, share) {
-  if (!blaming(share, future::resolved(future))) {
+  if (!with_worker_errors(share, future::resolved(future))) {
     return(FALSE)
   }
   # Only run_share() can have given a value. Without one, value() raises the cause.
-  outcome <- blaming(share, future::result(future)$value %||% future::value(future))
+  outcome <- with_worker_errors(share, future::result(future)$value %||% future::value(future))
   if (!is.null(outcome$error)) {
     future::value(future) # Shows what the worker printed before it failed.
-    raise_from(share, outcome$process, outcome$error)
+    rethrow_worker_error(share, outcome$process, outcome$error)
   }
   TRUE
 }
@@ -85,7 +86,7 @@ has_finished <- function(future, share) {
 # A mistake usually stops all workers at about the same time, and a short wait then leaves them
 # ready for the next call. Cancelling restarts a worker, which would undo the setting up of a
 # cluster that the user has made.
-abandon <- function(futures) {
+cancel_futures <- function(futures) {
   futures <- running_after_wait(futures)
   users_own <- inherits(future::plan(), "cluster") && !inherits(future::plan(), "multisession")
   if (!users_own && "cancel" %in% getNamespaceExports("future")) {
@@ -108,15 +109,6 @@ running_after_wait <- function(futures) {
   }
 }
 
-# Each worker gives the warning that a local call would give once.
-cautioning_once <- function(code) {
-  given <- character()
-  withCallingHandlers(code, clstats_warning = function(warning) {
-    if (conditionMessage(warning) %in% given) invokeRestart("muffleWarning")
-    given <<- c(given, conditionMessage(warning))
-  })
-}
-
 describe_share <- function(share, process = NULL) {
   sprintf(
     "Worker %d of %d%s failed on %s %s to %s", share$worker, share$workers,
@@ -125,7 +117,7 @@ describe_share <- function(share, process = NULL) {
   )
 }
 
-raise_from <- function(share, process, error) {
+rethrow_worker_error <- function(share, process, error) {
   error$message[1L] <- paste0(describe_share(share, process), ": ", error$message[1L])
   for (field in setdiff(c("worker", "rows"), names(error))) error[[field]] <- share[[field]]
   if (inherits(error, "clstats_error")) error$call <- user_call()
@@ -133,7 +125,7 @@ raise_from <- function(share, process, error) {
 }
 
 # For failures that the worker could not report itself.
-blaming <- function(share, code) {
+with_worker_errors <- function(share, code) {
   outcome <- tryCatch(list(value = code), error = function(error) list(error = error))
   if (is.null(outcome$error)) {
     return(outcome$value)
@@ -160,7 +152,9 @@ run_share <- function(job) {
   report <- progress_sender(job$progressor)
   tryCatch(
     {
-      value <- failing_with_errors(reporting_to(report, job$work(job$task)), job$caller)
+      value <- with_conditions_as_errors(
+        with_progress_listener(report, job$work(job$task)), job$caller
+      )
       report(1)
       list(value = value)
     },
@@ -173,7 +167,7 @@ this_process <- function() paste("process", Sys.getpid(), "on", Sys.info()[["nod
 # Two things that are no errors would pass every handler. One is a condition given to stop(), such
 # as a warning that was caught, which ends the worker. The other is an interrupt, which a terminal
 # sends to workers too, and after which older versions of future wait for ever.
-failing_with_errors <- function(code, caller) {
+with_conditions_as_errors <- function(code, caller) {
   withCallingHandlers(code, condition = function(condition) {
     if (inherits(condition, "interrupt") && this_process() != caller) {
       abort("worker", "it was interrupted.")

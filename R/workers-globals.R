@@ -1,12 +1,12 @@
-# What a user's functions need on a worker, beside the environments that travel with them.
+# The globals of a user's functions: what a worker needs besides the environments that they carry.
 #
 # The search that future makes would also send the variables of those environments, a second time,
 # and put them in the place of the workspace's variables of the same names.
 
 # The variables of the workspace, and the attached packages, that the functions in the list
 # `values` use, directly or through other functions.
-needs_of <- function(values) {
-  needs <- list(globals = list(), packages = character())
+find_globals <- function(values) {
+  globals <- list(variables = list(), packages = character())
   searched <- list()
   search_in <- function(values) rapply(values, search_function, "function")
   search_function <- function(f) {
@@ -17,15 +17,15 @@ needs_of <- function(values) {
     for (name in globals::findGlobals(f, environment(f), dotdotdot = "return")) {
       found <- look_up(sub("^[.][.][0-9]+$", "...", name), environment(f))
       if (startsWith(found$place, "package:")) {
-        needs$packages <<- union(needs$packages, sub("package:", "", found$place, fixed = TRUE))
+        globals$packages <<- union(globals$packages, sub("package:", "", found$place, fixed = TRUE))
       } else {
-        if (nzchar(found$place)) needs$globals[name] <<- found$value
+        if (nzchar(found$place)) globals$variables[name] <<- found$value
         search_in(found$value)
       }
     }
   }
   search_in(values)
-  needs
+  globals
 }
 
 # A variable's value, in a list, and its place on the search path or else "". This forces an

@@ -1,3 +1,5 @@
+# How many of the workers of future's plan a job should use.
+
 #' Several devices or machines
 #'
 #' [distApply()], [knnGpu()] and [fisher.sim()] spread over the workers of the current
@@ -19,11 +21,11 @@
 #' A plan without a limit counts as 100 workers.
 #'
 #' @section Which device a worker uses:
-#' A worker opens one context and keeps it. The workers on a machine take its GPUs in turn, or its
-#' other devices if it has none. That includes workers that run your own futures, or
-#' [parallel::parLapply()]. Turns are exact on Linux, and elsewhere go by process number. To assign
-#' devices yourself, call [setContext()] on each worker, or start it with the environment variable
-#' `CLSTATS_DEVICE`. If that matches several devices, workers take those in turn.
+#' A worker opens one context and keeps it. A machine's GPUs, or its other devices if it has none,
+#' go to its workers round-robin. That includes workers that run your own futures, or
+#' [parallel::parLapply()]. The rotation is exact on Linux, and elsewhere goes by process number. To
+#' assign devices yourself, call [setContext()] on each worker, or start it with the environment
+#' variable `CLSTATS_DEVICE`. If that matches several devices, those are assigned round-robin.
 #'
 #' @section Your own futures:
 #' Objects of this package pass into and out of futures and `parLapply()` once the workers have
@@ -66,7 +68,7 @@
 NULL
 
 # 0 if the work is to stay in this process.
-plan_workers <- function() {
+available_workers <- function() {
   named <- !is.null(getOption("future.plan")) || nzchar(Sys.getenv("R_FUTURE_PLAN"))
   loaded <- isNamespaceLoaded("future") || (named && requireNamespace("future", quietly = TRUE))
   # A fork must not talk to its parent's workers.
@@ -77,7 +79,7 @@ plan_workers <- function() {
   if (is.finite(workers)) workers else 100
 }
 
-sent_per_second <- 5e8
+send_bandwidth <- 5e8
 
 # The kind of this process's device, or NULL. Asking the driver would spoil forks that could work.
 own_device_kind <- function() {
@@ -90,17 +92,17 @@ own_device_kind <- function() {
 
 # How many workers a job of `units` repays, or 0. `seconds` is its rough time on a "gpu" and on a
 # "cpu". Each worker needs all of `common_bytes`, and a part of `split_bytes`.
-workers_repaid <- function(units, seconds, common_bytes, split_bytes) {
-  workers <- min(plan_workers(), units)
+worthwhile_workers <- function(units, seconds, common_bytes, split_bytes) {
+  workers <- min(available_workers(), units)
   least <- if (workers > 0) option_number("clstats.share_seconds", 1, least = 0)
   if (workers == 0 || least == 0) {
     return(workers)
   }
   kind <- own_device_kind()
   saved <- max(0, seconds[[if (identical(kind, "cpu")) "cpu" else "gpu"]] -
-    split_bytes / sent_per_second)
+    split_bytes / send_bandwidth)
   # Workers are sent to one after another, so n of them take n * sending + saved / n.
-  sending <- max(1, common_bytes) / sent_per_second
+  sending <- max(1, common_bytes) / send_bandwidth
   repaid <- floor(min(saved / least, sqrt(saved / sending)))
   if (repaid >= 2) min(repaid, workers) else if (is.null(kind)) 1 else 0
 }

@@ -27,11 +27,11 @@ A plan without a limit counts as 100 workers.
 
 \section{Which device a worker uses}{
 
-A worker opens one context and keeps it. The workers on a machine take its GPUs in turn, or its
-other devices if it has none. That includes workers that run your own futures, or
-\code{\link[parallel:clusterApply]{parallel::parLapply()}}. Turns are exact on Linux, and elsewhere go by process number. To assign
-devices yourself, call \code{\link[=setContext]{setContext()}} on each worker, or start it with the environment variable
-\code{CLSTATS_DEVICE}. If that matches several devices, workers take those in turn.
+A worker opens one context and keeps it. A machine's GPUs, or its other devices if it has none,
+go to its workers round-robin. That includes workers that run your own futures, or
+\code{\link[parallel:clusterApply]{parallel::parLapply()}}. The rotation is exact on Linux, and elsewhere goes by process number. To
+assign devices yourself, call \code{\link[=setContext]{setContext()}} on each worker, or start it with the environment
+variable \code{CLSTATS_DEVICE}. If that matches several devices, those are assigned round-robin.
 }
 
 \section{Your own futures}{

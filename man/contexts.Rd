@@ -38,7 +38,7 @@ whose indices count from 1. The others return \code{NULL}, invisibly.
 There is one context for each OpenCL device, numbered from 1. New objects belong to the current
 context and keep it for life. At first it is that of the best GPU, or of a CPU device where there
 is no GPU, unless the environment variable \code{CLSTATS_DEVICE} names another.
-\link[=clstats-workers]{Workers} take a machine's GPUs in turn.
+A machine's GPUs go to its \link[=clstats-workers]{workers} round-robin.
 }
 \details{
 Work on a \code{\link[=vclMatrix]{vclMatrix()}} may still be running when a call returns. \code{synchronize()} waits for it,

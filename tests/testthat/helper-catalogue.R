@@ -1,5 +1,5 @@
-# A catalogue of every family of operation, with base R's answers. The tests of kernels, faults and leaks
-# take it, as do tools/oclgrind, tools/sanitize and tools/gctorture.
+# The catalogue: an operation of every sort, with base R's answer. The tests of kernels, faults and
+# leaks run it, as do tools/oclgrind, tools/sanitize and tools/gctorture.
 
 # Functions that make the values. `n` counts rows, `p` columns, and `order` a square's side.
 catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
@@ -7,7 +7,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     x = function() random_matrix(n, p),
     y = function() random_matrix(n + 2L, p, seed = 2L),
     target = function() random_matrix(n, p, seed = 3L), # A failed call may leave it partly changed.
-    gaps = function() sprinkle(random_matrix(n, p), NA, 0.02),
+    with_na = function() sprinkle(random_matrix(n, p), NA, 0.02),
     flags = function() sprinkle(1 * random_matrix(n, p, "logical"), Inf, 0.02),
     signs = function() random_matrix(n, p, "logical"),
     whole = function() random_matrix(n, p, "integer"),
@@ -15,7 +15,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     broad = function() random_matrix(n, 33L),
     wide = function() random_matrix(4L, 513L),
     tall = function() random_matrix(515L, 3L),
-    apart = function() as.matrix(stats::dist(random_matrix(n, 2L))),
+    distances = function() as.matrix(stats::dist(random_matrix(n, 2L))),
     spd = function() with_spectrum(seq(2, 1, length.out = order), symmetric = TRUE),
     square = function() with_spectrum(seq(1.1, 0.9, length.out = order)),
     slim = function() with_spectrum(seq(2, 1, length.out = order), rows = order + 3L, cols = order),
@@ -31,23 +31,25 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
 
 # R drops the class of an error in an argument of an S4 generic, so no call here nests inside one.
 #
-# `call` runs on objects of the package and `base` on R's values. `view` makes their results
-# comparable. `room` limits device memory, so that host matrices go through in blocks.
-operation <- function(call, base, view = identity, room = NULL, needs_double = FALSE) {
+# `call` runs on objects of the package and `base` on R's values. `comparable` is applied to both
+# results. `memory` limits the device's bytes, so that host matrices go through in blocks.
+new_operation <- function(call, base, comparable = identity, memory = NULL, needs_double = FALSE) {
   call <- substitute(call)
   base <- if (missing(base)) call else substitute(base)
-  list(call = call, base = base, view = view, room = room, needs_double = needs_double)
+  list(
+    call = call, base = base, comparable = comparable, memory = memory, needs_double = needs_double
+  )
 }
 
 pair_distances <- function(a, b, ...) {
   as.matrix(stats::dist(rbind(a, b), ...))[seq_len(nrow(a)), -seq_len(nrow(a))]
 }
 
-least_three <- function(d) t(apply(d, 1L, function(row) sort(row)[1:3]))
+three_smallest <- function(d) t(apply(d, 1L, function(row) sort(row)[1:3]))
 
 others_distances <- function(a) as.matrix(stats::dist(a)) + diag(Inf, nrow(a))
 
-uniforms <- function(streams, shape) dealt(streams, shape, c(4, 2))$z / 2^31
+uniforms <- function(streams, shape) reference_draws(streams, shape, c(4, 2))$z / 2^31
 
 normals <- function(streams, shape) {
   u <- uniforms(streams, shape)
@@ -88,94 +90,110 @@ tree_heights <- function(tree) {
 }
 
 catalogue <- list(
-  construct = operation(vclMatrix(1:3, 30, 7) + vclMatrix(2L, 30, 7), matrix(1:3, 30, 7) + 2L),
-  read = operation(x[]),
-  copy = operation(deepcopy(x), x),
-  save = operation(unserialize(serialize(x, NULL))[]),
-  save_version_2 = operation(unserialize(serialize(x, NULL, version = 2))[]),
-  extract = operation(x[c(3, 1, NA), -2]),
-  view = operation(block(x, 2, 5, 2, 3)[], x[2:5, 2:3]),
-  assign = operation(`[<-`(x, c(3, 1), 2:3, value = 1:4)),
-  widen = operation(`[<-`(whole, 2, value = 0.5)),
-  mask = operation(`[<-`(whole, signs, value = 0.5)),
-  bind = operation(rbind(x, y)),
-  permute = operation(permute(x, 2, c(2:ncol(x), 1)), x[, c(2:ncol(x), 1)]),
-  transpose = operation(t(x)),
-  arithmetic = operation(exp(x) * gaps),
-  integers = operation(whole + 1L),
-  choose = operation(ifelse(x > 0, x, 0)),
-  sweep = operation(sweep(x, 2, seq_len(ncol(x)))),
-  in_place = operation(inplace(`*`, target, x), target * x),
-  complex = operation(complex_like(x, matrix(1:6 + 1i, 2)) / 2i, matrix(1:6 + 1i, 2) / 2i),
-  summaries = operation(list(sum(gaps, na.rm = TRUE), prod(x / 99 + 1), max(x), which.min(x))),
-  margins = operation(list(rowSums(x), colMeans(x))),
-  cumulate = operation(cumsum(whole)),
-  which = operation(which(signs)),
-  product = operation(x %*% t(y)),
-  symmetric_product = operation(tcrossprod(x)),
-  deep_product = operation(crossprod(tall)),
-  vector_product = operation(x %*% seq_len(ncol(x))),
-  gemm = operation(gemm(x, diag(ncol(x)), target, 2, 1), 2 * x + target),
-  covariance = operation(cov(x)),
-  euclidean = operation(as.dist(dist(x)), dist(x)),
-  euclidean_broad = operation(dist(broad), as.matrix(dist(broad))),
-  maximum = operation(distance(x, y, "maximum"), pair_distances(x, y, "maximum")),
-  canberra = operation(as.dist(dist(gaps, "canberra")), dist(gaps, "canberra")),
-  binary = operation(suppressWarnings(as.dist(dist(flags, "binary")))),
-  minkowski_sliced = operation(as.dist(dist(wide, "minkowski", p = 2.5))),
-  correlation = operation(dist(x, "correlation"), 1 - cor(t(x))),
-  neighbours = operation(knnGpu(x, y, 3)$nn.dist, least_three(pair_distances(y, x))),
-  tied_neighbours = operation(knnGpu(ties, k = 3)$nn.dist, least_three(others_distances(ties))),
-  far_neighbours = operation(
-    knnGpu(x * 1e30, k = 3)$nn.dist, least_three(others_distances(x * 1e30))
+  construct = new_operation(vclMatrix(1:3, 30, 7) + vclMatrix(2L, 30, 7), matrix(1:3, 30, 7) + 2L),
+  read = new_operation(x[]),
+  copy = new_operation(deepcopy(x), x),
+  save = new_operation(unserialize(serialize(x, NULL))[]),
+  save_version_2 = new_operation(unserialize(serialize(x, NULL, version = 2))[]),
+  extract = new_operation(x[c(3, 1, NA), -2]),
+  view = new_operation(block(x, 2, 5, 2, 3)[], x[2:5, 2:3]),
+  assign = new_operation(`[<-`(x, c(3, 1), 2:3, value = 1:4)),
+  widen = new_operation(`[<-`(whole, 2, value = 0.5)),
+  mask = new_operation(`[<-`(whole, signs, value = 0.5)),
+  bind = new_operation(rbind(x, y)),
+  permute = new_operation(permute(x, 2, c(2:ncol(x), 1)), x[, c(2:ncol(x), 1)]),
+  transpose = new_operation(t(x)),
+  arithmetic = new_operation(exp(x) * with_na),
+  integers = new_operation(whole + 1L),
+  ifelse = new_operation(ifelse(x > 0, x, 0)),
+  sweep = new_operation(sweep(x, 2, seq_len(ncol(x)))),
+  in_place = new_operation(inplace(`*`, target, x), target * x),
+  complex = new_operation(complex_like(x, matrix(1:6 + 1i, 2)) / 2i, matrix(1:6 + 1i, 2) / 2i),
+  summaries = new_operation(
+    list(sum(with_na, na.rm = TRUE), prod(x / 99 + 1), max(x), which.min(x))
   ),
-  complete = operation(hclust(apart), hclust(as.dist(apart)), tree_heights),
-  single = operation(hclust(apart, "single"), hclust(as.dist(apart), "single"), tree_heights),
-  ward = operation(hclust(apart, "ward.D2"), hclust(as.dist(apart), "ward.D2"), tree_heights),
-  tree_of_triangle = operation(do.call(hclust, list(dist(x), "average")), view = tree_heights),
-  centroid = operation(hclust(apart, "centroid"), hclust(as.dist(apart), "centroid"), tree_heights),
-  cholesky = operation(chol(spd)),
-  solve = operation(solve(square)),
-  determinant = operation(det(square)),
-  least_squares = operation(qr.solve(slim, seq_len(nrow(slim)))),
-  eigen = operation(eigen(spd), view = function(e) e$vectors %*% (e$values * t(e$vectors))),
-  svd = operation(svd(slim), view = function(s) list(s$d, s$u %*% (s$d * t(s$v)))),
-  streams = operation(dim(createStreamsGpu(70)), c(70, 12)),
-  uniform = operation(runifGpu(67:66, streams, c(4, 2), max = 2), 2 * uniforms(streams, 67:66)),
-  normal = operation(rnormGpu(c(67, 6), streams, c(4, 2)), normals(streams, c(67, 6))),
-  exponential = operation(rexpGpu(67, 1, streams, c(4, 2)), -log(uniforms(streams, c(67, 1)))),
-  quantiles = operation(scores_of(x), stats::qqnorm(x, plot.it = FALSE)$x),
-  fisher = operation(
+  margins = new_operation(list(rowSums(x), colMeans(x))),
+  scan = new_operation(cumsum(whole)),
+  which = new_operation(which(signs)),
+  product = new_operation(x %*% t(y)),
+  symmetric_product = new_operation(tcrossprod(x)),
+  split_k_product = new_operation(crossprod(tall)),
+  vector_product = new_operation(x %*% seq_len(ncol(x))),
+  gemm = new_operation(gemm(x, diag(ncol(x)), target, 2, 1), 2 * x + target),
+  covariance = new_operation(cov(x)),
+  euclidean = new_operation(as.dist(dist(x)), dist(x)),
+  euclidean_broad = new_operation(dist(broad), as.matrix(dist(broad))),
+  maximum = new_operation(distance(x, y, "maximum"), pair_distances(x, y, "maximum")),
+  canberra = new_operation(as.dist(dist(with_na, "canberra")), dist(with_na, "canberra")),
+  binary = new_operation(suppressWarnings(as.dist(dist(flags, "binary")))),
+  minkowski_sliced = new_operation(as.dist(dist(wide, "minkowski", p = 2.5))),
+  correlation = new_operation(dist(x, "correlation"), 1 - cor(t(x))),
+  neighbours = new_operation(knnGpu(x, y, 3)$nn.dist, three_smallest(pair_distances(y, x))),
+  tied_neighbours = new_operation(
+    knnGpu(ties, k = 3)$nn.dist, three_smallest(others_distances(ties))
+  ),
+  far_neighbours = new_operation(
+    knnGpu(x * 1e30, k = 3)$nn.dist, three_smallest(others_distances(x * 1e30))
+  ),
+  complete = new_operation(hclust(distances), hclust(as.dist(distances)), tree_heights),
+  single = new_operation(
+    hclust(distances, "single"), hclust(as.dist(distances), "single"), tree_heights
+  ),
+  ward = new_operation(
+    hclust(distances, "ward.D2"), hclust(as.dist(distances), "ward.D2"), tree_heights
+  ),
+  tree_of_triangle = new_operation(
+    do.call(hclust, list(dist(x), "average")), comparable = tree_heights
+  ),
+  centroid = new_operation(
+    hclust(distances, "centroid"), hclust(as.dist(distances), "centroid"), tree_heights
+  ),
+  cholesky = new_operation(chol(spd)),
+  solve = new_operation(solve(square)),
+  determinant = new_operation(det(square)),
+  least_squares = new_operation(qr.solve(slim, seq_len(nrow(slim)))),
+  eigen = new_operation(
+    eigen(spd), comparable = function(e) e$vectors %*% (e$values * t(e$vectors))
+  ),
+  svd = new_operation(svd(slim), comparable = function(s) list(s$d, s$u %*% (s$d * t(s$v)))),
+  streams = new_operation(dim(createStreamsGpu(70)), c(70, 12)),
+  uniform = new_operation(runifGpu(67:66, streams, c(4, 2), max = 2), 2 * uniforms(streams, 67:66)),
+  normal = new_operation(rnormGpu(c(67, 6), streams, c(4, 2)), normals(streams, c(67, 6))),
+  exponential = new_operation(rexpGpu(67, 1, streams, c(4, 2)), -log(uniforms(streams, c(67, 1)))),
+  quantiles = new_operation(scores_of(x), stats::qqnorm(x, plot.it = FALSE)$x),
+  fisher = new_operation(
     fisher.sim(diag(2, 3), 200, streams, c(4, 2), returnStatistics = TRUE),
     table_statistics(c(2, 2, 2)), function(test) sort(unique(round(test$sim, 4L))),
     needs_double = TRUE
   ),
-  custom = operation(sample_product(whole), crossprod(whole))
+  custom = new_operation(sample_product(whole), crossprod(whole))
 )
 
 # Work that is large enough for threads and for several blocks.
 large_operations <- list(
-  large_transfer = operation(vclMatrix(big)[], big),
-  large_extract = operation(big[600:1, ]),
-  blocked_arithmetic = operation(big * big, room = 4e6),
-  blocked_margins = operation(list(rowSums(big), max(big), cumsum(big)), room = 4e6),
-  blocked_transpose = operation(t(big), room = 4e6),
-  blocked_product = operation(tcrossprod(many), room = 8e5),
-  blocked_distances = operation(as.dist(dist(many)), room = 8e5),
-  blocked_neighbours = operation(
-    knnGpu(many, k = 3)$nn.dist, least_three(others_distances(many)),
-    room = 1.5e6
+  large_transfer = new_operation(vclMatrix(big)[], big),
+  large_extract = new_operation(big[600:1, ]),
+  blocked_arithmetic = new_operation(big * big, memory = 4e6),
+  blocked_margins = new_operation(list(rowSums(big), max(big), cumsum(big)), memory = 4e6),
+  blocked_transpose = new_operation(t(big), memory = 4e6),
+  blocked_product = new_operation(tcrossprod(many), memory = 8e5),
+  blocked_distances = new_operation(as.dist(dist(many)), memory = 8e5),
+  blocked_neighbours = new_operation(
+    knnGpu(many, k = 3)$nn.dist, three_smallest(others_distances(many)),
+    memory = 1.5e6
   ),
-  tree_on_host = operation(hclust(apart), hclust(as.dist(apart)), tree_heights, room = 1e4),
-  unseeded_fisher = operation(fisher.sim(diag(2, 3), 200)$simNum, 200, needs_double = TRUE)
+  tree_on_host = new_operation(
+    hclust(distances), hclust(as.dist(distances)), tree_heights, memory = 1e4
+  ),
+  unseeded_fisher = new_operation(fisher.sim(diag(2, 3), 200)$simNum, 200, needs_double = TRUE)
 )
 
 # Work that is too slow to repeat for every fault, but has points where it can be interrupted.
 slow_operations <- list(
-  long_cholesky = operation(chol(big_spd)),
-  long_determinant = operation(determinant(big_spd)$modulus),
-  long_fill = operation(length(vclMatrix(1L, 2^13 + 1, 2^13)), 2^26 + 2^13),
-  many_streams = operation(nrow(createStreamsCpu(2^20)), 2^20)
+  long_cholesky = new_operation(chol(big_spd)),
+  long_determinant = new_operation(determinant(big_spd)$modulus),
+  long_fill = new_operation(length(vclMatrix(1L, 2^13 + 1, 2^13)), 2^26 + 2^13),
+  many_streams = new_operation(nrow(createStreamsCpu(2^20)), 2^20)
 )
 
 in_r <- function(x) {
@@ -192,42 +210,42 @@ is_near <- function(got, wanted, type) {
       tolerance_for(type) * max(abs(wanted), na.rm = TRUE)
 }
 
-# One stop in one family and type, as functions: to make new inputs, to run on them, and to say
+# One operation in one family and type, as functions: to make new inputs, to run on them, and to say
 # whether they are intact and whether a result is right.
-prepare_stop <- function(stop, family, type, data = catalogue_data()) {
-  home <- environment(prepare_stop)
-  values <- lapply(data[intersect(names(data), all.vars(stop$call))], function(make) {
+prepare_operation <- function(operation, family, type, data = catalogue_data()) {
+  home <- environment(prepare_operation)
+  values <- lapply(data[intersect(names(data), all.vars(operation$call))], function(make) {
     x <- make()
     if (is.double(x)) stored_as(x, type) else x
   })
-  wanted <- stop$view(eval(stop$base, values, home))
+  wanted <- operation$comparable(eval(operation$base, values, home))
   kept <- setdiff(names(values), "target")
   list(
     inputs = function() {
       lapply(values, function(x) matrix_families[[family]](x, type = if (is.double(x)) type))
     },
     run = function(inputs) {
-      limited <- !is.null(stop$room) && family == "gpuMatrix"
-      limit <- if (limited) clstats:::usage()$in_use + stop$room
+      limited <- !is.null(operation$memory) && family == "gpuMatrix"
+      limit <- if (limited) clstats:::usage()$in_use + operation$memory
       old <- options(gpuR.default.type = type, clrng.type = type, clstats.memory_limit = limit)
       on.exit(options(old))
-      eval(stop$call, inputs, home)
+      eval(operation$call, inputs, home)
     },
     is_intact = function(inputs) identical(in_r(inputs[kept]), values[kept]),
-    is_right = function(result) is_near(stop$view(in_r(result)), wanted, type)
+    is_right = function(result) is_near(operation$comparable(in_r(result)), wanted, type)
   )
 }
 
-possible_stops <- function(stops) {
-  Filter(function(stop) !stop$needs_double || deviceHasDouble(), stops)
+supported_operations <- function(operations) {
+  Filter(function(operation) !operation$needs_double || deviceHasDouble(), operations)
 }
 
 # Returns what went wrong, as text.
-run_catalogue <- function(families, types, stops = catalogue, data = catalogue_data()) {
-  stops <- possible_stops(stops)
-  plan <- expand.grid(names(stops), families, types, stringsAsFactors = FALSE)
+run_catalogue <- function(families, types, operations = catalogue, data = catalogue_data()) {
+  operations <- supported_operations(operations)
+  plan <- expand.grid(names(operations), families, types, stringsAsFactors = FALSE)
   as.character(unlist(.mapply(dots = unname(plan), MoreArgs = NULL, function(name, family, type) {
-    job <- prepare_stop(stops[[name]], family, type, data)
+    job <- prepare_operation(operations[[name]], family, type, data)
     verdict <- tryCatch(
       if (!job$is_right(job$run(job$inputs()))) "the result is wrong",
       error = conditionMessage

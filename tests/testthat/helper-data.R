@@ -1,3 +1,5 @@
+# Seeded test data, already rounded to an element type.
+
 matrix_families <- list(gpuMatrix = gpuMatrix, vclMatrix = vclMatrix)
 vector_families <- list(gpuVector = gpuVector, vclVector = vclVector)
 

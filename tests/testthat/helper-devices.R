@@ -1,3 +1,5 @@
+# Skips, device counters, memory limits and fresh R processes.
+
 # For what a test needs and CI has. CLSTATS_REQUIRE_DEVICE turns the skip into a failure, so that CI
 # cannot pass by skipping.
 skip_or_fail_if <- function(lacking, reason, details = NULL) {

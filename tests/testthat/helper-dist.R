@@ -1,3 +1,5 @@
+# Base R's distances as the oracle, and data that defeat fast formulas.
+
 base_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
 
 # The lower triangle, from base R and from the package.

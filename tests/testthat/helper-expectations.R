@@ -1,3 +1,5 @@
+# The tolerances, and element-by-element expectations.
+
 tolerance_for <- function(type) switch(type, float = 1e-5, double = 1e-12, logical = , integer = 0)
 
 # Every element is within the relative tolerance, so zeros and infinities must be exact.

@@ -1,5 +1,5 @@
-# Makes each call of one kind fail in turn, at the stops of helper-catalogue.R. This runs in an R that
-# has fixtures/faults.cpp preloaded.
+# Fault injection: fails each call of one kind, one by one, in the operations of the catalogue. This
+# runs in an R that has fixtures/faults.cpp preloaded.
 
 # The class of the condition that each kind of fault must give.
 fault_kinds <- list(
@@ -67,7 +67,7 @@ judge_attempt <- function(job, kind, inputs, outcome) {
 
 # Fails the 1st, 2nd, ... call until `job` makes no more. A `lasting` fault fails the later calls
 # too. Returns the number of faults, and what went wrong.
-fail_in_turn <- function(job, kind, lasting) {
+fail_each_call <- function(job, kind, lasting) {
   if (kind != "build") job$run(job$inputs())
   found <- character()
   faults <- 0L
@@ -98,16 +98,16 @@ fault_lasts <- function(kind) {
 }
 
 # The number of faults of each kind, and what went wrong.
-sweep_faults <- function(stops, family, type, kinds = names(fault_kinds)) {
+sweep_faults <- function(operations, family, type, kinds = names(fault_kinds)) {
   faults <- stats::setNames(integer(length(fault_kinds)), names(fault_kinds))
   found <- character()
-  stops <- possible_stops(stops)
+  operations <- supported_operations(operations)
   holdings <- device_holdings()
-  for (name in names(stops)) {
-    job <- prepare_stop(stops[[name]], family, type)
+  for (name in names(operations)) {
+    job <- prepare_operation(operations[[name]], family, type)
     for (kind in kinds[order(kinds != "build")]) {
       for (lasts in fault_lasts(kind)) {
-        swept <- fail_in_turn(job, kind, lasts)
+        swept <- fail_each_call(job, kind, lasts)
         faults[[kind]] <- faults[[kind]] + swept$faults
         fault <- paste(c(if (lasts) "lasting", kind), collapse = " ")
         found <- c(found, sprintf("%s (%s), %s, %s", name, family, fault, swept$found))

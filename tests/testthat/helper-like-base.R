@@ -1,3 +1,5 @@
+# Runs a call on objects of the package and on R's values, and compares the outcomes.
+
 # An object with the values and names of `x`. A view lies inside a larger object that holds NA.
 as_device <- function(x, type = NULL, family = "vcl", view = FALSE) {
   make <- get(paste0(family, if (is.matrix(x)) "Matrix" else "Vector"))
@@ -17,12 +19,12 @@ as_host <- function(x) if (inherits(x, "clArray")) x[] else x
 # The value or the error of `call`, and whether it warned.
 outcome_of <- function(call, values, envir) {
   warned <- FALSE
-  note_warning <- function(condition) {
+  record_warning <- function(condition) {
     warned <<- TRUE
     invokeRestart("muffleWarning")
   }
   value <- tryCatch(
-    withCallingHandlers(as_host(eval(call, values, envir)), warning = note_warning),
+    withCallingHandlers(as_host(eval(call, values, envir)), warning = record_warning),
     error = identity
   )
   list(value = value, warned = warned)

@@ -1,3 +1,5 @@
+# The oracles for random streams: clrng's recorded output, and MRG31k3p's recurrence in R.
+
 clrng_output <- function(name) {
   utils::read.csv(testthat::test_path("fixtures", "streams", paste0(name, ".csv")))
 }
@@ -25,7 +27,7 @@ expect_clrng_states <- function(streams, call) {
 
 # The next `count` outputs of each row of `states` by the plain recurrence, which is exact in
 # doubles, and the states afterwards.
-stepped <- function(states, count) {
+step_states <- function(states, count) {
   s <- matrix(as.double(states[, 1:6]), ncol = 6L)
   z <- matrix(0, nrow(s), count)
   m1 <- 2^31 - 1
@@ -40,14 +42,14 @@ stepped <- function(states, count) {
 }
 
 # The outputs that the cells of a matrix take from a grid of streams.
-dealt <- function(states, shape, grid) {
-  turns <- ceiling(shape / grid)
-  walk <- stepped(states[seq_len(prod(grid)), , drop = FALSE], prod(turns))
+reference_draws <- function(states, shape, grid) {
+  repeats <- ceiling(shape / grid)
+  walk <- step_states(states[seq_len(prod(grid)), , drop = FALSE], prod(repeats))
   r <- rep(seq_len(shape[[1L]]) - 1, shape[[2L]])
   c <- rep(seq_len(shape[[2L]]) - 1, each = shape[[1L]])
   stream <- r %% grid[[1L]] * grid[[2L]] + c %% grid[[2L]]
-  turn <- r %/% grid[[1L]] * turns[[2L]] + c %/% grid[[2L]]
-  list(z = matrix(walk$z[cbind(stream, turn) + 1], shape[[1L]]), states = walk$states)
+  draw <- r %/% grid[[1L]] * repeats[[2L]] + c %/% grid[[2L]]
+  list(z = matrix(walk$z[cbind(stream, draw) + 1], shape[[1L]]), states = walk$states)
 }
 
 # The error names `argument`.

@@ -1,3 +1,5 @@
+# Plans of real worker processes, which end with the test.
+
 # Sets a plan of two real workers, over which every job is spread, until `envir` ends. They start
 # with the variables `env`, and share this process's kernel cache. Returns the cluster, if any.
 local_workers <- function(how = c("multisession", "cluster"), env = character(),

@@ -56,26 +56,27 @@ test_that("every float kernel compiles for a device without double precision", {
   )
 })
 
-# What goes wrong at these stops of the catalogue, on PoCL with the variables `...` and empty caches.
-catalogue_on_pocl <- function(stops, ..., form = NULL) {
+# What goes wrong in these operations, on PoCL with the variables `...` and empty caches.
+catalogue_on_pocl <- function(operations, ..., form = NULL) {
   skip_without_pocl()
   skip_without_device("double")
-  in_r_with_helpers(function(stops, form) {
+  in_r_with_helpers(function(operations, form) {
     options(clstats.cache_dir = "", clstats.form = form)
     setContext(grep("pocl", listContexts()$platform, ignore.case = TRUE)[[1L]])
-    run_catalogue("vclMatrix", "double", catalogue[stops], catalogue_data(order = 70L))
-  }, list(stops, form), c(POCL_CACHE_DIR = withr::local_tempdir(), ...))
+    run_catalogue("vclMatrix", "double", catalogue[operations], catalogue_data(order = 70L))
+  }, list(operations, form), c(POCL_CACHE_DIR = withr::local_tempdir(), ...))
 }
 
 test_that("loops that hold barriers are right however PoCL forms its work-groups", {
-  stops <- c("determinant", "cholesky", "eigen", "product")
-  found <- catalogue_on_pocl(stops, POCL_WORK_GROUP_METHOD = "loops", form = "portable")
+  operations <- c("determinant", "cholesky", "eigen", "product")
+  found <- catalogue_on_pocl(operations, POCL_WORK_GROUP_METHOD = "loops", form = "portable")
   expect_identical(found, character())
 })
 
 test_that("elimination needs work-groups of two items, and says so", {
   expect_identical(catalogue_on_pocl("determinant", POCL_MAX_WORK_GROUP_SIZE = "2"), character())
-  expect_match(catalogue_on_pocl("determinant", POCL_MAX_WORK_GROUP_SIZE = "1"), "groups of one item")
+  found <- catalogue_on_pocl("determinant", POCL_MAX_WORK_GROUP_SIZE = "1")
+  expect_match(found, "groups of one item")
 })
 
 test_that("users' kernels can include the generator", {

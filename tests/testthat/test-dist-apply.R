@@ -81,7 +81,7 @@ test_that("progress counts the rows of the whole call", {
   x <- random_matrix(700L, 5L)
   local_memory_limit(4e6)
   shares <- NULL
-  ends <- reporting_to(function(share) shares <<- c(shares, share), {
+  ends <- with_progress_listener(function(share) shares <<- c(shares, share), {
     distApply(x, FUN = function(d, rows) {
       show_progress(0.01, 100)
       max(rows)

@@ -3,14 +3,14 @@ test_that("the sweep notices a wrong class, a changed input, a wrong result and 
   found <- in_faulty_r(function() {
     kept <- list()
     keep <- function(x) kept[[length(kept) + 1L]] <<- x
-    stops <- list(
-      class = operation(tryCatch(t(x), error = function(error) stop("plain"))),
-      input = operation(t(inplace(`+`, x, 1)), t(x + 1)),
-      result = operation(tryCatch(t(x), error = function(error) t(x[]) + 1e-9)),
-      leak = operation(keep(t(x)), t(x))
+    operations <- list(
+      class = new_operation(tryCatch(t(x), error = function(error) stop("plain"))),
+      input = new_operation(t(inplace(`+`, x, 1)), t(x + 1)),
+      result = new_operation(tryCatch(t(x), error = function(error) t(x[]) + 1e-9)),
+      leak = new_operation(keep(t(x)), t(x))
     )
-    stops$leak$call[[1L]] <- keep
-    sweep_faults(stops, "vclMatrix", "double", "launch")$found
+    operations$leak$call[[1L]] <- keep
+    sweep_faults(operations, "vclMatrix", "double", "launch")$found
   })
   for (finding in c("^class.*plain", "^input.*changed", "^result.*wrong", "^leak.*leaks")) {
     expect_match(found, finding, all = FALSE)
@@ -21,9 +21,10 @@ test_that("a fault at any point of some common calls does no harm", {
   skip_without_device()
   swept <- in_faulty_r(function() {
     on_device <- catalogue[c("widen", "euclidean", "cholesky", "uniform")]
+    on_host <- c(catalogue["product"], large_operations["large_transfer"])
     list(
       sweep_faults(on_device, "vclMatrix", "double"),
-      sweep_faults(c(catalogue["product"], large_operations["large_transfer"]), "gpuMatrix", "double")
+      sweep_faults(on_host, "gpuMatrix", "double")
     )
   })
   expect_identical(c(swept[[1L]]$found, swept[[2L]]$found), character())
@@ -77,7 +78,7 @@ test_that("a fault while the device opens does no harm", {
   expect_identical(which(!found), integer())
 })
 
-# Each stop has an R of its own, in which none of its kernels has been built.
+# Each operation has an R of its own, in which none of its kernels has been built.
 for (family in names(matrix_families)) {
   test_that(paste("a fault at any point of any call does no harm to a", family), {
     skip_unless_large()

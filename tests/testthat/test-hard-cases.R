@@ -154,8 +154,8 @@ test_that("factorisations sort their values, and refuse what has none", {
   expect_error(chol(V(matrix(c(1, 2, 2, 1), 2))), class = "clstats_error_indefinite")
   expect_close(svd(V(rbind(c(3, 0), c(0, 4), c(0, 0))))$d[], c(4, 3))
   expect_close(eigen(V(matrix(c(2, 1, 1, 2), 2)), symmetric = TRUE)$values[], c(3, 1))
-  spread <- cov(iris[1:4])
-  expect_close(svd(V(spread))$d[], svd(spread)$d)
+  covariance <- cov(iris[1:4])
+  expect_close(svd(V(covariance))$d[], svd(covariance)$d)
 })
 
 test_that("covariances are those of both arguments, at any offset", {
@@ -180,7 +180,7 @@ test_that("the default streams start with the published numbers, whatever set.se
 test_that("Nglobal decides where the numbers land", {
   skip_without_device()
   for (grid in list(c(2, 2), c(4, 4))) {
-    wanted <- dealt(new_streams()[], c(5, 5), grid)$z / 2^31
+    wanted <- reference_draws(new_streams()[], c(5, 5), grid)$z / 2^31
     expect_same(runifGpu(c(5, 5), new_streams(), grid)[], wanted)
   }
   expect_true(all(is.finite(rnormGpu(c(301, 301), new_streams())[])))

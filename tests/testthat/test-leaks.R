@@ -1,13 +1,15 @@
-# Runs `count` of these stops of the catalogue in a new R, in random order, families and sizes, and with
-# errors among them. Returns the bytes held after each fifth. `drip` is called after each operation.
-memory_over <- function(count, stops, drip = function() NULL) {
+# Runs `count` of these operations of the catalogue in a new R, in random order, families and sizes,
+# and with errors among them. Returns the bytes held after each fifth. `drip` is called after each
+# operation.
+memory_over <- function(count, operations, drip = function() NULL) {
   environment(drip) <- globalenv()
-  in_faulty_r(function(count, stops, drip) {
+  in_faulty_r(function(count, operations, drip) {
+    supported <- supported_operations(catalogue[operations])
     jobs <- list()
     for (family in names(matrix_families)) {
       for (rows in c(7L, 21L, 40L)) {
         data <- catalogue_data(rows, order = rows %/% 4L + 1L)
-        jobs <- c(jobs, lapply(possible_stops(catalogue[stops]), prepare_stop, family, "double", data))
+        jobs <- c(jobs, lapply(supported, prepare_operation, family, "double", data))
       }
     }
     operate <- function(job) {
@@ -29,7 +31,7 @@ memory_over <- function(count, stops, drip = function() NULL) {
     set.seed(1)
     for (job in jobs) job$run(job$inputs())
     vapply(1:5, held, numeric(5L))
-  }, list(count, stops, drip))
+  }, list(count, operations, drip))
 }
 
 # What has grown since the second fifth. By then R has compiled its functions and sized its heap.
@@ -38,7 +40,7 @@ growing <- function(held) {
   names(which(growth > c(0, 0, 2e4, 2e5, 2e7)))
 }
 
-common_stops <- c("save", "extract", "assign", "arithmetic", "product", "euclidean", "uniform")
+common_operations <- c("save", "extract", "assign", "arithmetic", "product", "euclidean", "uniform")
 
 test_that("the measure of memory notices small leaks", {
   skip_without_device()
@@ -51,7 +53,7 @@ test_that("the measure of memory notices small leaks", {
 
 test_that("2,000 mixed operations leave memory flat", {
   skip_without_device()
-  expect_identical(growing(memory_over(2000, common_stops)), character())
+  expect_identical(growing(memory_over(2000, common_operations)), character())
 })
 
 test_that("100,000 mixed operations leave memory flat", {

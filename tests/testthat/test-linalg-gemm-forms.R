@@ -57,7 +57,7 @@ for (form in device_forms()) {
       }
     })
 
-    test_form("deep, thin products are cut into pieces and slices", {
+    test_form("deep, thin products use split-K and slices", {
       for (trans in transposes) {
         expect_gemm(5, 7, 3001, trans, type, margin = 1)
         expect_gemm(3, 2, 70001, trans, type, beta = 2)

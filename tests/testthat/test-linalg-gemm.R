@@ -55,7 +55,7 @@ test_that("mixed factors promote, and integers give doubles", {
   ))
 })
 
-test_that("missing and infinite values spread as in base R", {
+test_that("missing and infinite values propagate as in base R", {
   skip_without_device()
   expect_true(is.nan((vclMatrix(rbind(c(Inf, 1))) %*% vclMatrix(c(0, 1)))[]))
   for (x in list(matrix(c(NA, 1, 2, 3), 2), matrix(c(NA, 1:3), 2), matrix(c(Inf, 1, 2, 3), 2))) {
@@ -118,7 +118,7 @@ test_that("gemm() writes through the gate", {
   expect_same(m, matrix(c(1, 2, 3, 4), 2))
 })
 
-test_that("NA stays NA in a float product with a vector, or one that is summed in pieces", {
+test_that("NA stays NA in a float product with a vector, or one that uses split-K", {
   skip_without_device("float")
   x <- replace(matrix(1, 2000, 2), 7L, NA)
   on_device <- vclMatrix(x, type = "float")

@@ -41,11 +41,12 @@ test_that("pivots are found across work-groups, and ties go to the first row", {
   n <- 600L
   signs <- sign(random_matrix(n, n))
   for (a in list(random_matrix(n, n), signs * lower.tri(signs, diag = TRUE))) {
-    lu <- clstats:::factor_lu(vclMatrix(a), clstats:::kind(currentContext(), TRUE, "double"))
-    packed <- lu$packed[]
-    lower <- packed * lower.tri(packed) + diag(n)
+    lu <- clstats:::factor_lu(vclMatrix(a), clstats:::placement(currentContext(), TRUE, "double"))
+    factors <- lu$factors[]
+    lower <- factors * lower.tri(factors) + diag(n)
     expect_lte(max(abs(lower)), 1)
-    expect_reproduces(lower %*% (packed * upper.tri(packed, diag = TRUE)), a[lu$order, ], "double")
+    upper <- factors * upper.tri(factors, diag = TRUE)
+    expect_reproduces(lower %*% upper, a[lu$order, ], "double")
   }
   expect_same(lu$order, seq_len(n))
 })

@@ -37,7 +37,7 @@ test_that("jumping ahead gives what plain stepping gives", {
     used <- seq_len(prod(layout[[2L]]))
     streams <- new_streams(length(used) + 2, "custom")
     before <- streams[]
-    wanted <- dealt(before, layout[[1L]], layout[[2L]])
+    wanted <- reference_draws(before, layout[[1L]], layout[[2L]])
     got <- runifGpu(layout[[1L]], streams, layout[[2L]], "integer")
     expect_same(as.double(got), as.double(wanted$z), info = toString(layout))
     before[used, 1:6] <- wanted$states
@@ -50,7 +50,7 @@ test_that("normals pair neighbouring streams in every layout", {
   for (layout in layouts) {
     shape <- layout[[1L]]
     streams <- new_streams(prod(layout[[2L]]))
-    z <- dealt(streams[], shape + c(0, shape[[2L]] %% 2), layout[[2L]])$z
+    z <- reference_draws(streams[], shape + c(0, shape[[2L]] %% 2), layout[[2L]])$z
     column <- seq_len(shape[[2L]]) - 1
     first <- column - column %% 2 + 1
     angle <- z[, first + 1] * (2 * pi * 2^-31) - rep(column %% 2 * pi / 2, each = shape[[1L]])
@@ -63,8 +63,8 @@ test_that("one long draw equals many short ones", {
   skip_without_device("float")
   streams <- new_streams(2)
   whole <- runifGpu(2^21, deepcopy(streams), c(1, 2), "integer")[]
-  pieces <- replicate(32, runifGpu(2^16, streams, c(1, 2), "integer")[])
-  expect_same(as.vector(pieces), whole)
+  chunks <- replicate(32, runifGpu(2^16, streams, c(1, 2), "integer")[])
+  expect_same(as.vector(chunks), whole)
 })
 
 test_that("uniforms never reach the ends of their interval", {
@@ -98,7 +98,7 @@ test_that("a vector longer than 2^31 ends where its streams do", {
   halves <- deepcopy(streams)
   whole <- runifGpu(2^31 + 64, streams, c(1, 2), "integer")
   for (half in 1:2) runifGpu(2^30, halves, c(1, 2), "integer")
-  wanted <- stepped(halves[], 64)
+  wanted <- step_states(halves[], 64)
   expect_same(as.double(whole[2^31 + 1:64]), wanted$z[1L, ])
   expect_same(streams[, 1:6], wanted$states)
 })

@@ -212,7 +212,7 @@ test_that("a cell is the one that the hypergeometric probabilities select", {
     e <- margins[[3L]]
     cells <- function(v) cbind(v, d - v, a - v, e - a - d + v)
     streams <- new_streams(2000)
-    wanted <- searched(stepped(streams[], 1)$z * 2^-31, a, d, e)
+    wanted <- searched(step_states(streams[], 1)$z * 2^-31, a, d, e)
     got <- fisher.sim(matrix(cells(wanted[[1L]]), 2), 2000, streams, c(2000, 1), "double", TRUE)
     expect_close(got$sim[], -rowSums(lfactorial(cells(wanted))), info = toString(margins))
   }

@@ -14,7 +14,8 @@ for (type in c("float", "double")) {
   test_that(paste("the far tail and the centre keep their digits in", type), {
     skip_without_device(type)
     n <- 2^20
-    scores <- wrap(.Call(cpp_normal_scores, kind(currentContext(), TRUE, type), n, 0, 1), TRUE)
+    target <- placement(currentContext(), TRUE, type)
+    scores <- wrap(.Call(cpp_normal_scores, target, n, 0, 1), TRUE)
     expect_close(scores[], stats::qnorm(stats::ppoints(n)), type)
   })
 }

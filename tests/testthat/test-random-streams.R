@@ -88,7 +88,7 @@ test_that("a block of streams draws like its copy, and advances its parent", {
   skip_without_device("float")
   parent <- new_streams(9)
   before <- parent[]
-  wanted <- dealt(before[4:7, ], c(5, 5), c(2, 2))
+  wanted <- reference_draws(before[4:7, ], c(5, 5), c(2, 2))
   got <- runifGpu(c(5, 5), block(parent, 4L, 8L, 1L, 12L), c(2, 2), "integer")
   expect_same(got[] + 0, wanted$z)
   before[4:7, 1:6] <- wanted$states

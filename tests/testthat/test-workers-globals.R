@@ -5,9 +5,9 @@ test_that("the workspace's variables are needed, and not those that a closure ho
     again_for_test = detached(function(n) if (n > 0) again_for_test(n - 1) else used_for_test)
   )
   make <- detached(function(large_for_test) function() median(large_for_test) + again_for_test(1))
-  needs <- needs_of(list(1, list(sum, rowMeans, make(numeric(1e4)))))
-  expect_mapequal(needs$globals, mget(c("again_for_test", "used_for_test"), globalenv()))
-  expect_setequal(needs$packages, c("base", "stats"))
+  globals <- find_globals(list(1, list(sum, rowMeans, make(numeric(1e4)))))
+  expect_mapequal(globals$variables, mget(c("again_for_test", "used_for_test"), globalenv()))
+  expect_setequal(globals$packages, c("base", "stats"))
 })
 
 test_that("a closure's arguments are evaluated before it travels, and may be missing", {
@@ -16,7 +16,7 @@ test_that("a closure's arguments are evaluated before it travels, and may be mis
   closure <- local({
     local_workspace(lazy_for_test = 5)
     made <- do.call(make, alist(lazy_for_test, other = -lazy_for_test), envir = globalenv())
-    expect_length(needs_of(list(made))$globals, 0L)
+    expect_length(find_globals(list(made))$variables, 0L)
     made
   })
   expect_identical(closure(), c(5, -5))

@@ -123,7 +123,7 @@ local({
     expect_gt(usage_of(fisher.sim(counts, 99))$launches, 0)
     repaid <- function(queries, rows, returned = 0) {
       seconds <- search_seconds(queries, c(rows, 100), "euclidean")
-      workers_repaid(queries, seconds, 800 * rows, returned)
+      worthwhile_workers(queries, seconds, 800 * rows, returned)
     }
     expect_identical(repaid(1e6, 1e6), 2)
     expect_identical(repaid(10, 1e9), 0)
@@ -149,7 +149,7 @@ local({
     expect_gt(length(seen), 2L)
     expect_identical(sum(seen), 200)
     native <- detached(function(task) clstats:::show_progress(0.3, 0))
-    expect_setequal(amounts(spread(2, "rows", 2, native, identity)), c(30, 70))
+    expect_setequal(amounts(dispatch_shares(2, "rows", 2, native, identity)), c(30, 70))
   })
 
   test_that("device objects pass through users' futures, and tasks have streams of their own", {
@@ -223,9 +223,9 @@ local({
   })
 })
 
-test_that("the workers of a socket cluster take two devices in turn, unless assigned", {
+test_that("the workers of a socket cluster take two devices round-robin, unless assigned", {
   skip_without_pocl()
-  skip_if_not(Sys.info()[["sysname"]] == "Linux", "turns go by process number")
+  skip_if_not(Sys.info()[["sysname"]] == "Linux", "devices go by process number")
   skip_if(any(!grepl("pocl", listContexts()$platform, ignore.case = TRUE)), "other drivers")
   cluster <- local_workers("cluster", c(POCL_DEVICES = "pthread basic", CLSTATS_DEVICE = NA))
   parallel::clusterEvalQ(cluster, suppressMessages(library(clstats)))
@@ -255,7 +255,7 @@ test_that("a worker that is killed in the middle of a job is named, and changes 
   local_workers("cluster", c(CLSTATS_DEVICE = currentContext()))
   x <- vclMatrix(random_matrix(700L, 5L))
   withr::local_options(clstats.memory_limit = usage()$in_use + 4e6)
-  # The other worker is busy, so the death shows while the second share waits for its turn.
+  # The other worker is busy, so the death shows while the second share waits for a worker.
   future::future(Sys.sleep(100))
   dying <- detached(function(d, rows) {
     if (300L %in% rows) tools::pskill(Sys.getpid(), tools::SIGKILL)

@@ -32,12 +32,15 @@ unimportant <- "loss of accuracy|full precision|coercing argument|range of float
 
 attempt <- function(call, envir) {
   warnings <- character()
-  metadata <- function(warning) {
+  record_warning <- function(warning) {
     text <- conditionMessage(warning)
     if (!grepl(unimportant, text)) warnings <<- c(warnings, text)
     invokeRestart("muffleWarning")
   }
-  value <- tryCatch(withCallingHandlers(eval(call, envir), warning = note), error = identity)
+  value <- tryCatch(
+    withCallingHandlers(eval(call, envir), warning = record_warning),
+    error = identity
+  )
   list(value = value, failed = inherits(value, "error"), warnings = warnings)
 }
 

@@ -83,9 +83,9 @@ recipes$gemm <- function(x) {
   shape <- shape_of(x)
   terms <- if (chance(0.5)) shape[[1L]] else random_extent()
   flips <- c(chance(0.5), chance(0.5))
-  turn <- function(extents, flip) if (flip) rev(extents) else extents
-  a <- partner(turn(c(shape[[1L]], terms), flips[[1L]]))
-  b <- partner(turn(c(terms, shape[[2L]]), flips[[2L]]))
+  transpose_if <- function(extents, flip) if (flip) rev(extents) else extents
+  a <- partner(transpose_if(c(shape[[1L]], terms), flips[[1L]]))
+  b <- partner(transpose_if(c(terms, shape[[2L]]), flips[[2L]]))
   if (!is_moderate(x, a, b)) {
     return(NULL)
   }

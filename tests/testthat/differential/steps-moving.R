@@ -59,14 +59,14 @@ recipes$bind <- function(x) {
   side <- pick(1:2)
   shape <- shape_of(x)
   shared <- if (length(shape) == 2L) shape[[3L - side]] else shape
-  pieces <- lapply(seq_len(pick(0:2)), function(k) {
+  inputs <- lapply(seq_len(pick(0:2)), function(k) {
     extents <- c(random_extent(), mostly(shared))[c(side, 3L - side)]
     partner(pick(list(extents, mostly(shared), 1L), c(3, 2, 1)))
   })
-  pieces <- sample(c(x, pieces))
-  if (chance(0.2)) names(pieces) <- sample(c("p", "q", ""), length(pieces), replace = TRUE)
+  inputs <- sample(c(x, inputs))
+  if (chance(0.2)) names(inputs) <- sample(c("p", "q", ""), length(inputs), replace = TRUE)
   level <- if (chance(0.3)) list(deparse.level = 0)
-  step(as.call(c(as.name(c("rbind", "cbind")[[side]]), pieces, level)))
+  step(as.call(c(as.name(c("rbind", "cbind")[[side]]), inputs, level)))
 }
 
 recipes$reshape <- function(x) {

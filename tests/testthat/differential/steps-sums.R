@@ -56,7 +56,7 @@ recipes$margin <- function(x) {
 
 # For each column: the length of its deviations from the mean, in which the rounding of that mean
 # counts as far as it can reach a sum of squares.
-spreads <- function(x, type) {
+centred_norms <- function(x, type) {
   x <- replace(as.matrix(x) + 0, !is.finite(x), NA)
   means <- colMeans(x, na.rm = TRUE)
   squares <- colSums(sweep(x, 2L, means)^2, na.rm = TRUE)
@@ -72,15 +72,15 @@ recipes$apply <- function(x) {
   }
   margin <- pick(1:2)
   lines <- if (margin == 1L) t(host(x)) else host(x)
-  spread <- function() spreads(lines, real_type(c(x)))
+  norms <- function() centred_norms(lines, real_type(c(x)))
   step(
     call("apply", x, margin, as.name(name), na.rm = chance(0.4)),
     object = FALSE, ulps = switch(name, sum = , mean = 2, prod = nrow(lines), var = , sd = 6, 0),
     size = switch(name,
       sum = ,
       mean = colSums(sizes(lines)),
-      var = spread()$padded^2,
-      sd = with(spread(), padded^2 / (plain + sqrt(epsilon[[real_type(c(x))]]) * padded))
+      var = norms()$padded^2,
+      sd = with(norms(), padded^2 / (plain + sqrt(epsilon[[real_type(c(x))]]) * padded))
     )
   )
 }
@@ -97,8 +97,8 @@ recipes$sweep <- function(x) {
 
 # Whether each column is constant, or varies by far more than its mean's rounding.
 is_well_spread <- function(x, type) {
-  spread <- spreads(host(x), type)
-  all(spread$plain == 0 | spread$padded < 2 * spread$plain, na.rm = TRUE)
+  norms <- centred_norms(host(x), type)
+  all(norms$plain == 0 | norms$padded < 2 * norms$plain, na.rm = TRUE)
 }
 
 recipes$scale <- function(x) {
@@ -133,16 +133,16 @@ recipes$covary <- function(x) {
   }
   name <- pick(c("cov", "cor", "var", "sd"))
   if (name == "sd") {
-    size <- spreads(c(host(x)), real_type(c(x)))$padded
+    size <- centred_norms(c(host(x)), real_type(c(x)))$padded
     return(step(call("sd", x, na.rm = chance(0.5)), object = FALSE, ulps = 8, size = size))
   }
   # Base R looks for a constant column only when it has another to pair it with.
   if (name == "cor" && is.null(y) && sum(!is.na(colSums(as.matrix(host(x))))) < 2L) name <- "cov"
   use <- pick(c("everything", "all.obs", "complete", "na.or", "pairwise"), c(4, 1, 2, 1, 2))
-  spread <- lapply(c(x, y), function(one) spreads(host(one), type)$padded)
+  norms <- lapply(c(x, y), function(one) centred_norms(host(one), type)$padded)
   step(
     as.call(c(as.name(name), x, y, use = use)),
     object = any(vapply(c(x, y), function(one) is.matrix(host(one)), NA)), ulps = rows + 8,
-    type = type, size = if (name == "cor") 4 else outer(spread[[1L]], spread[[length(spread)]])
+    type = type, size = if (name == "cor") 4 else outer(norms[[1L]], norms[[length(norms)]])
   )
 }

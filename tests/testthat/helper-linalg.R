@@ -1,3 +1,5 @@
+# Test matrices and residual checks for the factorisations, after LAPACK's own tests.
+
 # LAPACK's test ratios: an error in units of order times precision. Its own suite accepts 30.
 expect_small_ratio <- function(error, order, type, scale = 1, info = NULL) {
   unit <- max(order, 1) * if (type == "float") 2^-23 else 2^-52
