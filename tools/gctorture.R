@@ -26,7 +26,7 @@ spared <- function(f) {
   force(f)
   function(...) tortured(f(...), on = FALSE)
 }
-for (name in c("prototype_for", "abort_native", "caution", "setting", "lend_matrix")) {
+for (name in c("prototype_for", "abort_native", "warn", "setting", "lend_matrix")) {
   utils::assignInNamespace(name, spared(getFromNamespace(name, "clstats")), "clstats")
 }
 
