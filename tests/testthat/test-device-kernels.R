@@ -1,23 +1,7 @@
 # A driver with double precision accepts a stray double in a float kernel, so clang stands in for
 # one without.
-find_clang <- function() {
-  found <- Sys.which(c("clang", paste0("clang-", 30:11)))
-  found <- found[nzchar(found)]
-  skip_or_fail_if(length(found) == 0L, "no clang")
-  found[[1L]]
-}
-
-# What clang objects to. A double literal is only a warning, so warnings count.
 complaints <- function(source, options = character(), fp64 = FALSE) {
-  file <- withr::local_tempfile(fileext = ".cl")
-  writeLines(source, file)
-  flags <- c(
-    "-x", "cl", "-cl-std=CL1.2", "-target", "spir64", "-fsyntax-only", "-Werror",
-    "-Wno-constant-logical-operand", # Build options are constants.
-    "-Xclang", paste0("-cl-ext=", if (fp64) "+" else "-", "cl_khr_fp64"), options, file
-  )
-  said <- suppressWarnings(system2(find_clang(), shQuote(flags), stdout = TRUE, stderr = TRUE))
-  c(said, attr(said, "status"))
+  clang_complaints(source, c("-target", "spir64", "-fsyntax-only", options), fp64)
 }
 
 # A device without double precision is never given these files.
@@ -41,12 +25,11 @@ test_that("every float kernel compiles for a device without double precision", {
   }, env = c(CLSTATS_HIDE_FP64 = "1"))
   expect_identical(ran$found, character())
   used <- character()
-  for (words in strsplit(trimws(ran$programs), " ")) {
-    files <- words[!startsWith(words, "-D")]
-    source <- unlist(lapply(file.path(kernel_dir(), paste0(files, ".cl")), readLines))
-    said <- complaints(source, c("-DUSES_DOUBLE=0", setdiff(words, files)))
-    expect_identical(said, character(), info = paste(words, collapse = " "))
-    used <- c(used, files)
+  for (id in ran$programs) {
+    program <- read_program(id)
+    said <- complaints(program$source, c("-DUSES_DOUBLE=0", program$options))
+    expect_identical(said, character(), info = id)
+    used <- c(used, program$files)
   }
 
   all <- sub("[.]cl$", "", list.files(kernel_dir(), "[.]cl$", recursive = TRUE))
