@@ -135,7 +135,7 @@ option_tests <- list(
   clstats.cache_dir = function(set) {
     folder <- withr::local_tempdir()
     in_fresh_r(function(folder) {
-      options(clstats.cache_dir = "")
+      options(clstats.cache_dir = "", clstats.cache_pocl = TRUE) # Or PoCL alone keeps its programs.
       t(vclMatrix(1:4, 2))[]
       options(clstats.cache_dir = folder)
       (vclMatrix(1:4, 2) + 1L)[]
@@ -157,10 +157,10 @@ option_tests <- list(
   },
   clstats.share_seconds = function(set) {
     local_workers()
-    repaid <- function() clstats:::workers_repaid(10, c(gpu = 1, cpu = 1), 0, 0)
-    for (seconds in c(0, 0.25, 100)) {
+    for (seconds in c(0, 0.5)) {
       set(seconds)
-      expect_equal(repaid(), if (seconds < 1) 2 else 0)
+      processes <- distApply(matrix(1:10 + 0, 5L), FUN = function(d, rows) Sys.getpid())
+      expect_identical(Sys.getpid() %in% processes, seconds > 0)
     }
   },
   clstats.threads = function(set) {
