@@ -17,8 +17,9 @@
 #' summary(prcomp(vclMatrix(scale(USArrests))))
 #' }
 #' @export
-prcomp.clMatrix <- function(x, retx = TRUE, center = TRUE, scale. = FALSE, tol = NULL,
-                            rank. = NULL, ...) { # nolint: object_name_linter.
+prcomp.clMatrix <- function(x, retx = TRUE, center = TRUE,
+                            scale. = FALSE, tol = NULL, rank. = NULL, # nolint: object_name_linter.
+                            ...) {
   check_no_dots(...)
   x <- scale(x, center = center, scale = scale.)
   centres <- attr(x, "scaled:center")
