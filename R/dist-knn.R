@@ -63,8 +63,7 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
 
 # Rough, and for a middling card: it only decides whether workers are worth their cost.
 search_seconds <- function(queries, shape, method) {
-  weight <- switch(method, manhattan = , maximum = , binary = 5, canberra = , minkowski = 30, 1)
-  weight * queries * shape[[1L]] * (shape[[2L]] + 16) / c(gpu = 4e12, cpu = 2e10)
+  metric_of(method)$cost * queries * shape[[1L]] * (shape[[2L]] + 16) / c(gpu = 4e12, cpu = 2e10)
 }
 
 search_rows <- function(pair, k, method, p) {

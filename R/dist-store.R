@@ -51,25 +51,6 @@
 #' distance(block(x, 1, 3, 1, 4), x, method = "manhattan")
 NULL
 
-stats_methods <- c("euclidean", "maximum", "manhattan", "canberra", "binary", "minkowski")
-distance_methods <- c(stats_methods, "sqEuclidean", "cosine", "correlation")
-
-check_method <- function(method) {
-  # stats::dist() also takes the first spelling.
-  tiers <- list("euclidian", stats_methods, distance_methods)
-  check_abbreviation(method, distance_methods, "distance method", tiers)
-}
-
-check_power <- function(p, method) {
-  if (method != "minkowski") {
-    return(2)
-  }
-  if (!is_number(p) || !is.finite(p) || p <= 0) {
-    abort("argument", sprintf("invalid p: it must be a positive number, not %s.", show_value(p)))
-  }
-  as.double(p)
-}
-
 check_rows <- function(x) {
   if (rows_and_columns(x)[[1L]] > .Machine$integer.max) {
     abort("shape", "Distances need a matrix of at most 2,147,483,647 rows.")
@@ -102,9 +83,9 @@ setMethod("dist", "clArray", function(x, method = "euclidean", diag = FALSE, upp
   check_rows(x)
   about <- list(
     Diag = check_flag(diag), Upper = check_flag(upper), method = method,
-    p = if (method == "minkowski") p, call = match.call()
+    p = if (metric_of(method)$takes_power) p, call = match.call()
   )
-  address <- .Call(cpp_dist, x@address, method, check_power(p, method))
+  address <- .Call(cpp_distances, x@address, NULL, method, check_power(p, method))
   set_metadata(wrap(address, dimnames = pair_labels(x, x)), "dist", about[lengths(about) > 0L])
 })
 
@@ -118,7 +99,7 @@ distance <- function(x, y, method = "euclidean", p = 2) {
   check_rows(x)
   check_rows(y)
   check_same_columns(x, y)
-  address <- .Call(cpp_distance, x@address, y@address, method, check_power(p, method))
+  address <- .Call(cpp_distances, x@address, y@address, method, check_power(p, method))
   wrap(address, dimnames = pair_labels(x, y))
 }
 

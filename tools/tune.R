@@ -7,7 +7,7 @@ options(cli.progress_show_after = Inf)
 on_gpu <- deviceType() == "gpu"
 type <- if (deviceHasDouble()) "double" else "float"
 
-# tile_rows, tile_cols, part_rows, part_cols, step, stages, width
+# tile_rows, tile_cols, micro_rows, micro_cols, step, stages, width
 candidates <- list(
   mma = c(
     "128,128,64,32,16,3,1", "128,128,64,32,16,4,1", "128,128,32,64,16,3,1", "128,128,64,32,16,3,2",

@@ -18,6 +18,7 @@
 
 typedef int logical;
 typedef int integer;
+typedef long Size;  // As on the host, for the structures that both sides read.
 
 // The order of promotion, for the preprocessor.
 #define RANK_logical 0

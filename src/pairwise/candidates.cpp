@@ -35,7 +35,7 @@ CandidateLists::CandidateLists(Context& context, DType real, Size queries, Size 
       pruned_(filled_buffer(context, queries, cl_uint{0})),
       bounds_(filled_buffer(context, round_up(queries, kCell), cl_long{-1})),
       bound_indices_(filled_buffer(context, queries, std::numeric_limits<cl_int>::max())),
-      verdicts_(filled_buffer(context, ceil_div(queries, kCell), cl_uint{0})) {}
+      statuses_(filled_buffer(context, ceil_div(queries, kCell), cl_uint{0})) {}
 
 QueryCells CandidateLists::all_cells() const {
   QueryCells cells;
@@ -44,19 +44,22 @@ QueryCells CandidateLists::all_cells() const {
 }
 
 Kernel& CandidateLists::bind(Kernel& kernel) const {
-  return kernel.bind(values_.buffer(), indices_.buffer(), counts_, pruned_, bounds_, bound_indices_,
-                     verdicts_, values_.rows(), values_.cols());
+  ListArguments arguments{};
+  arguments.queries = values_.rows();
+  arguments.capacity = values_.cols();
+  return kernel.bind_more(by_value(arguments), values_.buffer(), indices_.buffer(), counts_,
+                          pruned_, bounds_, bound_indices_, statuses_);
 }
 
-void CandidateLists::clear_verdicts() const {
+void CandidateLists::clear_statuses() const {
   const cl_uint none = 0;
-  context_.fill(verdicts_, {0, ceil_div(values_.rows(), kCell) * Size{sizeof none}}, &none,
+  context_.fill(statuses_, {0, ceil_div(values_.rows(), kCell) * Size{sizeof none}}, &none,
                 sizeof none);
 }
 
-std::vector<cl_uint> CandidateLists::verdicts() const {
+std::vector<cl_uint> CandidateLists::statuses() const {
   std::vector<cl_uint> found(ceil_div(values_.rows(), kCell));
-  context_.read(verdicts_, found.data(), static_cast<Size>(found.size() * sizeof(cl_uint)));
+  context_.read(statuses_, found.data(), static_cast<Size>(found.size() * sizeof(cl_uint)));
   return found;
 }
 
@@ -73,11 +76,12 @@ Size CandidateLists::longest(const QueryCells& cells) const {
 
 Kernel& CandidateLists::bind_heap(const char* name, const Buffer& tops) const {
   const ProgramSpec spec = ProgramSpec()
+                               .add("pairwise/arguments")
                                .add("pairwise/candidates")
                                .add("pairwise/heap")
                                .define("REAL", values_.type())
                                .define("CELL", kCell);
-  return bind(context_.kernel(spec, name)).bind_more(tops);
+  return bind(context_.kernel(spec, name).bind()).bind_more(tops);
 }
 
 void CandidateLists::run_heap(Kernel& kernel, const QueryCells& cells, Range slots) const {

@@ -1,9 +1,11 @@
-// The candidates for a block of queries, on the device (inst/kernels/pairwise/candidates.cl and
+// The candidates for a block of queries, on the device: top-k selection with a binary heap for each
+// (inst/kernels/pairwise/candidates.cl and
 // heap.cl).
 #pragma once
 
 #include <vector>
 
+#include "pairwise/driver.h"
 #include "pairwise/select_nearest.h"
 
 namespace clstats {
@@ -11,7 +13,7 @@ namespace clstats {
 // Cells of queries, by their first rows.
 using QueryCells = std::vector<cl_int>;
 
-// The bits of a cell's verdict, as in lists.cl.
+// The bits of a cell's status, as in candidates.cl.
 constexpr cl_uint kRepeat = 1, kDistrust = 2, kRepair = 4;
 
 // How far listed values may lie from direct sums. By default they are direct sums.
@@ -30,11 +32,11 @@ class CandidateLists {
 
   QueryCells all_cells() const;
 
-  // Binds LIST_PARAMETERS, which come first.
+  // Binds LIST_PARAMETERS after those that are bound.
   Kernel& bind(Kernel& kernel) const;
 
-  void clear_verdicts() const;
-  std::vector<cl_uint> verdicts() const;
+  void clear_statuses() const;
+  std::vector<cl_uint> statuses() const;
 
   // The most entries in a list of these cells.
   Size longest(const QueryCells& cells) const;
@@ -52,7 +54,7 @@ class CandidateLists {
   Context& context_;
   Size k_;
   Matrix values_, indices_;
-  Buffer counts_, pruned_, bounds_, bound_indices_, verdicts_;
+  Buffer counts_, pruned_, bounds_, bound_indices_, statuses_;
 };
 
 }  // namespace clstats

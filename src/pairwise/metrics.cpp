@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <tuple>
 
 #include "runtime/error.h"
 
@@ -26,14 +27,23 @@ double gram_guard(DType out, Size columns, bool rooted) {
   return product_rounding(columns) / tolerance;
 }
 
-std::vector<Pass> power_passes(double p, bool rooted, DType real, DType out, Size columns) {
+Pass gram_pass(bool rooted, double parameter) {
+  Pass gram{"gram", Work::Small, Transform::Centre};
+  gram.power = 2;
+  gram.rooted = rooted;
+  gram.parameter = parameter;
+  return gram;
+}
+
+std::vector<Pass> power_passes(const PassRequest& request, double p, bool rooted = true) {
+  const auto [real, out, columns] = std::tie(request.real, request.out, request.columns);
   const bool whole = p == std::floor(p) && p <= kLargestWholePower;
   Pass direct{"power", p == 1 || p == 2 ? Work::Light : Work::Heavy};
   direct.power = whole ? static_cast<Size>(p) : 0;
   direct.rooted = rooted;
   direct.parameter = p;
   Pass scaled = direct;
-  scaled.file = "scaled";
+  scaled.formula = "scaled";
   scaled.work = Work::Heavy;
   direct.has_lean_variant = true;
 
@@ -46,82 +56,78 @@ std::vector<Pass> power_passes(double p, bool rooted, DType real, DType out, Siz
   }
   if (p != 2 || columns <= kFewColumns || columns > kManyColumns) return {direct};
   direct.fused = true;
-  Pass gram{"gram", Work::Small, Values::Centred, 2, rooted};
-  gram.parameter = gram_guard(out, columns, rooted);
-  return {gram, direct};
+  return {gram_pass(rooted, gram_guard(out, columns, rooted)), direct};
 }
 
-std::vector<Pass> angle_passes(Values values, DType real, DType out, Size columns) {
-  Pass chord{"chord", Work::Heavy, values};
+std::vector<Pass> angle_passes(const PassRequest& request, Transform transform) {
+  const auto [real, out, columns] = std::tie(request.real, request.out, request.columns);
+  Pass chord{"chord", Work::Heavy, transform};
   chord.parameter = real == DType::Float ? 0.5 : std::min(0.5, gram_guard(out, columns, false));
   if (real == DType::Float || columns > kManyColumns) return {chord};
-  Pass angle{"angle", Work::Small, values};
+  Pass angle{"angle", Work::Small, transform};
   angle.parameter = chord.parameter;
   return {angle, chord};
 }
 
+std::vector<Pass> one_pass(const Pass& pass) { return {pass}; }
+
 }  // namespace
 
-ProgramSpec Pass::options(bool missing) const {
-  return ProgramSpec()
-      .define("POWER", power)
-      .define("ROOTED", Size{rooted})
-      .define("FUSED", Size{fused})
-      .define("MISSING", Size{has_lean_variant && missing});
+// A new metric needs a row here, its formula in inst/kernels/pairwise/metrics, and a line in ?dist.
+const std::vector<Metric>& metric_table() {
+  using Request = const PassRequest&;
+  static const std::vector<Metric> table{
+      {"euclidean", Metric::kInStats, 1, [](Request r) { return power_passes(r, 2); }},
+      {"maximum", Metric::kInStats, 5,
+       [](Request) {
+         return one_pass({"maximum", Work::Light});
+       }},
+      {"manhattan", Metric::kInStats, 5, [](Request r) { return power_passes(r, 1); }},
+      {"canberra", Metric::kInStats, 30,
+       [](Request) {
+         return one_pass({"canberra", Work::Heavy});
+       }},
+      {"binary", Metric::kInStats | Metric::kWarnsOfInfinities, 5,
+       [](Request) {
+         return one_pass({"binary", Work::Heavy, Transform::Indicate, true});
+       }},
+      {"minkowski", Metric::kInStats | Metric::kTakesPower, 30,
+       [](Request r) { return power_passes(r, r.p); }},
+      {"sqEuclidean", 0, 1, [](Request r) { return power_passes(r, 2, false); }},
+      {"cosine", 0, 1, [](Request r) { return angle_passes(r, Transform::Normalise); }},
+      {"correlation", 0, 1, [](Request r) { return angle_passes(r, Transform::Standardise); }},
+  };
+  return table;
 }
 
-std::vector<std::string> Pass::files(const std::vector<std::string>& job) const {
-  std::vector<std::string> names{"pairwise/metrics/metric"};
-  if (uses_products()) names.emplace_back("pairwise/metrics/product");
-  names.push_back(text("pairwise/metrics/", file));
-  names.insert(names.end(), job.begin(), job.end());
-  return names;
+const Metric& find_metric(const std::string& name) {
+  for (const Metric& metric : metric_table()) {
+    if (name == metric.name) return metric;
+  }
+  throw Error(ErrorKind::Internal, "Unknown distance method.");
 }
 
-double Pass::parameter_for(const Panel& a, const Panel& b, bool sliced) const {
-  return guards_underflow && !sliced && !a.has_tiny && !b.has_tiny ? 0 : parameter;
-}
-
-Plan plan_distances(const Method& method, const Context& context, DType out, Size columns) {
-  const std::string& name = method.name;
+PairwisePlan plan_distances(const Metric& metric, double p, const Context& context, DType out,
+                            Size columns) {
   // The root of a power below 1/2 magnifies the rounding of float beyond the promised accuracy.
-  const bool magnifies = name == "minkowski" && method.p < 0.5;
+  const bool magnifies = metric.has(Metric::kTakesPower) && p < 0.5;
   if (magnifies && !context.device().has_double) {
     throw Error(ErrorKind::Type, text("A `p` below 0.5 needs double precision, which the device (",
                                       context.device().name, ") lacks."));
   }
   const DType real = magnifies || prefers_double(context) ? DType::Double : out;
-
-  Plan plan{real, kManyColumns, {}};
-  if (name == "euclidean" || name == "sqEuclidean") {
-    plan.passes = power_passes(2, name == "euclidean", real, out, columns);
-  } else if (name == "manhattan" || name == "minkowski") {
-    plan.passes = power_passes(name == "manhattan" ? 1 : method.p, true, real, out, columns);
-    if (plan.passes.front().power == 0) plan.slice = kManyPowers;
-  } else if (name == "maximum") {
-    plan.passes = {{"maximum", Work::Light}};
-  } else if (name == "canberra") {
-    plan.passes = {{"canberra", Work::Heavy}};
-  } else if (name == "binary") {
-    plan.passes = {{"binary", Work::Heavy, Values::Indicators}};
-    plan.passes.front().has_lean_variant = true;
-  } else if (name == "cosine" || name == "correlation") {
-    plan.passes = angle_passes(name == "cosine" ? Values::Directions : Values::CentredDirections,
-                               real, out, columns);
-  } else {
-    throw Error(ErrorKind::Internal, "Unknown distance method.");
-  }
-  return plan;
+  std::vector<Pass> passes = metric.passes({p, real, out, columns});
+  const Size slice = passes.front().power == 0 ? kManyPowers : kManyColumns;
+  return {&metric, real, slice, std::move(passes)};
 }
 
-Plan plan_neighbours(const Method& method, const Context& context, DType out, Size columns) {
-  Plan plan = plan_distances(method, context, out, columns);
+PairwisePlan plan_filter(PairwisePlan plan, Size columns) {
   Pass direct = plan.passes.back();
   if (plan.real == DType::Double && direct.power == 2) {
     direct.fused = false;  // For the bits of stats::dist, and so its order among near ties.
     plan.passes = {direct};
     if (columns >= kFewestEstimated && columns <= kManyColumns) {
-      plan.passes = {{"gram", Work::Small, Values::Centred, 2, direct.rooted}, direct};
+      plan.passes = {gram_pass(direct.rooted, 0), direct};
     }
   }
   Pass& first = plan.passes.front();

@@ -1,4 +1,4 @@
-// Which kernels of inst/kernels/metrics compute a distance method, and in what order.
+// The table of metrics, and the passes of inst/kernels/pairwise/metrics that compute each.
 #pragma once
 
 #include <string>
@@ -8,48 +8,65 @@
 
 namespace clstats {
 
-// `name` is a full name, as R/dist-store.R lists them. Only minkowski has a `p`.
-struct Method {
-  std::string name;
-  double p;
-};
-
 // One run of the tiled loop. It serves the pairs that it can, and leaves the rest to the next.
 struct Pass {
-  const char* file;
+  const char* formula;  // Its kernel file.
   Work work;
-  Values values = Values::Raw;
-  Size power = 1;  // 0 for one that is not a small whole number.
+  Transform transform = Transform::None;
+  bool has_lean_variant = false;  // One without MISSING, for rows that are all finite.
+  Size power = 1;                 // 0 for one that is not a small whole number.
   bool rooted = true;
   bool fused = false;
   double parameter = 0;
-  bool has_lean_variant = false;  // One without MISSING, for rows that are all finite.
   bool guards_underflow = false;  // `parameter` is needed only for data with tiny values.
 
-  // Whether it is a fast formula, which needs only the products of rows.
+  // Whether it is a fast formula, which needs only the dot products of rows.
   bool uses_products() const { return work == Work::Small; }
-
-  // For a program in which `job` runs this pass. `missing` says whether a value may be non-finite.
-  ProgramSpec options(bool missing) const;
-  std::vector<std::string> files(const std::vector<std::string>& job) const;
-
-  // What its metric takes for these panels. `sliced` says that they hold only some columns.
-  double parameter_for(const Panel& a, const Panel& b, bool sliced) const;
 };
 
-constexpr Size kCarriedBytes = 32;  // Of a pair, between slices: see metrics/metric.cl.
+// What a metric's passes may depend on. The data's values are not among it, so the result for a
+// pair depends on no other pair.
+struct PassRequest {
+  double p;
+  DType real;  // The type that is worked in.
+  DType out;   // That of the result.
+  Size columns;
+};
 
-struct Plan {
+// A row of the table.
+struct Metric {
+  enum Trait : unsigned {
+    kInStats = 1,            // stats::dist has it, so it keeps its abbreviations there.
+    kTakesPower = 2,         // It has a `p`, and takes that root.
+    kWarnsOfInfinities = 4,  // It treats them as NA, and says so as stats::dist does.
+  };
+
+  const char* name;
+  unsigned traits;
+  double cost;  // Its time for a pair and column, roughly, with Euclidean distance as 1.
+  std::vector<Pass> (*passes)(const PassRequest&);
+
+  bool has(Trait trait) const { return (traits & trait) != 0; }
+};
+
+const std::vector<Metric>& metric_table();
+
+// By its full name.
+const Metric& find_metric(const std::string& name);
+
+struct PairwisePlan {
+  const Metric* metric;
   DType real;  // The type that is worked in.
   Size slice;  // The most columns in one run of the loop.
   std::vector<Pass> passes;
 };
 
-// Depends on nothing but its arguments, so neither does the result for a pair.
-Plan plan_distances(const Method& method, const Context& context, DType out, Size columns);
+// For distances among rows of `columns` columns, as values of type `out`.
+PairwisePlan plan_distances(const Metric& metric, double p, const Context& context, DType out,
+                            Size columns);
 
-// The same for neighbours, where a fast formula only picks the candidates for direct sums. Its
-// parameter is then the bound on its rounding, as a share of the squared lengths.
-Plan plan_neighbours(const Method& method, const Context& context, DType out, Size columns);
+// Changes that plan for a search, where a fast formula only filters the candidates for direct sums.
+// Its parameter is then the bound on its rounding, as a share of the squared lengths.
+PairwisePlan plan_filter(PairwisePlan plan, Size columns);
 
 }  // namespace clstats

@@ -9,11 +9,10 @@
 namespace clstats {
 namespace {
 
-constexpr Size kSampleRows = 63;  // As in panels.cl.
-constexpr Size kRowFacts = 4;     // As in directions.cl, where the middle two concern the mean.
+constexpr Size kSampleRows = 63;  // As in packing.cl.
 constexpr Size kSweptColumns = 4096;
 
-Kernel& panels_kernel(const Matrix& x, DType real, const char* name) {
+Kernel& packing_kernel(const Matrix& x, DType real, const char* name) {
   return x.context().kernel(
       ProgramSpec().add("pairwise/packing").define("X", x.type()).define("REAL", real), name);
 }
@@ -28,7 +27,7 @@ std::vector<cl_uint> count_infinities(const Matrix& x, DType real) {
     const Buffer buffer = x.context().upload(found);
     for (Size top = 0; top < x.rows(); top += side) {
       const Matrix block = stage(x, part(top, side, x.rows()), cols);
-      panels_kernel(x, real, "count_infinities")
+      packing_kernel(x, real, "count_infinities")
           .bind(block.buffer(), block.offset(), block.leading_dim(), block.rows(), buffer)
           .launch_over(cols.size());
     }
@@ -49,78 +48,79 @@ Buffer find_centre(const Matrix& y, DType real) {
     sample = stage(gather(y, spaced, y.type()), {0, taken}, {0, y.cols()});
   }
   Buffer centre = y.context().pool().acquire(y.cols() * size_of(real));
-  panels_kernel(y, real, "centres")
+  packing_kernel(y, real, "find_centres")
       .bind(sample.buffer(), sample.offset(), sample.leading_dim(), sample.rows(), centre)
       .launch_over(y.cols());
   return centre;
 }
 
-Panel PanelSource::get(Range rows, Range cols, Values values) {
-  if (!(rows == rows_)) row_facts_ = nullptr;
+PackedRows RowPacker::get(Range rows, Range cols, Transform transform) {
+  if (!(rows == rows_)) statistics_ = nullptr;
   if (!(rows == rows_ && cols == cols_)) kept_.clear();
   rows_ = rows;
   cols_ = cols;
-  if (kept_.count(values) == 0) {
-    const bool without_mean = values == Values::CentredDirections;
-    kept_.emplace(values, without_mean || values == Values::Directions
-                              ? pack_directions(without_mean)
-                              : pack(cols, values));
+  if (kept_.count(transform) == 0) {
+    const bool without_mean = transform == Transform::Standardise;
+    kept_.emplace(transform, without_mean || transform == Transform::Normalise
+                                 ? pack_normalised(without_mean)
+                                 : pack(cols, transform));
   }
-  return kept_.at(values);
+  return kept_.at(transform);
 }
 
-Panel PanelSource::pack_directions(bool without_mean) {
+PackedRows RowPacker::pack_normalised(bool without_mean) {
   Context& context = x_.context();
   const auto bind = [&](const char* name, const Matrix& rows) -> Kernel& {
     return context.kernel(ProgramSpec().add("pairwise/normalise").define("REAL", real_), name)
         .bind(rows.buffer(), rows.leading_dim(), rows.cols(),
-              Real{real_, static_cast<double>(x_.cols())}, row_facts_);
+              Real{real_, static_cast<double>(x_.cols())}, statistics_);
   };
-  Panel panel = pack(cols_, Values::Raw);
-  if (!row_facts_) {
-    const std::vector<char> zeros(kRowFacts * rows_.size() * size_of(real_));
+  PackedRows packed = pack(cols_, Transform::None);
+  if (!statistics_) {
+    const std::vector<char> zeros(kStatistics * rows_.size() * size_of(real_));
     const Buffer found = context.upload(zeros);
-    row_facts_ = context.upload(zeros);
-    for (Size fact = 0; fact < kRowFacts; fact += without_mean ? 1 : kRowFacts - 1) {
+    statistics_ = context.upload(zeros);
+    for (Size statistic = 0; statistic < kStatistics;
+         statistic += without_mean ? 1 : kStatistics - 1) {
       for (Size first = 0; first < x_.cols(); first += kSweptColumns) {
         const Range slice = part(first, kSweptColumns, x_.cols());
-        const Matrix rows = slice == cols_ ? panel.rows : pack(slice, Values::Raw).rows;
-        bind("learn", rows).bind_more(found, fact).launch_over(rows_.size());
+        const Matrix rows = slice == cols_ ? packed.rows : pack(slice, Transform::None).rows;
+        bind("measure_rows", rows).bind_more(found, statistic).launch_over(rows_.size());
       }
-      context.copy(found, row_facts_, static_cast<Size>(zeros.size()));
+      context.copy(found, statistics_, static_cast<Size>(zeros.size()));
     }
   }
-  bind("normalise", panel.rows).launch_over(rows_.size());
-  return panel;
+  bind("normalise", packed.rows).launch_over(rows_.size());
+  return packed;
 }
 
-Panel PanelSource::pack(Range cols, Values values) const {
+PackedRows RowPacker::pack(Range cols, Transform transform) const {
   Context& context = x_.context();
   const Matrix block = stage(x_, rows_, cols);
   const Size padded_rows = round_up(block.rows(), kCell);
-  const bool centred = values == Values::Centred;
+  const bool centred = transform == Transform::Centre;
 
-  Panel panel{Matrix::allocate(block.kind().of(real_), padded_rows, block.cols())
-                  .block({0, block.rows()}, {0, block.cols()}),
-              context.pool().acquire(centred ? padded_rows * size_of(real_) : 0)};
-  std::vector<cl_uint> survey(3);
-  const Buffer counts = context.upload(survey);
-  panels_kernel(x_, real_, "pack")
+  PackedRows packed{Matrix::allocate(block.kind().of(real_), padded_rows, block.cols())
+                        .block({0, block.rows()}, {0, block.cols()}),
+                    context.pool().acquire(centred ? padded_rows * size_of(real_) : 0)};
+  std::vector<cl_uint> found(3);
+  const Buffer counts = context.upload(found);
+  packing_kernel(x_, real_, "pack")
       .bind(block.buffer(), block.offset(), block.leading_dim(), block.rows(), block.cols(),
-            centred ? centre_ : Buffer(), values == Values::Indicators, panel.rows.buffer(),
-            padded_rows, panel.norms, counts)
+            centred ? centre_ : Buffer(), transform == Transform::Indicate, packed.rows.buffer(),
+            padded_rows, packed.norms, counts)
       .launch_over(padded_rows);
-  context.read(counts, survey.data(), 3 * Size{sizeof(cl_uint)});
+  context.read(counts, found.data(), 3 * Size{sizeof(cl_uint)});
 
-  if (survey[2] > 0 && values != Values::Indicators) {
+  if (found[2] > 0 && transform != Transform::Indicate) {
     throw Error(ErrorKind::Type,
                 text("The device (", context.device().name, ") has no double precision, and the ",
                      "integers are too large for float. Convert them with type = \"float\" to ",
                      "accept their rounding."));
   }
-  panel.non_finite_rows = survey[0];
-  panel.has_tiny = survey[1] > 0;
-  return panel;
+  packed.non_finite_rows = found[0];
+  packed.has_tiny = found[1] > 0;
+  return packed;
 }
 
 void warn_of_infinities(const Matrix& x, const Matrix* y, DType real) {

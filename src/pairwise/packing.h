@@ -1,4 +1,5 @@
-// Rows of a matrix, laid out for the tiled loop of distances (inst/kernels/pairwise/packing.cl).
+// Packing: rows of a matrix, converted and laid out for the tiled loop, as a blocked gemm packs its
+// operands (inst/kernels/pairwise/packing.cl).
 #pragma once
 
 #include <map>
@@ -7,15 +8,16 @@
 
 namespace clstats {
 
-enum class Values {
-  Raw,
-  Centred,
-  Indicators,
-  Directions,        // Each row scaled to length 1.
-  CentredDirections  // The same, after taking out the row's own mean.
+// What is done to the values on the way.
+enum class Transform {
+  None,
+  Centre,      // One point is subtracted from all rows.
+  Indicate,    // Whether each is non-zero.
+  Normalise,   // Each row is scaled to length 1.
+  Standardise  // The same, after taking out the row's own mean.
 };
 
-struct Panel {
+struct PackedRows {
   Matrix rows;
   Buffer norms;  // Of centred rows.
   Size non_finite_rows = 0;
@@ -26,24 +28,27 @@ struct Panel {
 // pair's result does not depend on how the rows are split up.
 Buffer find_centre(const Matrix& y, DType real);
 
-// Packs blocks of one matrix, and keeps the last block's panels for the next request.
-class PanelSource {
+// Packs blocks of one matrix, and keeps the last block's packings for the next request.
+class RowPacker {
  public:
-  PanelSource(Matrix x, DType real, Buffer centre)
+  // For each row, as in normalise.cl, where the middle two concern the mean.
+  static constexpr Size kStatistics = 4;
+
+  RowPacker(Matrix x, DType real, Buffer centre)
       : x_(std::move(x)), real_(real), centre_(std::move(centre)) {}
 
-  Panel get(Range rows, Range cols, Values values);
+  PackedRows get(Range rows, Range cols, Transform transform);
 
  private:
-  Panel pack(Range cols, Values values) const;
-  Panel pack_directions(bool without_mean);
+  PackedRows pack(Range cols, Transform transform) const;
+  PackedRows pack_normalised(bool without_mean);
 
   Matrix x_;
   DType real_;
   Buffer centre_;
   Range rows_, cols_;
-  std::map<Values, Panel> kept_;
-  Buffer row_facts_;  // What directions.cl has learnt of `rows_`.
+  std::map<Transform, PackedRows> kept_;
+  Buffer statistics_;  // Of `rows_`, for normalising them.
 };
 
 // Warns, as the binary method of stats::dist does, if some pair of rows has an infinity in a column

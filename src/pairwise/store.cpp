@@ -1,224 +1,145 @@
-// The rows are cut into blocks whose panels fit the device, a pair of blocks into bands that fit
-// the result's writer, and a band into cells. Each pass runs on the cells that still need it.
+// A pair of blocks is cut into bands that fit the result's writer, and a band into cells. Each pass
+// runs on the cells that still have unserved pairs.
 #include "pairwise/store.h"
 
 #include <algorithm>
-#include <limits>
+#include <optional>
 
 #include "matrix/pipeline.h"
-#include "matrix/select.h"
+#include "pairwise/driver.h"
 #include "runtime/error.h"
 
 namespace clstats {
 namespace {
 
-constexpr Size kMostBlockRows = 1024 * kCell;  // Bounds the list of cells.
-constexpr Size kMostSlicedRows = 16 * kCell;   // Bounds the states that are carried.
-constexpr Size kMostPanelBytes = 1024 * kMiB;
-constexpr Size kNoDiagonal = std::numeric_limits<cl_int>::min();
-
-class DistanceJob {
- public:
-  DistanceJob(const Matrix& x, const Matrix& y, const Method& method, Matrix result);
-  void run();
-
-  bool met_non_finite() const { return met_non_finite_; }
-  DType real() const { return plan_.real; }
-
- private:
-  // `rows` and `cols` are the result's. They lie in blocks of x's and y's rows.
-  struct Band {
-    Range x_block, y_block, rows, cols;
-  };
-
-  Size working_bytes(Size block_rows) const;
-  Size choose_block_rows() const;
-  TileLoop build(const Pass& pass, bool missing, bool repair, const Panel& a, const Panel& b) const;
-  void run_blocks(Range x_block, Range y_block);
-  void run_band(const Band& band);
-  bool run_pass(const Pass& pass, bool repair, const Band& band, const Target& target,
-                std::vector<Cell>& cells);
-
-  Context& context_;
-  Matrix result_;
-  Size columns_;
-  Plan plan_;
-  bool sliced_;
-  Size block_rows_;
-  Buffer centre_;
-  PanelSource x_panels_, y_panels_;
-  ResultWriter writer_;
-  double pairs_done_ = 0;
-  double band_pairs_ = 0;
-  bool met_non_finite_ = false;
-};
-
-DistanceJob::DistanceJob(const Matrix& x, const Matrix& y, const Method& method, Matrix result)
-    : context_(x.context()),
-      result_(std::move(result)),
-      columns_(x.cols()),
-      plan_(plan_distances(method, context_, result_.type(), columns_)),
-      sliced_(columns_ > plan_.slice),
-      block_rows_(choose_block_rows()),
-      centre_(plan_.passes.front().values == Values::Centred ? find_centre(y, plan_.real)
-                                                             : nullptr),
-      x_panels_(x, plan_.real, centre_),
-      y_panels_(y, plan_.real, centre_),
-      writer_(result_, (context_.pool().room(0) - working_bytes(block_rows_)) * 3 / 4,
-              std::min(block_rows_, result_.rows()) * kCell) {}
-
-// Two kinds of panel for each side, a staged block, and the smallest bands or the carried states.
-Size DistanceJob::working_bytes(Size block_rows) const {
-  const Size depth = std::min(columns_, plan_.slice);
-  const Size bands = result_.on_device() ? 0 : 4 * kCell * size_of(result_.type());
-  const Size cells = block_rows / kCell * 2 * Size{sizeof(Cell)} / kCell;
-  return block_rows * (5 * (depth + 1) * size_of(DType::Double) + bands + cells +
-                       (sliced_ ? block_rows * kCarriedBytes : 0));
-}
-
-Size DistanceJob::choose_block_rows() const {
-  const Size row_bytes = std::min(columns_, plan_.slice) * size_of(DType::Double);
-  const Size panel_bytes = std::min(kMostPanelBytes, context_.device().max_buffer);
-  const Size all = std::max(result_.rows(), result_.cols());
-  Size cells = std::min({ceil_div(all, kCell), (sliced_ ? kMostSlicedRows : kMostBlockRows) / kCell,
-                         std::max<Size>(1, panel_bytes / row_bytes / kCell)});
-  const Size room = context_.pool().room(2 * working_bytes(cells * kCell));
-  while (cells > 1 && 2 * working_bytes(cells * kCell) > room) cells = cells * 3 / 4;
-  return cells * kCell;
-}
-
-TileLoop DistanceJob::build(const Pass& pass, bool missing, bool repair, const Panel& a,
-                            const Panel& b) const {
-  return {pass.work,
-          {a.rows, false},
-          {b.rows, false},
-          pass.options(missing)
-              .define("OUT", result_.type())
-              .define("REPAIR", Size{repair})
-              .define("SLICED", Size{sliced_}),
-          pass.files({"pairwise/store"})};
-}
-
-void DistanceJob::run() {
-  for (Size left = 0; left < result_.cols(); left += block_rows_) {
-    for (Size top = result_.is_triangle() ? left : 0; top < result_.rows(); top += block_rows_) {
-      run_blocks(part(top, block_rows_, result_.rows()), part(left, block_rows_, result_.cols()));
+// The cells that cover `rows` by `cols`, which start at multiples of kCell, or those of them that
+// reach below the diagonal. Neighbours in the list share rows, for the cache.
+std::vector<Cell> list_cells(Range rows, Range cols, bool lower) {
+  constexpr Size strip_width = 16 * kCell;
+  std::vector<Cell> cells;
+  for (Size left = cols.begin; left < cols.end; left += strip_width) {
+    const Range strip = part(left, strip_width, cols.end);
+    for (Size i = rows.begin; i < rows.end; i += kCell) {
+      for (Size j = strip.begin; j < strip.end && (!lower || j <= i); j += kCell) {
+        cells.push_back({static_cast<cl_int>(i), static_cast<cl_int>(j)});
+      }
     }
   }
-  writer_.finish();
+  return cells;
 }
 
-void DistanceJob::run_blocks(Range x_block, Range y_block) {
-  const bool diagonal = result_.is_triangle() && x_block == y_block;
+class Store final : public Epilogue {
+ public:
+  explicit Store(Matrix result) : result_(std::move(result)) {}
+
+  bool is_lower_triangle() const override { return result_.is_triangle(); }
+  Footprint footprint(BlockRows rows) const override;
+  void prepare(BlockRows rows, Size spare_bytes) override;
+  void visit(PairwiseDriver& blocks) override;
+  void finish() { writer_->finish(); }
+
+ private:
+  void run_band(PairwiseDriver& blocks, Range rows, Range cols, ProgressShare share);
+
+  Matrix result_;
+  std::optional<ResultWriter> writer_;
+};
+
+// The smallest bands, and each cell's mark and place in the next list. Larger bands get the half
+// of the memory that the blocks leave.
+Footprint Store::footprint(BlockRows rows) const {
+  Footprint needs;
+  needs.bytes = (result_.on_device() ? 0 : 4 * rows.x * kCell * size_of(result_.type())) +
+                rows.x / kCell * (rows.y / kCell) * Size{sizeof(Cell)};
+  needs.states_per_row = rows.y;
+  needs.share = 0.5;
+  return needs;
+}
+
+void Store::prepare(BlockRows rows, Size spare_bytes) {
+  writer_.emplace(result_, spare_bytes * 3 / 4, std::min(rows.x, result_.rows()) * kCell);
+}
+
+void Store::visit(PairwiseDriver& blocks) {
+  const Range x_block = blocks.x_block();
+  const Range y_block = blocks.y_block();
+  const bool diagonal = blocks.on_diagonal();
+  const auto pairs_before = [&](Size col) {
+    const auto width = static_cast<double>(col - y_block.begin);
+    return width * (static_cast<double>(x_block.size()) - (diagonal ? width / 2 : 0));
+  };
   for (Size left = y_block.begin; left < y_block.end;) {
     const Range rows{diagonal ? left : x_block.begin, x_block.end};
-    Size width = std::min(writer_.capacity() / rows.size(), block_rows_);
+    Size width = std::min(writer_->capacity() / rows.size(), round_up(y_block.size(), kCell));
     // A band travels whole, so one on the diagonal is kept narrow.
     if (diagonal && !result_.on_device()) width = std::min(width, rows.size() / 8 + 4 * kCell);
     const Range cols = part(left, width / kCell * kCell, y_block.end);
-    run_band({x_block, y_block, rows, cols});
+    run_band(blocks, rows, cols,
+             ProgressShare{}.of(pairs_before(left), pairs_before(cols.end) - pairs_before(left),
+                                pairs_before(y_block.end)));
     left = cols.end;
   }
 }
 
-void DistanceJob::run_band(const Band& band) {
-  const Size top = band.x_block.begin;
-  const Size left = band.y_block.begin;
-  const bool diagonal = result_.is_triangle() && top == left;
-  std::vector<Cell> cells =
-      list_cells({band.rows.begin - top, band.rows.end - top},
-                 {band.cols.begin - left, band.cols.end - left}, diagonal ? 0 : kNoDiagonal);
-  const auto width = static_cast<double>(band.cols.size());
-  band_pairs_ = width * (static_cast<double>(band.rows.size()) - (diagonal ? (width + 1) / 2 : 0));
+// `rows` and `cols` are the result's.
+void Store::run_band(PairwiseDriver& blocks, Range rows, Range cols, ProgressShare share) {
+  const Size top = blocks.x_block().begin;
+  const Size left = blocks.y_block().begin;
+  std::vector<Cell> cells = list_cells({rows.begin - top, rows.end - top},
+                                       {cols.begin - left, cols.end - left}, blocks.on_diagonal());
+  const Target target = writer_->begin(rows, cols);
+  StoreArguments arguments{};
+  arguments.offset = target.offset;
+  arguments.ld = target.stride;
+  arguments.packed = Size{target.packed};
+  arguments.triangle = Size{result_.is_triangle()};
+  arguments.first_row = top;
+  arguments.first_col = left;
+  arguments.end_i = rows.end - top;
+  arguments.end_j = cols.end - left;
 
-  const Target target = writer_.begin(band.rows, band.cols);
   bool repair = false;
-  for (const Pass& pass : plan_.passes) {
-    if (!cells.empty()) repair |= run_pass(pass, repair, band, target, cells);
-  }
-  writer_.commit();
-  pairs_done_ += band_pairs_;
-}
+  for (const Pass& pass : blocks.plan().passes) {
+    if (cells.empty() || !blocks.can_serve(pass)) continue;
+    std::vector<cl_uint> unserved(cells.size());
+    const Buffer marks = blocks.context().upload(unserved);
+    const EpilogueKernel kernel{
+        {"pairwise/store"},
+        [&](ProgramSpec& spec) {
+          spec.define("OUT", result_.type()).define("REPAIR", Size{repair});
+        },
+        [&](Kernel& tiles) { tiles.bind_more(by_value(arguments), target.buffer, marks); }};
+    blocks.run_pass(pass, cells, kernel, share);
 
-// Leaves in `cells` those with unserved pairs. Returns false if the pass could serve none at all.
-bool DistanceJob::run_pass(const Pass& pass, bool repair, const Band& band, const Target& target,
-                           std::vector<Cell>& cells) {
-  // The two sides of a block on the diagonal are the same rows.
-  const bool diagonal = result_.is_triangle() && band.x_block == band.y_block;
-  PanelSource& x_source = diagonal ? y_panels_ : x_panels_;
-  std::vector<cl_uint> unserved(cells.size());
-  const Buffer marks = context_.upload(unserved);
-  const Buffer carry =
-      context_.pool().acquire(sliced_ ? block_rows_ * block_rows_ * kCarriedBytes : 0);
-
-  for (Size first = 0; first < columns_; first += plan_.slice) {
-    const Range slice = part(first, plan_.slice, columns_);
-    const Panel a = x_source.get(band.x_block, slice, pass.values);
-    const Panel b = y_panels_.get(band.y_block, slice, pass.values);
-    const bool non_finite = a.non_finite_rows + b.non_finite_rows > 0;
-    met_non_finite_ |= non_finite;
-    if (pass.values == Values::Centred &&
-        (a.non_finite_rows == band.x_block.size() || b.non_finite_rows == band.y_block.size())) {
-      return false;
+    blocks.context().read(marks, unserved.data(),
+                          static_cast<Size>(unserved.size() * sizeof(cl_uint)));
+    std::size_t kept = 0;
+    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
+      if (unserved[cell] != 0) cells[kept++] = cells[cell];
     }
-    const TileLoop loop = build(pass, sliced_ || non_finite, repair, a, b);
-    loop.kernel().bind(target.buffer, target.offset, target.stride, target.packed,
-                       result_.is_triangle(), band.x_block.begin, band.y_block.begin,
-                       band.x_block.size(), band.cols.end - band.y_block.begin, marks, carry,
-                       first > 0, slice.end < columns_,
-                       Real{plan_.real, static_cast<double>(columns_)},
-                       Real{plan_.real, pass.parameter_for(a, b, sliced_)}, a.norms, b.norms);
-    loop.run(cells, [&](double share) {
-      const double done = (static_cast<double>(first) + share * static_cast<double>(slice.size())) /
-                          static_cast<double>(columns_);
-      client().report_progress((pairs_done_ + done * band_pairs_) /
-                               static_cast<double>(result_.storage().count()));
-    });
+    cells.resize(kept);
+    repair = true;
   }
-
-  context_.read(marks, unserved.data(), static_cast<Size>(unserved.size() * sizeof(cl_uint)));
-  std::vector<Cell> left;
-  for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-    if (unserved[cell] != 0) left.push_back(cells[cell]);
-  }
-  cells = std::move(left);
-  return true;
-}
-
-Matrix measure(const Matrix& x, const Matrix& y, const Method& method, Layout layout) {
-  Context& context = x.context();
-  context.require_same(y.context());
-  if (x.cols() != y.cols()) throw Error(ErrorKind::Internal, "The columns do not match.");
-  const Kind kind{&context, x.on_device() || y.on_device() ? Place::Device : Place::Host,
-                  promote(context.real_for(x.type()), context.real_for(y.type()))};
-  if (kind.type == DType::Double) context.require_double();
-  Matrix result = Matrix::allocate(
-      kind, x.rows(), y.rows(), layout,
-      text(kind.place == Place::Device ? "With a gpuMatrix the result stays in host memory. " : "",
-           "Visit a block of rows at a time with distApply(), or keep only the nearest with "
-           "knnGpu()."));
-  if (result.storage().count() == 0) return result;
-  if (x.cols() == 0) {
-    fill_missing(result);
-    return result;
-  }
-
-  DistanceJob job(x, y, method, result);
-  job.run();
-  if (method.name == "binary" && job.met_non_finite()) {
-    warn_of_infinities(x, layout == Layout::Triangle ? nullptr : &y, job.real());
-  }
-  return result;
+  writer_->commit();
 }
 
 }  // namespace
 
-Matrix distances(const Matrix& x, const Method& method) {
-  return measure(x, x, method, Layout::Triangle);
-}
+Matrix distances(const Matrix& x, const Matrix* y, const Metric& metric, double p) {
+  const Matrix& other = y == nullptr ? x : *y;
+  const Kind kind{&x.context(), x.on_device() || other.on_device() ? Place::Device : Place::Host,
+                  distance_type(x, other)};
+  Matrix result = Matrix::allocate(
+      kind, x.rows(), other.rows(), y == nullptr ? Layout::Triangle : Layout::Dense,
+      text(kind.place == Place::Device ? "With a gpuMatrix the result stays in host memory. " : "",
+           "Visit a block of rows at a time with distApply(), or keep only the nearest with "
+           "knnGpu()."));
+  if (result.storage().count() == 0) return result;
 
-Matrix distances(const Matrix& x, const Matrix& y, const Method& method) {
-  return measure(x, y, method, Layout::Dense);
+  Store store(result);
+  PairwiseDriver(x, y, plan_distances(metric, p, x.context(), kind.type, x.cols())).run(store);
+  store.finish();
+  return result;
 }
 
 }  // namespace clstats

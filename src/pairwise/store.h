@@ -1,15 +1,12 @@
-// Distances between rows. The result is float for float input, and otherwise double where the
-// device has that. It lies on the device if any input does.
+// Distance matrices: the pairwise driver with the epilogue that stores every distance.
 #pragma once
 
 #include "pairwise/metrics.h"
 
 namespace clstats {
 
-// Among the rows of x, as a triangle.
-Matrix distances(const Matrix& x, const Method& method);
-
-// From each row of x to each row of y.
-Matrix distances(const Matrix& x, const Matrix& y, const Method& method);
+// From each row of x to each row of y, or without y among the rows of x, as a packed triangle. The
+// result lies on the device if any input does.
+Matrix distances(const Matrix& x, const Matrix* y, const Metric& metric, double p);
 
 }  // namespace clstats

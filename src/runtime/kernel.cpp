@@ -81,10 +81,10 @@ void Kernel::launch_over(Size count, Size group_size, Size per_item) {
 }
 
 void Kernel::run_paced(Size groups, Size group_size, double cost,
-                       const std::function<void(double)>& after_batch) {
+                       const std::function<void(double)>& after_batch, Size most_groups) {
   using Clock = std::chrono::steady_clock;
   const Size fewest = std::max<Size>(1, context_.device().compute_units);
-  if (static_cast<double>(groups) * cost <= batch_cost_) {
+  if (groups <= most_groups && static_cast<double>(groups) * cost <= batch_cost_) {
     set(bound_, Size{0});
     launch_groups(groups, group_size);
     if (after_batch) after_batch(1);
@@ -93,7 +93,8 @@ void Kernel::run_paced(Size groups, Size group_size, double cost,
   }
   context_.finish();
   for (Size done = 0; done < groups;) {
-    const Range batch = part(done, std::max(fewest, static_cast<Size>(batch_cost_ / cost)), groups);
+    const Size timely = std::max(fewest, static_cast<Size>(batch_cost_ / cost));
+    const Range batch = part(done, std::min(timely, most_groups), groups);
     const Clock::time_point start = Clock::now();
     set(bound_, batch.begin);
     launch_groups(batch.size(), group_size);

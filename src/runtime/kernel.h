@@ -1,8 +1,10 @@
-// One entry point of a built program: its arguments and launches.
+// One entry point of a built program: its arguments, and launches that are kept short (batching).
 #pragma once
 
 #include <array>
 #include <functional>
+#include <limits>
+#include <type_traits>
 
 #include "runtime/dtype.h"
 #include "runtime/opencl.h"
@@ -21,6 +23,18 @@ struct Element {
   DType type;
   alignas(double) std::array<char, sizeof(double)> bytes{};
 };
+
+// A structure of inst/kernels/*/arguments.cl, for a parameter of its type.
+struct ByValue {
+  const void* data;
+  std::size_t bytes;
+};
+
+template <typename Arguments>
+ByValue by_value(const Arguments& arguments) {
+  static_assert(std::has_unique_object_representations_v<Arguments>, "It may have no padding.");
+  return {&arguments, sizeof arguments};
+}
 
 class Kernel {
  public:
@@ -57,9 +71,10 @@ class Kernel {
   // launch trips a display watchdog and the user can interrupt. Work that is known to fit one batch
   // is only queued. The parameter after the bound ones receives each batch's first group. `cost` is
   // the work of one group, on any scale that is fixed for this kernel. `after_batch`, if any, gets
-  // the share that is done.
+  // the share that is done. No batch has more than `most_groups`.
   void run_paced(Size groups, Size group_size, double cost,
-                 const std::function<void(double)>& after_batch = nullptr);
+                 const std::function<void(double)>& after_batch = nullptr,
+                 Size most_groups = std::numeric_limits<Size>::max());
 
   Size max_group() const { return max_group_; }
 
@@ -68,6 +83,7 @@ class Kernel {
   void set(cl_uint index, Size value) { set_bytes(index, sizeof value, &value); }
   void set(cl_uint index, cl_uint value) { set_bytes(index, sizeof value, &value); }
   void set(cl_uint index, bool value) { set(index, static_cast<cl_uint>(value)); }
+  void set(cl_uint index, ByValue value) { set_bytes(index, value.bytes, value.data); }
   void set(cl_uint index, Real real);
   void set(cl_uint index, const Element& element);
   void set_bytes(cl_uint index, std::size_t bytes, const void* value);

@@ -13,29 +13,33 @@ namespace {
 constexpr std::array<const char*, 3> kFormNames{"portable", "vector", "mma"};
 constexpr std::array<const char*, 4> kWorkNames{"product", "small", "light", "heavy"};
 
+// Options and tables may call the mma form "matrix".
+std::string present_name(const std::string& word) { return word == "matrix" ? "mma" : word; }
+
 struct TuningRow {
   std::string device;
   Work work;
   Tiling tiling;
 };
 
-// Sizes are powers of two, so that parts divide tiles and tiles divide cells.
+// Sizes are powers of two, so that micro-tiles divide tiles and tiles divide cells.
 bool is_consistent(const TuningRow& row) {
   const Tiling& t = row.tiling;
-  for (const Size size : {t.tile_rows, t.tile_cols, t.part_rows, t.part_cols, t.step, t.width}) {
+  for (const Size size : {t.tile_rows, t.tile_cols, t.micro_rows, t.micro_cols, t.step, t.width}) {
     if (size < 1 || size > 128 || (size & (size - 1)) != 0) return false;
   }
-  if (t.part_rows > t.tile_rows || t.part_cols > t.tile_cols || t.width > t.part_rows) return false;
+  if (t.micro_rows > t.tile_rows || t.micro_cols > t.tile_cols || t.width > t.micro_rows)
+    return false;
   switch (t.form) {
     case Form::Portable:
       return t.step <= 32 && t.stages >= 1;
     case Form::Vector:
-      return t.width >= 2 && t.width <= 8 && 2 * t.part_rows <= t.tile_rows;
-    case Form::Matrix:
+      return t.width >= 2 && t.width <= 8 && 2 * t.micro_rows <= t.tile_rows;
+    case Form::Mma:
       break;
   }
-  return row.work <= Work::Small && t.stages >= 2 && t.step >= 8 * t.width && t.part_rows >= 16 &&
-         t.part_cols >= 16;
+  return row.work <= Work::Small && t.stages >= 2 && t.step >= 8 * t.width && t.micro_rows >= 16 &&
+         t.micro_cols >= 16;
 }
 
 TuningRow parse_row(const std::string& line, const std::string& path) {
@@ -46,7 +50,7 @@ TuningRow parse_row(const std::string& line, const std::string& path) {
     return field;
   };
   const auto next_of = [&](const auto& names) {
-    const auto* found = std::find(names.begin(), names.end(), next());
+    const auto* found = std::find(names.begin(), names.end(), present_name(next()));
     if (found == names.end()) fields.setstate(std::ios::failbit);
     return found == names.end() ? 0 : found - names.begin();
   };
@@ -56,7 +60,7 @@ TuningRow parse_row(const std::string& line, const std::string& path) {
   Tiling& t = row.tiling;
   t.form = static_cast<Form>(next_of(kFormNames));
   for (Size* size :
-       {&t.tile_rows, &t.tile_cols, &t.part_rows, &t.part_cols, &t.step, &t.stages, &t.width}) {
+       {&t.tile_rows, &t.tile_cols, &t.micro_rows, &t.micro_cols, &t.step, &t.stages, &t.width}) {
     std::istringstream(next()) >> *size;
   }
   if (fields.fail() || !is_consistent(row)) {
@@ -92,9 +96,9 @@ bool applies(const TuningRow& row, const Device& device) {
 }  // namespace
 
 Size Tiling::group_size() const {
-  const Size parts = (tile_rows / part_rows) * (tile_cols / part_cols);
+  const Size micro_tiles = (tile_rows / micro_rows) * (tile_cols / micro_cols);
   if (form == Form::Vector) return 1;
-  return form == Form::Matrix ? 32 * parts : parts;
+  return form == Form::Mma ? 32 * micro_tiles : micro_tiles;
 }
 
 const char* form_name(Form form) { return kFormNames[static_cast<std::size_t>(form)]; }
@@ -111,11 +115,12 @@ std::vector<std::string> offered_forms(const Device& device) {
 }
 
 std::vector<Tiling> tilings(const Device& device, Work work) {
-  const std::string forced = client().string("form");
+  const std::string asked = client().string("form");
+  const std::string forced = present_name(asked);
   if (!forced.empty()) {
     const std::vector<std::string> offered = offered_forms(device);
     if (std::count(offered.begin(), offered.end(), forced) == 0) {
-      throw Error(ErrorKind::Option, text("options(clstats.form) asks for the \"", forced,
+      throw Error(ErrorKind::Option, text("options(clstats.form) asks for the \"", asked,
                                           "\" form, which the device (", device.name,
                                           ") cannot run. Set the option to NULL."));
     }

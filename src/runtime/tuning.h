@@ -9,11 +9,11 @@
 
 namespace clstats {
 
-enum class Form { Portable, Vector, Matrix };
+enum class Form { Portable, Vector, Mma };
 
 // What the loop does per pair and column.
 enum class Work {
-  Product,  // One multiply-add: all that matrix units can do.
+  Product,  // One multiply-add: all that tensor cores can do.
   Small,    // The same, for few tiles or few columns.
   Light,    // A few cheap instructions.
   Heavy     // A division or a power.
@@ -23,7 +23,7 @@ enum class Work {
 struct Tiling {
   Form form;
   Size tile_rows, tile_cols;
-  Size part_rows, part_cols;
+  Size micro_rows, micro_cols;
   Size step, stages, width;
 
   Size group_size() const;

@@ -12,80 +12,76 @@ namespace clstats {
 namespace {
 
 constexpr Size kMostSide = Size{1} << 30;
-constexpr Size kDeepestPiece = 16384;  // Bounds the time of one work-group.
-constexpr Size kShallowestPiece = 256;
-
-// Maps a share of one part of the work to the share of all of it.
-struct Share {
-  double done = 0, own = 1;
-
-  Share of(Range part, Size all) const {
-    const double unit = own / static_cast<double>(std::max<Size>(1, all));
-    return {done + unit * static_cast<double>(part.begin), unit * static_cast<double>(part.size())};
-  }
-};
+constexpr Size kDeepestSplit = 16384;  // Bounds the time of one work-group.
+constexpr Size kShallowestSplit = 256;
 
 GemmOperand staged(const GemmOperand& f, DType type) {
   return {stage(f.x, {0, f.x.rows()}, {0, f.x.cols()}, type), f.transposed};
 }
 
-bool are_mirrors(const GemmOperand& a, const GemmOperand& b) {
+bool are_transposes(const GemmOperand& a, const GemmOperand& b) {
   return a.transposed != b.transposed && a.x.is_same_view(b.x);
 }
 
-// A small result has too few tiles to fill the device, so its depth is cut into pieces that run
-// side by side.
-Size count_pieces(const Matrix& c, Size depth) {
+// A small result has too few tiles to fill the device, so its depth is cut into splits that run
+// side by side: split-K.
+Size count_splits(const Matrix& c, Size depth) {
   Context& context = c.context();
   const Size cells = ceil_div(c.rows(), kCell) * ceil_div(c.cols(), kCell);
   const Size units = context.device().compute_units;
   if (3 * cells > std::max<Size>(3, units)) return 1;
-  const Size pieces = std::min(3 * units / cells, depth / kShallowestPiece);
-  if (pieces <= 1) return 1;
+  const Size splits = std::min(3 * units / cells, depth / kShallowestSplit);
+  if (splits <= 1) return 1;
   const Size bytes = c.size() * size_of(c.type());
-  return std::clamp<Size>(context.pool().room(pieces * bytes) / bytes, 1, pieces);
+  return std::clamp<Size>(context.pool().room(splits * bytes) / bytes, 1, splits);
 }
 
 void multiply_slice(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
-                    double beta, Part part_of_c, Size pieces, Share share) {
+                    double beta, Part part_of_c, Size splits, ProgressShare share) {
   Context& context = c.context();
   const Size depth = a.cols();
   const Size cells = ceil_div(c.rows(), kCell) * ceil_div(c.cols(), kCell);
-  const bool small = cells < 4 * context.device().compute_units || depth < kShallowestPiece * 2 ||
+  const bool small = cells < 4 * context.device().compute_units || depth < kShallowestSplit * 2 ||
                      std::min(c.rows(), c.cols()) < kCell;
   const TileLoop loop(small ? Work::Small : Work::Product, {a.x, a.transposed},
-                      {b.x, !b.transposed}, ProgramSpec(), {"tile/gemm"});
-  const auto run = [&](const Matrix& out, double own_alpha, double own_beta, Size piece_depth) {
-    // Pieces are added up whole.
+                      {b.x, !b.transposed}, {ProgramSpec().define("OUT", c.type()), {"tile/gemm"}});
+  const auto run = [&](const Matrix& out, double own_alpha, double own_beta, Size split_depth) {
     const bool mirrored = part_of_c == Part::Symmetric;
-    const bool lower = mirrored || (part_of_c == Part::Lower && piece_depth >= depth);
-    loop.kernel().bind(out.buffer(), out.offset(), out.leading_dim(), c.size(),
-                       Real{loop.real(), own_alpha}, Real{loop.real(), own_beta}, lower, mirrored);
-    loop.run_all(piece_depth, [&](double done) {
-      if (share.own > 0) client().report_progress(share.done + share.own * done);
+    GemmArguments arguments{};
+    arguments.offset = out.offset();
+    arguments.ld = out.leading_dim();
+    arguments.split_stride = c.size();
+    // Splits are added up whole.
+    arguments.lower = Size{mirrored || (part_of_c == Part::Lower && split_depth >= depth)};
+    arguments.mirrored = Size{mirrored};
+    const DType scalar = loop.types().accumulated;
+    loop.kernel().bind(by_value(arguments), out.buffer(), Real{scalar, own_alpha},
+                       Real{scalar, own_beta});
+    loop.run_all(split_depth, [&](double done) {
+      if (share.own > 0) client().report_progress(share.at(done));
     });
   };
-  const Size piece_depth = round_up(std::max<Size>(1, ceil_div(depth, pieces)), kCell);
-  if (piece_depth >= depth) return run(c, alpha, beta, piece_depth);
+  const Size split_depth = round_up(std::max<Size>(1, ceil_div(depth, splits)), kCell);
+  if (split_depth >= depth) return run(c, alpha, beta, split_depth);
 
-  pieces = ceil_div(depth, piece_depth);
-  const Matrix partial = Matrix::allocate(c.kind(), c.rows(), c.cols() * pieces);
-  run(partial, 1, 0, piece_depth);
-  context.kernel(ProgramSpec().add("tile/split_k").define("REAL", c.type()), "sum_pieces")
-      .bind(partial.buffer(), pieces, c.size(), c.rows(), c.buffer(), c.offset(), c.leading_dim(),
+  splits = ceil_div(depth, split_depth);
+  const Matrix partial = Matrix::allocate(c.kind(), c.rows(), c.cols() * splits);
+  run(partial, 1, 0, split_depth);
+  context.kernel(ProgramSpec().add("tile/split_k").define("REAL", c.type()), "sum_splits")
+      .bind(partial.buffer(), splits, c.size(), c.rows(), c.buffer(), c.offset(), c.leading_dim(),
             Real{c.type(), alpha}, Real{c.type(), beta})
       .launch_over(c.size());
 }
 
 void multiply_resident(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
-                       double beta, Part part_of_c, Share share) {
+                       double beta, Part part_of_c, ProgressShare share) {
   const Size depth = a.cols();
-  const Size pieces = count_pieces(c, depth);
+  const Size splits = count_splits(c, depth);
   Size first = 0;
   do {
-    const Range slice = part(first, pieces * kDeepestPiece, depth);
+    const Range slice = part(first, splits * kDeepestSplit, depth);
     multiply_slice(a.block({0, a.rows()}, slice), b.block(slice, {0, b.cols()}), c, alpha,
-                   first == 0 ? beta : 1, part_of_c, pieces, share.of(slice, depth));
+                   first == 0 ? beta : 1, part_of_c, splits, share.of(slice, depth));
     first = slice.end;
   } while (first < depth);
 }
@@ -122,8 +118,8 @@ void multiply(const GemmOperand& a, const GemmOperand& b, const Matrix& c, doubl
   const Size depth = a.cols();
   const std::array<Size, 3> sides = choose_blocks(a, b, c);
   for_each_block(c.rows(), c.cols(), {sides[0], sides[1]}, [&](Range rows, Range cols) {
-    const Share share = Share{}.of(cols, c.cols()).of(rows, c.rows());
-    const bool mirrored = are_mirrors(a, b) && rows == cols;
+    const ProgressShare share = ProgressShare{}.of(cols, c.cols()).of(rows, c.rows());
+    const bool mirrored = are_transposes(a, b) && rows == cols;
     write_block(c, rows, cols, beta != 0, [&](const Matrix& out) {
       Size first = 0;
       do {
@@ -140,15 +136,15 @@ void multiply(const GemmOperand& a, const GemmOperand& b, const Matrix& c, doubl
   });
 }
 
-void check_factors(const GemmOperand& a, const GemmOperand& b) {
+void check_operands(const GemmOperand& a, const GemmOperand& b) {
   a.x.context().require_same(b.x.context());
-  if (a.cols() != b.rows()) throw Error(ErrorKind::Internal, "The factors do not conform.");
+  if (a.cols() != b.rows()) throw Error(ErrorKind::Internal, "The operands do not conform.");
 }
 
 }  // namespace
 
 Matrix product(const GemmOperand& a, const GemmOperand& b, DType type, double alpha) {
-  check_factors(a, b);
+  check_operands(a, b);
   Context& context = a.x.context();
   const Kind kind{&context, a.x.on_device() || b.x.on_device() ? Place::Device : Place::Host,
                   context.real_for(type)};
@@ -166,7 +162,7 @@ Matrix product(const GemmOperand& a, const GemmOperand& b, DType type, double al
 
 void gemm(const GemmOperand& a, const GemmOperand& b, const Matrix& c, DType type, double alpha,
           double beta) {
-  check_factors(a, b);
+  check_operands(a, b);
   a.x.context().require_same(c.context());
   if (c.rows() != a.rows() || c.cols() != b.cols()) {
     throw Error(ErrorKind::Internal, "The result does not conform.");

@@ -1,4 +1,5 @@
-// Matrix products, for operands of any type, family and size.
+// Matrix products (gemm, syrk and gemv), for operands of any type, family and size. Small results
+// use split-K, and operands in host memory are staged a block at a time.
 #pragma once
 
 #include "tile/loop.h"
@@ -18,11 +19,11 @@ struct GemmOperand {
   }
 };
 
-// A new matrix, alpha a b, of the real type for `type`. It lies on the device if a factor does.
+// A new matrix, alpha a b, of the real type for `type`. It lies on the device if an operand does.
 Matrix product(const GemmOperand& a, const GemmOperand& b, DType type, double alpha = 1);
 
 // c = alpha a b + beta c, through the write gate, which widens c to the real type for `type`. With
-// beta = 0, c is not read. It may overlap the factors.
+// beta = 0, c is not read. It may overlap the operands.
 void gemm(const GemmOperand& a, const GemmOperand& b, const Matrix& c, DType type, double alpha,
           double beta);
 
@@ -33,7 +34,7 @@ enum class Part {
   Symmetric  // All of it, and it is symmetric before (unless beta is 0) and after.
 };
 
-// The same for strided device matrices of one real type, where c overlaps neither factor. It is a
+// The same for strided device matrices of one real type, where c overlaps neither operand. It is a
 // step of a larger operation, so it passes no gate and reports no progress.
 void gemm_resident(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
                    double beta, Part part_of_c = Part::All);

@@ -7,12 +7,11 @@
 namespace clstats {
 namespace {
 
-constexpr Size kStripCells = 16;
-
 // Only the portable form asks: NVIDIA's driver grants more local memory than it reports, and
 // refuses the build where it cannot.
-bool fits_local_memory(const Tiling& tiling, DType real, const Device& device) {
-  const Size bytes = tiling.step * ((tiling.tile_rows + tiling.tile_cols) * size_of(real) + 32);
+bool fits_local_memory(const Tiling& tiling, DType multiplied, const Device& device) {
+  const Size bytes =
+      tiling.step * ((tiling.tile_rows + tiling.tile_cols) * size_of(multiplied) + 32);
   return tiling.form != Form::Portable || bytes <= device.local_memory;
 }
 
@@ -21,36 +20,37 @@ bool is_aligned(const Matrix& x) {
   return x.offset() % multiple == 0 && x.leading_dim() % multiple == 0;
 }
 
-}  // namespace
-
-std::vector<Cell> list_cells(Range rows, Range cols, Size diagonal) {
-  std::vector<Cell> cells;
-  for (Size left = cols.begin; left < cols.end; left += kStripCells * kCell) {
-    const Range strip = part(left, kStripCells * kCell, cols.end);
-    for (Size i = rows.begin; i < rows.end; i += kCell) {
-      for (Size j = strip.begin; j < strip.end && i + kCell - 1 - j > diagonal; j += kCell) {
-        cells.push_back({static_cast<cl_int>(i), static_cast<cl_int>(j)});
-      }
-    }
-  }
-  return cells;
+// 90 for "nvidia-9.0", and 0 for another maker's device.
+Size compute_capability(const Device& device) {
+  int major = 0, minor = 0;
+  char point = 0;
+  const std::string_view maker = "nvidia-";
+  if (device.architecture.compare(0, maker.size(), maker) != 0) return 0;
+  std::istringstream(device.architecture.substr(maker.size())) >> major >> point >> minor;
+  return 10 * Size{major} + minor;
 }
 
-TileLoop::TileLoop(Work work, Operand a, Operand b, ProgramSpec options,
-                   const std::vector<std::string>& files)
+OperandArguments operand_arguments(const TileOperand& operand) {
+  return {operand.x.offset(), operand.x.leading_dim(), operand.rows()};
+}
+
+}  // namespace
+
+TileLoop::TileLoop(Work work, TileOperand a, TileOperand b, const TileJob& job)
     : a_(std::move(a)), b_(std::move(b)) {
   Context& context = a_.x.context();
   const Device& device = context.device();
-  options.add("tile/loop");
-  for (const std::string& file : files) options.add(file);
+  ProgramSpec options = job.options;
+  options.add("tile/arguments").add("tile/lanes").add("tile/loop");
+  for (const std::string& file : job.files) options.add(file);
 
   // Programs that did not build where a later row did. If no row builds, all are tried again.
   static std::set<std::pair<int, std::string>> passed_over;
   std::set<std::pair<int, std::string>> failed;
   std::exception_ptr failure;
   for (const Tiling& tiling : tilings(device, work)) {
-    if (!fits_local_memory(tiling, a_.x.type(), device)) continue;
     tiling_ = tiling;
+    if (!fits_local_memory(tiling, types().multiplied, device)) continue;
     const ProgramSpec spec = with_form(options);
     if (!passed_over.empty() && passed_over.count({context.number(), spec.id()}) > 0) continue;
     try {
@@ -70,49 +70,55 @@ TileLoop::TileLoop(Work work, Operand a, Operand b, ProgramSpec options,
               text("The tuning table has no row that fits the device (", device.name, ")."));
 }
 
+// Tensor cores multiply floats in double, which is faster than float without them.
+TileTypes TileLoop::types() const {
+  const DType stored = a_.x.type();
+  const DType real = tiling_.form == Form::Mma ? DType::Double : stored;
+  return {stored, real, real};
+}
+
 ProgramSpec TileLoop::with_form(ProgramSpec spec) const {
   const bool vector = tiling_.form == Form::Vector;
-  const Size widening = vector && real() == DType::Float ? 2 : 1;
+  const Size widening = vector && types().accumulated == DType::Float ? 2 : 1;
   spec.add(std::string("tile/forms/") + form_name(tiling_.form))
-      .define("REAL", real())
-      .define("STORED", a_.x.type())
-      .define("A_ACROSS", Size{a_.across})
-      .define("B_ACROSS", Size{b_.across})
+      .define("STORED", types().stored)
+      .define("MULTIPLIED", types().multiplied)
+      .define("ACCUMULATED", types().accumulated)
+      .define("TRANS_A", Size{a_.transposed})
+      .define("TRANS_B", Size{b_.transposed})
       .define("TILE_ROWS", tiling_.tile_rows)
       .define("TILE_COLS", tiling_.tile_cols)
-      .define("PART_ROWS", tiling_.part_rows * widening)
-      .define("PART_COLS", tiling_.part_cols)
+      .define("MICRO_ROWS", tiling_.micro_rows * widening)
+      .define("MICRO_COLS", tiling_.micro_cols)
       .define("STEP", tiling_.step)
       .define("STAGES", tiling_.stages)
       .define("WIDTH", tiling_.width)
       .define("LANES", vector ? tiling_.width * widening : 1);
-  if (tiling_.form == Form::Matrix) {
+  if (tiling_.form == Form::Mma) {
     spec.define("ALIGNED", Size{is_aligned(a_.x) && is_aligned(b_.x)})
-        .define("WIDE_MMA", Size{a_.x.context().device().architecture != "nvidia-8.0"});
+        .define("COMPUTE_CAPABILITY", compute_capability(a_.x.context().device()));
   }
   return spec;
 }
 
-void TileLoop::launch(const Buffer& list, Size cells, Size piece_depth,
+void TileLoop::launch(const Buffer& list, Size cells, Size split_depth,
                       const Progress& after_batch) const {
-  constexpr Size cost_of_storing = 16;  // In columns.
-  for (const Operand* operand : {&a_, &b_}) {
-    const Matrix& x = operand->x;
-    kernel_->bind_more(x.buffer(), x.offset(), x.leading_dim(), operand->rows());
-  }
-  kernel_->bind_more(a_.depth(), piece_depth, list)
+  constexpr Size cost_of_epilogue = 16;  // In columns.
+  const TileArguments arguments{operand_arguments(a_), operand_arguments(b_), a_.depth(),
+                                split_depth};
+  kernel_->bind_more(by_value(arguments), a_.x.buffer(), b_.x.buffer(), list)
       .run_paced(
           cells * (kCell / tiling_.tile_rows) * (kCell / tiling_.tile_cols), tiling_.group_size(),
-          static_cast<double>(std::min(piece_depth, a_.depth()) + cost_of_storing), after_batch);
+          static_cast<double>(std::min(split_depth, a_.depth()) + cost_of_epilogue), after_batch);
 }
 
 void TileLoop::run(const std::vector<Cell>& cells, const Progress& after_batch) const {
   launch(a_.x.context().upload(cells), static_cast<Size>(cells.size()), a_.depth(), after_batch);
 }
 
-void TileLoop::run_all(Size piece_depth, const Progress& after_batch) const {
-  const Size pieces = std::max<Size>(1, ceil_div(a_.depth(), piece_depth));
-  launch(nullptr, ceil_div(a_.rows(), kCell) * ceil_div(b_.rows(), kCell) * pieces, piece_depth,
+void TileLoop::run_all(Size split_depth, const Progress& after_batch) const {
+  const Size splits = std::max<Size>(1, ceil_div(a_.depth(), split_depth));
+  launch(nullptr, ceil_div(a_.rows(), kCell) * ceil_div(b_.rows(), kCell) * splits, split_depth,
          after_batch);
 }
 

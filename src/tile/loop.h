@@ -1,12 +1,16 @@
-// The host's side of the tiled loop (inst/kernels/tile/loop.cl): choosing a form, and launching it.
+// The host's side of the tiled loop (inst/kernels/tile/loop.cl), the blocked gemm loop that
+// products and distances share: choosing a form, and launching it.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "matrix/matrix.h"
 #include "runtime/tuning.h"
 
 namespace clstats {
+
+#include "../../inst/kernels/tile/arguments.cl"
 
 constexpr Size kCell = 128;
 
@@ -15,28 +19,48 @@ struct Cell {
   cl_int i, j;
 };
 
-// The cells that cover `rows` by `cols`, which start at multiples of kCell. Those whose pairs all
-// have i - j at most `diagonal` are left out. Neighbours in the list share rows, for the cache.
-std::vector<Cell> list_cells(Range rows, Range cols, Size diagonal);
-
-// A strided device matrix whose rows are paired, or whose columns are if `across`.
-struct Operand {
+// A strided device matrix whose rows are paired, or whose columns are if `transposed`.
+struct TileOperand {
   Matrix x;
-  bool across;
+  bool transposed = false;
 
-  Size rows() const { return across ? x.cols() : x.rows(); }
-  Size depth() const { return across ? x.rows() : x.cols(); }
+  Size rows() const { return transposed ? x.cols() : x.rows(); }
+  Size depth() const { return transposed ? x.rows() : x.cols(); }
+};
+
+// The operands' type in memory, the type in which they reach the multiplier, and that of the sums.
+struct TileTypes {
+  DType stored, multiplied, accumulated;
+};
+
+// What the loop does with a pair: files under inst/kernels, and the options that they need.
+struct TileJob {
+  ProgramSpec options;
+  std::vector<std::string> files;
+};
+
+// One step's place in the progress of a whole call.
+struct ProgressShare {
+  double done = 0, own = 1;
+
+  // The place of a step that does `amount` of this one's `all`, after `before`.
+  ProgressShare of(double before, double amount, double all) const {
+    return {at(before / all), own * amount / all};
+  }
+  ProgressShare of(Range range, Size all) const {
+    return of(static_cast<double>(range.begin), static_cast<double>(range.size()),
+              static_cast<double>(std::max<Size>(1, all)));
+  }
+  double at(double share) const { return done + own * share; }
 };
 
 class TileLoop {
  public:
-  // Builds the job in `files` with the first row of the tuning table that works. The operands have
-  // one real type, and at most 2^30 rows.
-  TileLoop(Work work, Operand a, Operand b, ProgramSpec options,
-           const std::vector<std::string>& files);
+  // Builds the job with the first row of the tuning table that works. The operands have one real
+  // type, and at most 2^30 rows.
+  TileLoop(Work work, TileOperand a, TileOperand b, const TileJob& job);
 
-  // The type that the job's REAL stands for: the operands', or double on matrix units.
-  DType real() const { return tiling_.form == Form::Matrix ? DType::Double : a_.x.type(); }
+  TileTypes types() const;
 
   // Bind the job's parameters to this before running.
   Kernel& kernel() const { return *kernel_; }
@@ -44,14 +68,14 @@ class TileLoop {
   using Progress = std::function<void(double)>;
   void run(const std::vector<Cell>& cells, const Progress& after_batch) const;
 
-  // Runs all cells, once for each `piece_depth` columns. That is a multiple of kCell.
-  void run_all(Size piece_depth, const Progress& after_batch) const;
+  // Runs all cells, once for each `split_depth` columns (split-K). That is a multiple of kCell.
+  void run_all(Size split_depth, const Progress& after_batch) const;
 
  private:
   ProgramSpec with_form(ProgramSpec spec) const;
-  void launch(const Buffer& list, Size cells, Size piece_depth, const Progress& after_batch) const;
+  void launch(const Buffer& list, Size cells, Size split_depth, const Progress& after_batch) const;
 
-  Operand a_, b_;
+  TileOperand a_, b_;
   Tiling tiling_{};
   Kernel* kernel_ = nullptr;
 };

@@ -7,7 +7,7 @@ complaints <- function(source, options = character(), fp64 = FALSE) {
 # A device without double precision is never given these files.
 double_only <- c(
   "random/fisher", "tile/forms/mma", "tile/forms/vector", "pairwise/metrics/angle",
-  "pairwise/metrics/gram", "pairwise/metrics/product"
+  "pairwise/metrics/gram", "pairwise/metrics/dot_product"
 )
 
 test_that("clang notices a double literal or type", {

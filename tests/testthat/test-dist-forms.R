@@ -103,12 +103,17 @@ for (form in device_forms()) {
 
 test_that("a form that does not build gives way to the portable one", {
   skip_without_device()
-  skip_if(deviceType() != "cpu", "the matrix form may build")
+  skip_if(deviceType() != "cpu", "the mma form may build")
   table <- readLines(system.file("kernels", "tuning.csv", package = "clstats"))
+  # "matrix" is another name for "mma".
   table <- c("cpu,small,matrix,128,64,64,32,8,3,1", grep("^any,", table, value = TRUE))
   withr::local_options(clstats.tuning = withr::local_tempfile(lines = table))
-  expect_identical(offered_forms(), c("matrix", "portable"))
+  expect_identical(offered_forms(), c("mma", "portable"))
   expect_identical(usage_of(expect_dist(random_matrix(130, 40)))$form, "portable")
+  for (name in c("mma", "matrix")) {
+    withr::local_options(clstats.form = name)
+    expect_identical(usage_of(expect_dist(random_matrix(130, 40)))$form, "portable")
+  }
 })
 
 test_that("a gpuMatrix and its result may both be larger than the memory limit", {

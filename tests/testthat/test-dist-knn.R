@@ -42,7 +42,7 @@ expect_knn <- function(x, y = NULL, k = 10, method = "euclidean", p = 2, type = 
   if (is.null(y)) expect_false(any(index == row(index)), info = info)
 }
 
-other_methods <- setdiff(distance_methods, "euclidean")
+other_methods <- setdiff(metrics()$name, "euclidean")
 if (!every_variant()) other_methods <- c("manhattan", "binary", "cosine", "correlation")
 
 variants <- loop_variants()

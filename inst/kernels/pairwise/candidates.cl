@@ -3,17 +3,19 @@
 // Layout   Slot s of query q is at q + s * queries in `distances` and `indices`. Indices count the
 //          data's rows from 1. A list has counts[q] entries, of which pruned[q] are not new.
 //          No neighbour of q comes after the entry (bounds[q], bound_indices[q]).
-//          verdicts[q / CELL] collects what the host must do for a cell of queries.
+//          statuses[q / CELL] collects what the host must do for a cell of queries.
 // Options  REAL: the type of the values.
 
-#define REPEAT 1    // The last rows must be sieved again.
+#define REPEAT 1    // The last rows must be filtered again.
 #define DISTRUST 2  // The fast formula has failed.
 #define REPAIR 4    // Some values are UNSERVED.
 
-#define LIST_PARAMETERS                                                                          \
-  __global REAL *distances, __global int *indices, __global uint *counts, __global uint *pruned, \
-      __global REAL *bounds, __global int *bound_indices, __global uint *verdicts, long queries, \
-      long capacity
+#define LIST_PARAMETERS                                                      \
+  const ListArguments list, __global REAL *distances, __global int *indices, \
+      __global uint *counts, __global uint *pruned, __global REAL *bounds,   \
+      __global int *bound_indices, __global uint *statuses
+#define READ_LISTS \
+  { distances, indices, list.queries }
 
 typedef struct {
   __global REAL* values;

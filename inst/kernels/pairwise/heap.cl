@@ -1,4 +1,5 @@
-// Prunes and sorts the lists. The first k slots of a list are a heap with the last entry on top.
+// Top-k selection and heapsort of the lists of candidates. The first k slots of a list are a binary
+// max-heap: the last entry is on top.
 //
 // Launch   1-D, a work-item for each query in the cells that start at `tops`, from `first_group`
 //          on. A launch covers the slots in [begin, end), so that it is short for any k.
@@ -51,13 +52,13 @@ __kernel void prune(LIST_PARAMETERS, __global const int* restrict tops, long k, 
                     long end, int afresh, __global const REAL* restrict norms, REAL rounding,
                     int rooted, long first_group) {
   const int query = find_query(tops, first_group);
-  if (query >= queries) return;
-  if (!afresh && (verdicts[query / CELL] & REPEAT)) counts[query] = pruned[query];
+  if (query >= list.queries) return;
+  if (!afresh && (statuses[query / CELL] & REPEAT)) counts[query] = pruned[query];
   const long count = counts[query];
   const long old = afresh ? 0 : pruned[query];
   if (count == old) return;
 
-  const Lists lists = {distances, indices, queries};
+  const Lists lists = READ_LISTS;
   for (long slot = max(begin, old); slot < min(end, count); ++slot) {
     const Entry entry = get_entry(&lists, query, slot);
     if (slot < k) {
@@ -66,7 +67,7 @@ __kernel void prune(LIST_PARAMETERS, __global const int* restrict tops, long k, 
       exchange_top(&lists, query, k, slot);
     }
   }
-  if (end < capacity) return;
+  if (end < list.capacity) return;
 
   long size = min(count, k);
   if (count >= k) {
@@ -90,7 +91,7 @@ __kernel void prune(LIST_PARAMETERS, __global const int* restrict tops, long k, 
 __kernel void sort_heap(LIST_PARAMETERS, __global const int* restrict tops, long begin, long end,
                         long first_group) {
   const int query = find_query(tops, first_group);
-  if (query >= queries) return;
-  const Lists lists = {distances, indices, queries};
+  if (query >= list.queries) return;
+  const Lists lists = READ_LISTS;
   for (long slot = end - 1; slot >= begin; --slot) exchange_top(&lists, query, slot, slot);
 }

@@ -1,64 +1,45 @@
-// Neighbour search as a job of the tiled loop: runs one method of metrics/ on queries (A) and rows
-// of the data (B), and appends to a query's list the few pairs that are within its bound.
+// The epilogue that selects the nearest, the first step of filter and refine: of the pairs of
+// queries (A) and rows of the data (B), it appends to a query's list the few within its bound.
 //
-// Layout   Row j of B has the index first_index + j. Query i is row i + own_row of B, if any is.
+// Layout   See FilterArguments.
 // Options  ESTIMATED: whether to list the estimates of a fast formula, whose parameter is then its
-//          rounding. SLICED: as in dist.cl.
-// Edges    A list that overflows, or an estimate that fails, goes into the cell's verdict.
+//          rounding.
+// Edges    A list that overflows, or an estimate that fails, goes into the cell's status.
 
 #define REJECTED (-2)
 
-#define JOB_PARAMETERS                                                                             \
-  LIST_PARAMETERS, long first_index, long own_row, __global State *carry, int resumes, int pauses, \
-      REAL columns, REAL parameter, __global const REAL *restrict x_norms,                         \
-      __global const REAL *restrict y_norms
+#define EPILOGUE_PARAMETERS LIST_PARAMETERS, const FilterArguments filter
 
 typedef struct {
-  Metric metric;
   Lists lists;
-  __global uint *counts, *verdicts;
+  __global uint *counts, *statuses;
   __global const REAL* bounds;
   __global const int* bound_indices;
   uint capacity;
   int rows, first_index, own_row;
-  __global State* carry;
-  int resumes, pauses;
-} Job;
+} Epilogue;
 
-#define READ_JOB                                                                             \
-  {                                                                                          \
-    {columns, parameter, x_norms, y_norms}, {distances, indices, queries}, counts, verdicts, \
-        bounds, bound_indices, capacity, b_rows, first_index, own_row,                       \
-        carry + (long)tile.cell*(CELL * CELL / LANES), resumes, pauses                       \
+#define READ_EPILOGUE                                                                    \
+  {                                                                                      \
+    READ_LISTS, counts, statuses, bounds, bound_indices, list.capacity, operands.b.rows, \
+        filter.first_index, filter.own_row                                               \
   }
 
-INLINE bool wanted(const Job* job, int i, int j, int rows) {
-  return i < job->lists.queries && j < job->rows;
-}
-
-INLINE State begin(const Job* job, int i, int j) {
-  return SLICED && job->resumes ? job->carry[PLACE_IN_CELL(i, j)] : start();
-}
-
-INLINE void accumulate(const Job* job, State* state, lanes a, lanes b) {
-  add(&job->metric, state, a, b);
+INLINE bool wants(const Epilogue* filter, int i, int j, int rows) {
+  return i < filter->lists.queries && j < filter->rows;
 }
 
 // A bound that is NaN rejects nothing.
-INLINE lanes complete(const Job* job, State state, int i, int j) {
-  if (SLICED && job->pauses) {
-    job->carry[PLACE_IN_CELL(i, j)] = state;
-    return REJECTED;
-  }
-  const lanes bound = LOAD_LANES(job->bounds + i);
+INLINE lanes evaluate(const Epilogue* filter, const Metric* metric, State state, int i, int j) {
+  const lanes bound = LOAD_LANES(filter->bounds + i);
 #if ESTIMATED
-  const lanes value = estimate(&job->metric, state, i, j);
+  const lanes value = estimate(metric, state, i, j);
   const lanes sum = ROOTED && POWER == 2 ? bound * bound : bound;
-  const lanes norm = POWER == 2 ? LOAD_LANES(job->metric.x_norms + i) : (lanes)1;
-  const lanes reach = WIDENED(sum, norm, job->metric.parameter);
+  const lanes norm = POWER == 2 ? LOAD_LANES(metric->x_norms + i) : (lanes)1;
+  const lanes reach = WIDENED(sum, norm, metric->parameter);
   return value > reach ? (lanes)REJECTED : value < 0 ? (lanes)0 : value;
 #else
-  const lanes value = finish(&job->metric, state, i, j);
+  const lanes value = finish(metric, state, i, j);
   return value > bound ? (lanes)REJECTED : value;
 #endif
 }
@@ -66,43 +47,43 @@ INLINE lanes complete(const Job* job, State state, int i, int j) {
 // Not inlined: it seldom runs, and a work-item has dozens of pairs.
 static __attribute__((noinline)) void append(__global REAL* distances, __global int* indices,
                                              long queries, __global uint* count, uint capacity,
-                                             __global uint* verdict, REAL value, int index) {
+                                             __global uint* status, REAL value, int index) {
   if (ESTIMATED && POWER == 2) {
     if (isnan(value)) {
-      atomic_or(verdict, REPEAT | DISTRUST);
+      atomic_or(status, REPEAT | DISTRUST);
       return;
     }
     if (ROOTED) value = sqrt(value);
   }
   const uint slot = atomic_inc(count);
   if (slot >= capacity) {
-    if (slot == capacity) atomic_or(verdict, REPEAT);
+    if (slot == capacity) atomic_or(status, REPEAT);
     return;
   }
-  if (value < 0) atomic_or(verdict, REPAIR);
+  if (value < 0) atomic_or(status, REPAIR);
   distances[slot * queries] = isnan(value) ? NA(REAL) : value;
   indices[slot * queries] = index;
 }
 
-INLINE void offer(const Job* job, REAL value, int i, int j) {
-  if (value == REJECTED || !wanted(job, i, j, 1) || j - i == job->own_row) return;
-  const Entry entry = {value, job->first_index + j};
+INLINE void offer(const Epilogue* filter, REAL value, int i, int j) {
+  if (value == REJECTED || !wants(filter, i, j, 1) || j - i == filter->own_row) return;
+  const Entry entry = {value, filter->first_index + j};
   if (!ESTIMATED || (isnan(value) && POWER != 2)) {
-    const Entry bound = {job->bounds[i], job->bound_indices[i]};
+    const Entry bound = {filter->bounds[i], filter->bound_indices[i]};
     if (precedes(bound, entry)) return;
   }
-  append(job->lists.values + i, job->lists.indices + i, job->lists.queries, job->counts + i,
-         job->capacity, job->verdicts + i / CELL, value, entry.index);
+  append(filter->lists.values + i, filter->lists.indices + i, filter->lists.queries,
+         filter->counts + i, filter->capacity, filter->statuses + i / CELL, value, entry.index);
 }
 
-INLINE void store(const Job* job, lanes value, int i, int j) {
+INLINE void consume(const Epilogue* filter, lanes value, int i, int j) {
 #if LANES == 1
-  offer(job, value, i, j);
+  offer(filter, value, i, j);
 #else
   if (all(value == REJECTED)) return;
   REAL each[LANES];
   STORE_LANES(value, each);
 #pragma nounroll
-  for (int lane = 0; lane < LANES; ++lane) offer(job, each[lane], i + lane, j);
+  for (int lane = 0; lane < LANES; ++lane) offer(filter, each[lane], i + lane, j);
 #endif
 }

@@ -1,24 +1,23 @@
-// Products as a job of the tiled loop: C = alpha A B' + beta C.
+// gemm as a job of the tiled loop: C = alpha A B' + beta C. With `lower` it is syrk.
 //
-// Layout   Element (i, j) of C is at offset + i + j * stride. Piece p of the columns writes a C of
-//          its own, `piece_stride` further on each time, for sum_pieces() to add up.
-// Edges    With beta = 0, C is not read. With `lower`, only the lower triangle is computed, and
-// with
-//          `mirrored` it is stored on both sides.
+// Layout   See GemmArguments. Each split of split-K writes a C of its own, for split_k.cl to add
+// up. Options  OUT: the type of C. Edges    With beta = 0, C is not read.
 
-#define JOB_PARAMETERS                                                                      \
-  __global STORED *out, long offset, long stride, long piece_stride, REAL alpha, REAL beta, \
-      int lower, int mirrored
+#define JOB_PARAMETERS \
+  const GemmArguments gemm, __global OUT *out, ACCUMULATED alpha, ACCUMULATED beta
 
 typedef struct {
-  __global STORED* out;
-  long stride;
-  REAL alpha, beta;
+  __global OUT* out;
+  long ld;
+  ACCUMULATED alpha, beta;
   int lower, mirrored, rows, cols;
 } Job;
 
-#define READ_JOB \
-  { out + offset + tile.piece *piece_stride, stride, alpha, beta, lower, mirrored, a_rows, b_rows }
+#define READ_JOB                                                                         \
+  {                                                                                      \
+    out + gemm.offset + tile.split *gemm.split_stride, gemm.ld, alpha, beta, gemm.lower, \
+        gemm.mirrored, operands.a.rows, operands.b.rows                                  \
+  }
 
 typedef lanes State;
 
@@ -32,37 +31,40 @@ INLINE void accumulate(const Job* job, State* sum, lanes a, lanes b) { *sum = fm
 
 INLINE void fold(State* sum) {}
 
-INLINE REAL plus_earlier(const Job* job, REAL value, int i, int j) {
+INLINE ACCUMULATED plus_beta_c(const Job* job, ACCUMULATED value, int i, int j) {
   if (job->beta == 0 || !wanted(job, i, j, 1)) return value;
-  return value + job->beta * job->out[i + j * job->stride];
+  return value + job->beta * job->out[i + j * job->ld];
 }
 
-INLINE void store_one(const Job* job, REAL value, int i, int j) {
+INLINE void store_one(const Job* job, ACCUMULATED value, int i, int j) {
   if (!wanted(job, i, j, 1)) return;
-  job->out[i + j * job->stride] = value;
-  if (job->mirrored) job->out[j + i * job->stride] = value;
+  job->out[i + j * job->ld] = value;
+  if (job->mirrored) job->out[j + i * job->ld] = value;
 }
 
 #if LANES == 1
-INLINE lanes complete(const Job* job, State sum, int i, int j) {
-  return plus_earlier(job, job->alpha * sum, i, j);
+INLINE lanes epilogue_value(const Job* job, State sum, int i, int j) {
+  return plus_beta_c(job, job->alpha * sum, i, j);
 }
 
-INLINE void store(const Job* job, lanes value, int i, int j) { store_one(job, value, i, j); }
+INLINE void epilogue_store(const Job* job, lanes value, int i, int j) {
+  store_one(job, value, i, j);
+}
 #else
-INLINE lanes complete(const Job* job, State sum, int i, int j) { return job->alpha * sum; }
+INLINE lanes epilogue_value(const Job* job, State sum, int i, int j) { return job->alpha * sum; }
 
-INLINE void store(const Job* job, lanes value, int i, int j) {
+INLINE void epilogue_store(const Job* job, lanes value, int i, int j) {
   if (!job->mirrored && wanted(job, i, j, 1) && i + LANES <= job->rows) {
-    __global STORED* at = job->out + i + j * job->stride;
-    STORE_LANES(job->beta == 0 ? value : value + job->beta * LOAD_LANES(at), at);
+    __global OUT* at = job->out + i + j * job->ld;
+    if (job->beta != 0) value += job->beta * CONVERT_LANES(ACCUMULATED, LOAD_LANES(at));
+    STORE_LANES(CONVERT_LANES(OUT, value), at);
     return;
   }
-  REAL each[LANES];
+  ACCUMULATED each[LANES];
   STORE_LANES(value, each);
 #pragma nounroll
   for (int lane = 0; lane < LANES; ++lane) {
-    store_one(job, plus_earlier(job, each[lane], i + lane, j), i + lane, j);
+    store_one(job, plus_beta_c(job, each[lane], i + lane, j), i + lane, j);
   }
 }
 #endif

@@ -1,4 +1,5 @@
-// The tiled loop: for each row i of A and row j of B, run through their columns in order.
+// The tiled loop, as in a blocked gemm: for each row i of A and row j of B, run through their
+// columns in order, then hand the sum to the epilogue (what is done with a finished sum).
 //
 // A program is this file, then a job that says what to do with a pair, then one of forms/.
 // The job defines
@@ -9,72 +10,50 @@
 //   State begin(job, i, j)
 //   void  accumulate(job, &state, a, b)
 //   void  fold(&state)              after every FOLD_COLUMNS columns
-//   lanes complete(job, state, i, j)
-//   void  store(job, value, i, j)   after all of a work-item's calls to complete(), so that the
-//                                   loads in those need not wait for stores
-//   LONG_ENDING                     if those two are long enough to slow the compiler. A form may
+//   lanes epilogue_value(job, state, i, j)
+//   void  epilogue_store(job, value, i, j)
+//                                   after all of a work-item's calls to epilogue_value(), so that
+//                                   the loads in those need not wait for stores
+//   LONG_EPILOGUE                   if those two are long enough to slow the compiler. A form may
 //                                   then take a few pairs at a time.
 //
 // Each call serves LANES consecutive rows of A, starting at i. Rows run up to a whole cell, so the
 // job must ignore those past its edges.
 //
-// Layout   Element (i, k) of an operand is at offset + i + k * stride, or with A_ACROSS (B_ACROSS)
-//          at offset + k + i * stride. Nothing past its edges is read.
+// Layout   Element (i, k) of an operand is at offset + i + k * ld, or with TRANS_A (TRANS_B) at
+//          offset + k + i * ld. Nothing past its edges is read.
 // Launch   1-D, a group for each tile of each cell, from `first_tile` on. The cells are those in
-//          `cells`. If that is null they are all of them, once for each piece of the columns.
-// Options  REAL: the type that is worked in. STORED: that of the operands, the same or float.
-//          LANES: 1, or the length of a vector.
-//          TILE_ROWS, TILE_COLS, PART_ROWS, PART_COLS, STEP, STAGES, WIDTH: see tuning.csv.
+//          `cells`. If that is null they are all of them, once for each split of split-K.
+// Options  STORED: the operands' type in global memory.
+//          MULTIPLIED: the type, at least as wide, in which they reach the multiplier.
+//          ACCUMULATED: the type, at least as wide again, of the sums.
+//          LANES: the SIMD lanes in a vector, or 1.
+//          TILE_ROWS, TILE_COLS, MICRO_ROWS, MICRO_COLS, STEP, STAGES, WIDTH: see tuning.csv.
 
-#define CELL 128
 #define STRIP 8  // Cells side by side in the order of launch, so that they share rows in the cache.
-#define FOLD_COLUMNS 32
 
-// `tally` counts. Comparing vectors gives -1 for true, in integers of the same size.
-#if LANES == 1
-#define LANES_OF(T) T
-#define LOAD_LANES(from) (*(from))
-#define STORE_LANES(value, to) (*(to) = (value))
-#define ANY(condition) (condition)
-#define COUNT(tally, condition) ((tally) += (condition))
-typedef int tally;
-#else
-#define LANES_OF(T) CAT(T, LANES)
-#define LOAD_LANES(from) CAT(vload, LANES)(0, from)
-#define STORE_LANES(value, to) CAT(vstore, LANES)(value, 0, to)
-#define ANY(condition) any(condition)
-#define COUNT(tally, condition) ((tally) -= (condition))
-#if RANK(REAL) == RANK_double
-typedef LANES_OF(long) tally;
-#else
-typedef LANES_OF(int) tally;
-#endif
-#endif
-#define CONVERT_LANES(T, value) CAT(convert_, LANES_OF(T))(value)
-typedef LANES_OF(REAL) lanes;
-
-#define TILE_PARAMETERS                                                                         \
-  __global const STORED *restrict a, long a_offset, long a_stride, long a_rows,                 \
-      __global const STORED *restrict b, long b_offset, long b_stride, long b_rows, long depth, \
-      long piece_depth, __global const int2 *restrict cells, long first_tile
+#define TILE_PARAMETERS                                            \
+  const TileArguments operands, __global const STORED *restrict a, \
+      __global const STORED *restrict b, __global const int2 *restrict cells, long first_tile
+#define FIND_TILE find_tile(operands, a, b, cells, first_tile)
 
 // An operand from a tile's first row and column on.
 typedef struct {
   __global const STORED* at;
-  long stride;
+  long ld;
   int rows;
 } Operand;
 
 typedef struct {
   int cell;   // Its place among the cells.
-  int piece;  // Of the columns.
+  int split;  // Of split-K.
   int i, j;   // The first rows of A and B.
-  int depth;  // The columns in the piece.
+  int depth;  // The columns in the split.
   Operand a, b;
 } Tile;
 
-INLINE long operand_step(long stride, bool across, long rows, long columns) {
-  return across ? rows * stride + columns : rows + columns * stride;
+INLINE long operand_step(long ld, bool transposed, long rows, long columns) {
+  return transposed ? rows * ld + columns : rows + columns * ld;
 }
 
 INLINE Tile find_tile(TILE_PARAMETERS) {
@@ -83,34 +62,30 @@ INLINE Tile find_tile(TILE_PARAMETERS) {
   const int number = first_tile + get_group_id(0);
   Tile tile;
   tile.cell = number / in_cell;
-  tile.piece = 0;
+  tile.split = 0;
   if (cells) {
     tile.i = cells[tile.cell].x;
     tile.j = cells[tile.cell].y;
   } else {
-    const int down = (a_rows + CELL - 1) / CELL;
-    const int across = (b_rows + CELL - 1) / CELL;
-    const int in_piece = tile.cell % (down * across);
-    const int left = in_piece / (STRIP * down) * STRIP;
+    const int down = (operands.a.rows + CELL - 1) / CELL;
+    const int across = (operands.b.rows + CELL - 1) / CELL;
+    const int in_split = tile.cell % (down * across);
+    const int left = in_split / (STRIP * down) * STRIP;
     const int width = min(STRIP, across - left);
-    tile.piece = tile.cell / (down * across);
-    tile.i = (in_piece - left * down) / width * CELL;
-    tile.j = (left + (in_piece - left * down) % width) * CELL;
+    tile.split = tile.cell / (down * across);
+    tile.i = (in_split - left * down) / width * CELL;
+    tile.j = (left + (in_split - left * down) % width) * CELL;
   }
   tile.i += number % tiles_down * TILE_ROWS;
   tile.j += number % in_cell / tiles_down * TILE_COLS;
 
-  const long first = tile.piece * piece_depth;
-  tile.depth = min(piece_depth, depth - first);
-  tile.a.at = a + a_offset + operand_step(a_stride, A_ACROSS, tile.i, first);
-  tile.a.stride = a_stride;
-  tile.a.rows = a_rows - tile.i;
-  tile.b.at = b + b_offset + operand_step(b_stride, B_ACROSS, tile.j, first);
-  tile.b.stride = b_stride;
-  tile.b.rows = b_rows - tile.j;
+  const long first = tile.split * operands.split_depth;
+  tile.depth = min(operands.split_depth, operands.depth - first);
+  tile.a.at = a + operands.a.offset + operand_step(operands.a.ld, TRANS_A, tile.i, first);
+  tile.a.ld = operands.a.ld;
+  tile.a.rows = operands.a.rows - tile.i;
+  tile.b.at = b + operands.b.offset + operand_step(operands.b.ld, TRANS_B, tile.j, first);
+  tile.b.ld = operands.b.ld;
+  tile.b.rows = operands.b.rows - tile.j;
   return tile;
 }
-
-#define FIND_TILE                                                                             \
-  find_tile(a, a_offset, a_stride, a_rows, b, b_offset, b_stride, b_rows, depth, piece_depth, \
-            cells, first_tile)

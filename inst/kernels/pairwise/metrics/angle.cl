@@ -3,7 +3,7 @@
 // Rounding puts up to (columns + 16) 2^-53 into that, so a small result is UNSERVED.
 //
 // Takes    the smallest result that is served.
-// Edges    A row without a direction holds NaN, and so gives NA.
+// Edges    A row that cannot be normalised holds NaN, and so gives NA.
 
 INLINE lanes estimate(const Metric* metric, State product, int i, int j) { return 1 - product; }
 

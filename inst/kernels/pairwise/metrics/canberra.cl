@@ -37,5 +37,5 @@ INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
 INLINE void fold(State* state) { fold_sum(&state->sum); }
 
 INLINE lanes finish(const Metric* metric, State state, int i, int j) {
-  return make_up_for(metric, sum_value(state.sum), state.dropped);
+  return scale_for_dropped(metric, sum_value(state.sum), state.dropped);
 }

@@ -1,4 +1,5 @@
-// Euclidean distance from products: |a - b|^2 = |a|^2 + |b|^2 - 2 a.b, on centred rows in double.
+// Euclidean distance from the Gram matrix: |a - b|^2 = |a|^2 + |b|^2 - 2 a.b, on centred rows in
+// double.
 //
 // Rounding puts up to (columns + 16) 2^-53 (|a|^2 + |b|^2) into that. So a pair is served only
 // if the result is a large enough share of |a|^2 + |b|^2, and far from underflow.

@@ -1,4 +1,4 @@
-// What the distance methods share. Each defines, for the pairs of one call to the tiled loop,
+// What the metrics' formulas share. Each defines, for the pairs of one call to the tiled loop,
 //
 //   State                                    at most 32 bytes a lane
 //   State start()
@@ -6,23 +6,30 @@
 //   void  fold(&state)
 //   lanes finish(metric, state, i, j)        NaN for NA, or UNSERVED
 //
-// UNSERVED leaves a pair to the next, more careful method in the chain (src/pairwise/metrics.cpp).
+// UNSERVED leaves a pair to the next, more careful pass in the metric's row of the table
+// (src/pairwise/metrics.cpp).
+//
+// Options  REAL: the type that is worked in, which is also the loop's ACCUMULATED.
 
 #define UNSERVED ((lanes)-1)
 
-// Where the state of a pair waits, among those of its cell, between slices of the columns.
-#define PLACE_IN_CELL(i, j) (((j) % CELL * CELL + (i) % CELL) / LANES)
+// What the driver gives to every kernel that runs a formula.
+#define SLICE_PARAMETERS                                             \
+  const SliceArguments slice, __global State *carry, REAL parameter, \
+      __global const REAL *restrict x_norms, __global const REAL *restrict y_norms
+#define READ_METRIC \
+  { (REAL) slice.columns, parameter, x_norms, y_norms }
 
 typedef struct {
   REAL columns;
-  REAL parameter;  // Each method says what it takes.
+  REAL parameter;  // Each formula says what it takes.
   __global const REAL* restrict x_norms;
   __global const REAL* restrict y_norms;
 } Metric;
 
 // A sum of terms that are not negative. In double it is the plain sum of stats::dist. In float,
 // fold() moves the recent terms to a total and keeps what that loses, so that the error does not
-// grow with the number of columns.
+// grow with the number of columns (blocked, compensated summation).
 typedef struct {
   lanes recent;
 #if RANK(REAL) == RANK_float
@@ -44,7 +51,7 @@ INLINE lanes sum_value(Sum sum) { return sum.recent; }
 
 // Scales a sum up for the columns that were dropped, in the operations of stats::dist. If all
 // were, 0 / 0 gives NaN.
-INLINE lanes make_up_for(const Metric* metric, lanes sum, tally dropped) {
+INLINE lanes scale_for_dropped(const Metric* metric, lanes sum, tally dropped) {
   return sum / ((metric->columns - CONVERT_LANES(REAL, dropped)) / metric->columns);
 }
 

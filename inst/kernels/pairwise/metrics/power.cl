@@ -45,7 +45,7 @@ INLINE void fold(State* state) { fold_sum(&state->sum); }
 INLINE lanes finish(const Metric* metric, State state, int i, int j) {
   const lanes raw = sum_value(state.sum);
 #if MISSING
-  const lanes sum = make_up_for(metric, raw, state.dropped);
+  const lanes sum = scale_for_dropped(metric, raw, state.dropped);
 #else
   const lanes sum = raw;
 #endif

@@ -1,4 +1,4 @@
-// Euclidean and Minkowski distance in float, whose powers would leave its range:
+// Euclidean and Minkowski distance in float, whose powers would leave its range. As in BLAS's nrm2:
 // scale (sum of (|a - b| / scale)^p)^(1/p).
 //
 // The scale is an earlier gap. It moves only when a term would pass 2^20, so that the error of
@@ -36,6 +36,7 @@ INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
 INLINE void fold(State* state) { fold_sum(&state->sum); }
 
 INLINE lanes finish(const Metric* metric, State state, int i, int j) {
-  const lanes root = take_root(metric, make_up_for(metric, sum_value(state.sum), state.dropped));
+  const lanes root =
+      take_root(metric, scale_for_dropped(metric, sum_value(state.sum), state.dropped));
   return ROOTED ? root * state.scale : root * state.scale * state.scale;
 }

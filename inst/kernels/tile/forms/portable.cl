@@ -1,72 +1,76 @@
-// The tiled loop for any device. A group brings STEP columns of its tile into local memory, while
-// the next are on their way from global memory. Each work-item keeps a part in registers.
+// The tiled loop for any device: local-memory tiling with register blocking. A group brings STEP
+// columns of its tile into local memory, while it prefetches the next from global memory. Each
+// work-item keeps a micro-tile in registers.
 //
-// A part's rows are runs of WIDTH, interleaved with those of its neighbours, so that neighbours
-// read adjacent words of local memory and write adjacent results.
+// A micro-tile's rows are runs of WIDTH, interleaved with those of its neighbours, so that
+// neighbours read adjacent words of local memory and write adjacent results.
 
-#define DOWN (TILE_ROWS / PART_ROWS)
-#define GROUP (DOWN * (TILE_COLS / PART_COLS))
-#define PART_ROW(r) ((r) / WIDTH * WIDTH * DOWN + id % DOWN * WIDTH + (r) % WIDTH)
-#define PART_COL(c) (id / DOWN * PART_COLS + (c))
-#define FOR_PART \
-  UNROLL for (int c = 0; c < PART_COLS; ++c) UNROLL for (int r = 0; r < PART_ROWS; ++r)
+#define DOWN (TILE_ROWS / MICRO_ROWS)
+#define GROUP (DOWN * (TILE_COLS / MICRO_COLS))
+#define MICRO_ROW(r) ((r) / WIDTH * WIDTH * DOWN + id % DOWN * WIDTH + (r) % WIDTH)
+#define MICRO_COL(c) (id / DOWN * MICRO_COLS + (c))
+#define FOR_MICRO_TILE \
+  UNROLL for (int c = 0; c < MICRO_COLS; ++c) UNROLL for (int r = 0; r < MICRO_ROWS; ++r)
 
 // In local memory the rows are adjacent. Padding spreads a transposing write over the banks.
-#define NEAR_STRIDE(rows) ((rows) + 16 / (int)sizeof(REAL))
+#define LOCAL_LD(rows) ((rows) + 16 / (int)sizeof(MULTIPLIED))
 
 // A work-item's share of STEP columns: its s-th element is the e-th in the order of memory.
 #define SHARE(rows) ((STEP * (rows) + GROUP - 1) / GROUP)
 #define FOR_SHARE(rows)                                         \
   UNROLL for (uint s = 0, e = get_local_id(0); s < SHARE(rows); \
               ++s, e += GROUP) if (STEP * (rows) % GROUP == 0 || e < STEP * (rows))
-#define SHARE_ROW(rows, across) (int)((across) ? e / STEP : e % (rows))
-#define SHARE_COLUMN(rows, across) (int)((across) ? e % STEP : e / (rows))
+#define SHARE_ROW(rows, transposed) (int)((transposed) ? e / STEP : e % (rows))
+#define SHARE_COLUMN(rows, transposed) (int)((transposed) ? e % STEP : e / (rows))
 
-#define FETCH(next, operand, ROWS, ACROSS, columns_left)                             \
+#define FETCH(next, operand, ROWS, TRANSPOSED, columns_left)                         \
   FOR_SHARE(ROWS) {                                                                  \
-    const int row = SHARE_ROW(ROWS, ACROSS);                                         \
-    const int k = SHARE_COLUMN(ROWS, ACROSS);                                        \
+    const int row = SHARE_ROW(ROWS, TRANSPOSED);                                     \
+    const int k = SHARE_COLUMN(ROWS, TRANSPOSED);                                    \
     const bool inside = row < operand.rows && k < (columns_left);                    \
-    next[s] = inside ? operand.at[operand_step(operand.stride, ACROSS, row, k)] : 0; \
+    next[s] = inside ? operand.at[operand_step(operand.ld, TRANSPOSED, row, k)] : 0; \
   }                                                                                  \
-  operand.at += operand_step(operand.stride, ACROSS, 0, STEP)
+  operand.at += operand_step(operand.ld, TRANSPOSED, 0, STEP)
 
-#define KEEP(near, next, ROWS, ACROSS) \
-  FOR_SHARE(ROWS)                      \
-  near[SHARE_COLUMN(ROWS, ACROSS) * NEAR_STRIDE(ROWS) + SHARE_ROW(ROWS, ACROSS)] = next[s]
+#define STORE_LOCAL(local_tile, next, ROWS, TRANSPOSED)                                       \
+  FOR_SHARE(ROWS)                                                                             \
+  local_tile[SHARE_COLUMN(ROWS, TRANSPOSED) * LOCAL_LD(ROWS) + SHARE_ROW(ROWS, TRANSPOSED)] = \
+      next[s]
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAMETERS,
                                                                        TILE_PARAMETERS) {
-  __local REAL near_a[STEP * NEAR_STRIDE(TILE_ROWS)] __attribute__((aligned(16)));
-  __local REAL near_b[STEP * NEAR_STRIDE(TILE_COLS)] __attribute__((aligned(16)));
+  __local MULTIPLIED local_a[STEP * LOCAL_LD(TILE_ROWS)] __attribute__((aligned(16)));
+  __local MULTIPLIED local_b[STEP * LOCAL_LD(TILE_COLS)] __attribute__((aligned(16)));
   Tile tile = FIND_TILE;
   const Job job = READ_JOB;
   if (!wanted(&job, tile.i, tile.j, TILE_ROWS)) return;
 
   const int id = get_local_id(0);
-  State states[PART_ROWS][PART_COLS];
-  FOR_PART states[r][c] = begin(&job, tile.i + PART_ROW(r), tile.j + PART_COL(c));
+  State states[MICRO_ROWS][MICRO_COLS];
+  FOR_MICRO_TILE states[r][c] = begin(&job, tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));
 
   STORED next_a[SHARE(TILE_ROWS)], next_b[SHARE(TILE_COLS)];
-  FETCH(next_a, tile.a, TILE_ROWS, A_ACROSS, tile.depth);
-  FETCH(next_b, tile.b, TILE_COLS, B_ACROSS, tile.depth);
+  FETCH(next_a, tile.a, TILE_ROWS, TRANS_A, tile.depth);
+  FETCH(next_b, tile.b, TILE_COLS, TRANS_B, tile.depth);
   for (int done = 0; done < tile.depth; done += STEP) {
-    KEEP(near_a, next_a, TILE_ROWS, A_ACROSS);
-    KEEP(near_b, next_b, TILE_COLS, B_ACROSS);
+    STORE_LOCAL(local_a, next_a, TILE_ROWS, TRANS_A);
+    STORE_LOCAL(local_b, next_b, TILE_COLS, TRANS_B);
     barrier(CLK_LOCAL_MEM_FENCE);
-    FETCH(next_a, tile.a, TILE_ROWS, A_ACROSS, tile.depth - done - STEP);
-    FETCH(next_b, tile.b, TILE_COLS, B_ACROSS, tile.depth - done - STEP);
+    FETCH(next_a, tile.a, TILE_ROWS, TRANS_A, tile.depth - done - STEP);
+    FETCH(next_b, tile.b, TILE_COLS, TRANS_B, tile.depth - done - STEP);
     const int columns = min(STEP, tile.depth - done);
 #pragma unroll STAGES
     for (int k = 0; k < columns; ++k) {
-      FOR_PART accumulate(&job, &states[r][c], near_a[k * NEAR_STRIDE(TILE_ROWS) + PART_ROW(r)],
-                          near_b[k * NEAR_STRIDE(TILE_COLS) + PART_COL(c)]);
+      FOR_MICRO_TILE accumulate(&job, &states[r][c],
+                                local_a[k * LOCAL_LD(TILE_ROWS) + MICRO_ROW(r)],
+                                local_b[k * LOCAL_LD(TILE_COLS) + MICRO_COL(c)]);
     }
-    if ((done + STEP) % FOLD_COLUMNS == 0) FOR_PART fold(&states[r][c]);
+    if ((done + STEP) % FOLD_COLUMNS == 0) FOR_MICRO_TILE fold(&states[r][c]);
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
-  REAL values[PART_ROWS][PART_COLS];
-  FOR_PART values[r][c] = complete(&job, states[r][c], tile.i + PART_ROW(r), tile.j + PART_COL(c));
-  FOR_PART store(&job, values[r][c], tile.i + PART_ROW(r), tile.j + PART_COL(c));
+  ACCUMULATED values[MICRO_ROWS][MICRO_COLS];
+  FOR_MICRO_TILE values[r][c] =
+      epilogue_value(&job, states[r][c], tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));
+  FOR_MICRO_TILE epilogue_store(&job, values[r][c], tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));
 }

@@ -1,4 +1,4 @@
-// What the methods that matrix units can run share: their state is the product a.b.
+// What the formulas that tensor cores can run share: their state is the dot product a.b.
 //
 // Each also defines estimate(metric, product, i, j): its formula without the guard and the root.
 

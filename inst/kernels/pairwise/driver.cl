@@ -1,0 +1,53 @@
+// The pairwise driver as a job of the tiled loop: runs one formula of metrics/ on each pair of
+// rows, and hands the finished state to an epilogue, which comes before this file and defines
+//
+//   EPILOGUE_PARAMETERS, Epilogue, READ_EPILOGUE   as for a job
+//   bool  wants(epilogue, i, j, rows)              as wanted()
+//   lanes evaluate(epilogue, metric, state, i, j)  may load, but not store
+//   void  consume(epilogue, value, i, j)
+//
+// Options  SLICED: whether the operands hold only some of the columns. States then wait in `carry`,
+//          cell after cell, from one slice to the next.
+
+#define JOB_PARAMETERS SLICE_PARAMETERS, EPILOGUE_PARAMETERS
+
+typedef struct {
+  Metric metric;
+  Epilogue epilogue;
+  __global State* carry;
+  int resumes, pauses;
+} Job;
+
+#define READ_JOB                                                                              \
+  {                                                                                           \
+    READ_METRIC, READ_EPILOGUE, carry + (long)tile.cell*(CELL * CELL / LANES), slice.resumes, \
+        slice.pauses                                                                          \
+  }
+
+INLINE __global State* carried(const Job* job, int i, int j) {
+  return job->carry + (j % CELL * CELL + i % CELL) / LANES;
+}
+
+INLINE bool wanted(const Job* job, int i, int j, int rows) {
+  return wants(&job->epilogue, i, j, rows);
+}
+
+INLINE State begin(const Job* job, int i, int j) {
+  return SLICED && job->resumes ? *carried(job, i, j) : start();
+}
+
+INLINE void accumulate(const Job* job, State* state, lanes a, lanes b) {
+  add(&job->metric, state, a, b);
+}
+
+INLINE lanes epilogue_value(const Job* job, State state, int i, int j) {
+  if (SLICED && job->pauses) {
+    *carried(job, i, j) = state;
+    return 0;
+  }
+  return evaluate(&job->epilogue, &job->metric, state, i, j);
+}
+
+INLINE void epilogue_store(const Job* job, lanes value, int i, int j) {
+  if (!(SLICED && job->pauses)) consume(&job->epilogue, value, i, j);
+}
