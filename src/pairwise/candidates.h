@@ -1,6 +1,5 @@
 // The candidates for a block of queries, on the device: top-k selection with a binary heap for each
-// (inst/kernels/pairwise/candidates.cl and
-// heap.cl).
+// (inst/kernels/pairwise/candidates.cl and heap.cl).
 #pragma once
 
 #include <vector>
