@@ -117,7 +117,7 @@ currentContext <- function() {
     chosen <- Sys.getenv("CLSTATS_DEVICE")
     among <- seq_along(all_devices())
     if (nzchar(chosen)) among <- matching_contexts(chosen, "CLSTATS_DEVICE")
-    state$context <- if (is_worker()) context_in_turn(among) else best_context(among)
+    state$context <- if (is_worker()) claim_context(among) else best_context(among)
   }
   state$context
 }

@@ -4,7 +4,9 @@
 #'
 #' * `clstats.memory_limit`: the most device memory to hold, in bytes. The default is all of it.
 #'   Work on a [gpuMatrix()] is cut into pieces that fit.
-#' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 16.
+#' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 16,
+#'   within any limit that [parallelly::availableCores()] finds in the CPU affinity, a container's
+#'   quota or a scheduler such as Slurm. `mc.cores` counts processes, and does not lower it.
 #'   If it is set before the device is first used, it also limits the PoCL driver.
 #' * `clstats.share_seconds`: the least work, in estimated seconds, that is worth a
 #'   [worker][clstats-workers]. The default is 1, and 0 spreads every job over all workers.
@@ -51,14 +53,24 @@ option_string <- function(name, default) {
 # R CMD check allows two cores, which two workers may share, and no files outside tempdir().
 under_check <- function() nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
 
+# Settings that count R processes are left out. Above all, future sets `mc.cores` to 1 in a worker,
+# which still needs its threads to keep up with a device.
+allowed_cores <- function() {
+  limits <- tryCatch(parallelly::availableCores(which = "all"), error = function(error) {
+    abort("option", paste(
+      "The number of cores cannot be found, so set options(clstats.threads).",
+      conditionMessage(error)
+    ))
+  })
+  limits <- limits[!grepl("^(mc[.]cores|BiocParallel|fallback)", names(limits))]
+  if (length(limits) > 0L) min(limits) else 1L
+}
+
 default_threads <- function() {
   if (under_check()) {
     return(1L)
   }
-  if (is.null(state$cores)) {
-    allowed <- length(parallel::mcaffinity())
-    state$cores <- if (allowed > 0L) allowed else max(1L, parallel::detectCores(), na.rm = TRUE)
-  }
+  state$cores <- state$cores %||% allowed_cores()
   state$cores
 }
 

@@ -14,14 +14,16 @@ peer_contexts <- function(among) {
   ranked[vapply(devices, identical, NA, devices[[1L]])]
 }
 
-context_in_turn <- function(among) {
+# Workers claim slots 0, 1, 2 and so on, which go round the peers. Where the system has no claims,
+# the process number stands for the slot.
+claim_context <- function(among) {
   peers <- peer_contexts(among)
   if (length(peers) == 1L) {
     return(peers)
   }
-  # Workers that a scheduler has given other cards form another queue.
+  # Workers that a scheduler has given other cards count their slots apart.
   variables <- Sys.getenv()
   visible <- variables[grepl("_VISIBLE_DEVICES$|^SLURM_(JOB|STEP)_GPUS$", names(variables))]
-  turn <- .Call(cpp_take_turn, toString(c(peers, device_field("name", "")[peers], visible)))
-  peers[[(if (turn < 0L) Sys.getpid() else turn) %% length(peers) + 1L]]
+  slot <- .Call(cpp_claim_device_slot, toString(c(peers, device_field("name", "")[peers], visible)))
+  peers[[(if (slot < 0L) Sys.getpid() else slot) %% length(peers) + 1L]]
 }

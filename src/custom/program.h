@@ -1,5 +1,5 @@
 // Programs that users write. Drivers describe the parameters only of what they build from source,
-// so these bypass the disk cache.
+// so these bypass the disk cache. The last few are kept in memory, in an LRU cache.
 #pragma once
 
 #include <map>

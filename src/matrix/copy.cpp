@@ -11,7 +11,7 @@ namespace {
 constexpr Size kCopyGrain = kMiB;  // Elements.
 
 // Converts between the stored elements `wanted` of a host matrix and consecutive ones at `data`.
-bool exchange(const Matrix& x, Direction direction, Range wanted, DType type, char* data) {
+bool convert_range(const Matrix& x, Direction direction, Range wanted, DType type, char* data) {
   const Size run = x.is_triangle() || x.is_contiguous() ? wanted.end : x.rows();
   bool fits = true;
   for (Size at = wanted.begin; at < wanted.end;) {
@@ -51,10 +51,10 @@ bool same_device(const Matrix& x, Kind kind) {
   return x.on_device() && kind.place == Place::Device && &x.context() == kind.context;
 }
 
-Matrix moved(const Matrix& x, Kind kind) {
+Matrix transferred(const Matrix& x, Kind kind) {
   Matrix out = Matrix::allocate(kind, x.rows(), x.cols(), x.storage().layout);
-  copy_elements(x.on_device() && kind.place == Place::Device ? moved(x, kind.at(Place::Host)) : x,
-                out);
+  copy_elements(
+      x.on_device() && kind.place == Place::Device ? transferred(x, kind.at(Place::Host)) : x, out);
   return out;
 }
 
@@ -67,7 +67,7 @@ void copy_elements(const Matrix& from, const Matrix& to) {
   const Matrix& strided = from.on_device() ? to : from;
   std::atomic<bool> fits = true;
   const auto copy_piece = [&](Range piece, char* data) {
-    if (!exchange(strided, direction, piece, packed.type(), data)) fits = false;
+    if (!convert_range(strided, direction, piece, packed.type(), data)) fits = false;
   };
   const Size first = packed.offset();
   if (packed.on_device()) {
@@ -87,16 +87,16 @@ Matrix copy_as(const Matrix& x, Kind kind) {
   // Only the host reports values that do not fit a narrower type.
   if (same_device(x, kind) && kind.type >= x.type()) return gather(x, everything(x), kind.type);
   if (x.is_triangle() && x.is_whole()) {
-    if (kind.place == Place::Device) return copy_as(moved(x, kind), kind);
-    return expand_on_host(!x.on_device() && x.type() == kind.type ? x : moved(x, kind));
+    if (kind.place == Place::Device) return copy_as(transferred(x, kind), kind);
+    return expand_on_host(!x.on_device() && x.type() == kind.type ? x : transferred(x, kind));
   }
-  if (x.on_device() ? x.is_contiguous() : x.is_strided()) return moved(x, kind);
-  return moved(gather(x, everything(x), x.type()), kind);
+  if (x.on_device() ? x.is_contiguous() : x.is_strided()) return transferred(x, kind);
+  return transferred(gather(x, everything(x), x.type()), kind);
 }
 
 Matrix clone(const Matrix& x, Kind kind) {
   if (!x.is_triangle() || !x.is_whole()) return copy_as(x, kind);
-  if (!same_device(x, kind) || kind.type != x.type()) return moved(x, kind);
+  if (!same_device(x, kind) || kind.type != x.type()) return transferred(x, kind);
   Matrix out = Matrix::allocate(kind, x.rows(), x.cols(), Layout::Triangle);
   x.context().copy(x.buffer(), out.buffer(), x.storage().count() * size_of(x.type()));
   return out;

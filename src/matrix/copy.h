@@ -16,15 +16,15 @@ Matrix clone(const Matrix& x, Kind kind);
 // x itself if it is strided and of this kind, and otherwise a copy that is.
 Matrix strided_as(const Matrix& x, Kind kind);
 
-// x itself if it is contiguous, and otherwise a copy beside it.
+// x itself if it is contiguous, and otherwise a copy of the same kind.
 Matrix contiguous(const Matrix& x);
 
 // Copies the stored elements between matrices of one size and layout, bypassing the write gate.
 // At least one is on the host. That one (`from`, if both are) is strided, and the other contiguous.
 void copy_elements(const Matrix& from, const Matrix& to);
 
-// The write gate. Every change to an existing object starts here: afterwards its storage is
-// dense, unseen by the client, and of at least this type. Views follow.
+// The write gate (copy on write). Every change to an existing object starts here: afterwards its
+// storage is dense, unseen by the client, and of at least this type. Views follow.
 void open_for_writing(const Matrix& x, DType type);
 
 // Passes the gate and calls `write`. If that throws, an x that was widened for it is put back.

@@ -60,7 +60,7 @@ DeviceBlock::DeviceBlock(Context& context, DType type, Size rows, Size cols)
   memory.raw_size(rows * cols * size_of(type));
   wrapped_.reset(with_type(type, [&](auto zero) { return new Wrapped(zero, memory, rows, cols); }),
                  [](Wrapped* wrapped) {
-                   if (!in_forked_child()) delete wrapped;
+                   if (!forked_since(Milestone::DriversStarted)) delete wrapped;
                  });
 }
 

@@ -1,4 +1,4 @@
-// A matrix is a view of a storage. Copies share it, and a vector is a matrix of one column.
+// A matrix is a strided view of a storage. Copies share it, and a vector is a matrix of one column.
 #pragma once
 
 #include <memory>
@@ -12,8 +12,8 @@ namespace clstats {
 struct Window {
   Size offset;  // Of the first run.
   Size run;     // Positions in a run: usually a column.
-  Size inner;   // Distance within a run.
-  Size outer;   // Distance between runs.
+  Size inner;   // Stride within a run.
+  Size outer;   // Stride between runs: usually the leading dimension.
   Size skip;    // Positions left out before the view's first.
 
   Size locate(Size position) const {

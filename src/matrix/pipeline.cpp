@@ -10,11 +10,11 @@
 namespace clstats {
 namespace {
 
-constexpr Size kBands = 4;
+constexpr Size kStagingBuffers = 4;
 constexpr Size kBlockBytes = 512 * kMiB;
 
 // Large enough to keep every thread busy, small enough that the link starts early.
-Size band_bytes(const Device& device) {
+Size staging_bytes(const Device& device) {
   return std::min(device.max_buffer, (device.shares_host_memory ? 8 : 128) * kMiB);
 }
 
@@ -46,11 +46,11 @@ void write_block(const Matrix& out, Range rows, Range cols, bool keeps_values,
   const Matrix block = out.block(rows, cols);
   if (is_resident(block)) return compute(block);
   const Kind kind = out.kind().at(Place::Device);
-  const Matrix stand_in =
+  const Matrix staged =
       keeps_values ? copy_as(block, kind) : Matrix::allocate(kind, rows.size(), cols.size());
-  compute(stand_in);
-  if (block.is_strided()) return copy_elements(stand_in, block);
-  assign(block, everything(block), stand_in, block.type());
+  compute(staged);
+  if (block.is_strided()) return copy_elements(staged, block);
+  assign(block, everything(block), staged, block.type());
 }
 
 BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes) {
@@ -74,7 +74,7 @@ void for_each_block(Size rows, Size cols, BlockShape shape,
 ResultWriter::ResultWriter(Matrix result, Size budget, Size least)
     : result_(std::move(result)), capacity_(std::numeric_limits<Size>::max()) {
   if (result_.on_device()) return;
-  const Size bytes = std::min(band_bytes(result_.context().device()), budget / kBands);
+  const Size bytes = std::min(staging_bytes(result_.context().device()), budget / kStagingBuffers);
   capacity_ = std::max(least, bytes / size_of(result_.type()));
 }
 
@@ -85,29 +85,29 @@ Target ResultWriter::begin(Range rows, Range cols) {
   }
   rows_ = rows;
   cols_ = cols;
-  if (static_cast<Size>(bands_.size()) < kBands) {
+  if (static_cast<Size>(ring_.size()) < kStagingBuffers) {
     const Size bytes = std::min(capacity_, result_.size()) * size_of(result_.type());
-    bands_.push_back({result_.context().pool().acquire(bytes), 0});
+    ring_.push_back({result_.context().pool().acquire(bytes), 0});
   } else {
-    threads_.wait(bands_.front().drained);
-    std::rotate(bands_.begin(), bands_.begin() + 1, bands_.end());
+    threads_.wait(ring_.front().drained);
+    std::rotate(ring_.begin(), ring_.begin() + 1, ring_.end());
   }
-  return {bands_.back().buffer, -rows.begin - cols.begin * rows.size(), rows.size(), false};
+  return {ring_.back().buffer, -rows.begin - cols.begin * rows.size(), rows.size(), false};
 }
 
 void ResultWriter::commit() {
   if (result_.on_device()) return;
   const Size size = size_of(result_.type());
-  Band& band = bands_.back();
-  band.drained = result_.context().transfer_queues().start(
-      threads_, Direction::ToHost, band.buffer.get(), {0, rows_.size() * cols_.size() * size},
+  Staging& staging = ring_.back();
+  staging.drained = result_.context().transfer_queues().start(
+      threads_, Direction::ToHost, staging.buffer.get(), {0, rows_.size() * cols_.size() * size},
       [this, rows = rows_, cols = cols_, size](Range bytes, char* data) {
         place_in_result(result_, rows, cols, {bytes.begin / size, bytes.end / size}, data);
       });
 }
 
 void ResultWriter::finish() {
-  if (!bands_.empty()) threads_.wait(bands_.back().drained);
+  if (!ring_.empty()) threads_.wait(ring_.back().drained);
 }
 
 }  // namespace clstats

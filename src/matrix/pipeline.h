@@ -1,5 +1,5 @@
 // The tile pipeline: lets an operation that is written against device memory serve matrices in
-// host memory, a block at a time.
+// host memory, a block at a time (out-of-core tiling, with transfers that overlap computation).
 #pragma once
 
 #include <deque>
@@ -17,8 +17,8 @@ inline Matrix stage(const Matrix& x, Range rows, Range cols) {
   return stage(x, rows, cols, x.type());
 }
 
-// Has `compute` write a block of `out`, through a strided device matrix that stands in for it. That
-// starts with the block's values only if `keeps_values`. `out` is new, or has passed the write
+// Has `compute` write a block of `out`, through a strided device matrix: itself or a staging copy.
+// That starts with the block's values only if `keeps_values`. `out` is new, or has passed the write
 // gate.
 void write_block(const Matrix& out, Range rows, Range cols, bool keeps_values,
                  const std::function<void(const Matrix&)>& compute);
@@ -34,19 +34,20 @@ BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes);
 void for_each_block(Size rows, Size cols, BlockShape shape,
                     const std::function<void(Range rows, Range cols)>& visit);
 
-// Where a kernel puts element (i, j) of a result: at offset + i + j * stride in `buffer`, less
+// Where a kernel puts element (i, j) of a result: at offset + i + j * leading_dim in `buffer`, less
 // j (j + 3) / 2 if `packed`.
 struct Target {
   Buffer buffer;
-  Size offset, stride;
+  Size offset, leading_dim;
   bool packed;
 };
 
 // Collects a new result, block by block. A device result is written in place. For a host result
-// each block goes to a band of device memory, which threads drain while the next is computed.
+// each block goes to one of a ring of staging buffers on the device, which the thread pool drains
+// while the next is computed.
 class ResultWriter {
  public:
-  // The bands together take at most `budget` bytes, or what `least` elements each need.
+  // The staging buffers together take at most `budget` bytes, or what `least` elements each need.
   ResultWriter(Matrix result, Size budget, Size least);
 
   // The most elements in one block.
@@ -60,7 +61,7 @@ class ResultWriter {
   void finish();
 
  private:
-  struct Band {
+  struct Staging {
     Buffer buffer;
     ThreadPool::Ticket drained;
   };
@@ -68,8 +69,8 @@ class ResultWriter {
   Matrix result_;
   Size capacity_;
   Range rows_, cols_;
-  std::deque<Band> bands_;  // The oldest first.
-  ThreadPool threads_;      // Last, so that its threads end before the memory goes.
+  std::deque<Staging> ring_;  // The oldest first.
+  ThreadPool threads_;        // Last, so that its threads end before the memory goes.
 };
 
 }  // namespace clstats

@@ -1,4 +1,4 @@
-// Reading and writing chosen elements, where the matrix lives.
+// Gather, scatter and fill: reading and writing chosen elements, where the matrix lives.
 #pragma once
 
 #include <vector>
@@ -23,7 +23,7 @@ struct Selection {
 
 inline Selection everything(const Matrix& x) { return {{{0, x.rows()}, {}}, {{0, x.cols()}, {}}}; }
 
-// A new matrix beside x. An NA index gives NA. `type` is x's own or a wider one.
+// A new matrix in the same place as x. An NA index gives NA. `type` is x's own or a wider one.
 Matrix gather(const Matrix& x, const Selection& selection, DType type);
 
 // Writes `values`, recycled, through the write gate, widening x to `type` if that is wider. An NA

@@ -1,4 +1,4 @@
-// A matrix as bytes, for saving. Format 1, in the byte order of the machine that wrote it:
+// Serialisation: a matrix as bytes. Format 1, in the byte order of the machine that wrote it:
 //
 //   bytes  0 to 7    "clstats" and a zero
 //          8 to 11   the format number

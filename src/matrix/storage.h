@@ -1,4 +1,4 @@
-// The elements that an object and its views share.
+// The elements that an object and its views share: column-major, dense or a packed triangle.
 #pragma once
 
 #include <string>

@@ -90,7 +90,7 @@ void Store::run_band(PairwiseDriver& blocks, Range rows, Range cols, ProgressSha
   const Target target = writer_->begin(rows, cols);
   StoreArguments arguments{};
   arguments.offset = target.offset;
-  arguments.ld = target.stride;
+  arguments.ld = target.leading_dim;
   arguments.packed = Size{target.packed};
   arguments.triangle = Size{result_.is_triangle()};
   arguments.first_row = top;

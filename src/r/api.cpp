@@ -1,10 +1,7 @@
 #include "r/api.h"
 
-#include <R_ext/Rdynload.h>
-
 #include "../../inst/include/clstats/api.h"
 #include "matrix/copy.h"
-#include "r/boundary.h"
 #include "runtime/error.h"
 
 namespace clstats {
@@ -28,29 +25,6 @@ std::array<std::string, 2>& loan_failure() {
   static std::array<std::string, 2> kind_and_message;
   return kind_and_message;
 }
-
-void cpp_lend(const Matrix& x, SEXP request_pointer) {
-  auto& request = *static_cast<LoanRequest*>(R_ExternalPtrAddr(request_pointer));
-  if (request.writable) open_for_writing(x, x.type());
-  const Matrix lent = request.writable ? x : strided_as(x, x.kind());
-  if (!lent.is_strided()) throw Error(ErrorKind::Type, "This view cannot be written in place.");
-
-  clstats_view view{};
-  view.rows = lent.rows();
-  view.cols = lent.cols();
-  view.offset = lent.offset();
-  view.stride = lent.leading_dim();
-  if (lent.on_device()) {
-    view.memory = lent.buffer().get();
-    view.device = lent.context().device().id;
-    view.context = lent.context().handle();
-    view.queue = lent.context().queue();
-  } else {
-    view.memory = lent.element(0);
-  }
-  request.loan = std::make_unique<Loan>(Loan{view, lent, lent.storage(), request.writable});
-}
-CLSTATS_ENTRY(cpp_lend);
 
 // R checks the object, calls cpp_lend(), and catches the errors of both. May jump.
 void ask_for_loan(void* data) {
@@ -91,6 +65,28 @@ const clstats_api* get_api() {
 }
 
 }  // namespace
+
+void grant_loan(const Matrix& x, SEXP request_pointer) {
+  auto& request = *static_cast<LoanRequest*>(R_ExternalPtrAddr(request_pointer));
+  if (request.writable) open_for_writing(x, x.type());
+  const Matrix lent = request.writable ? x : strided_as(x, x.kind());
+  if (!lent.is_strided()) throw Error(ErrorKind::Type, "This view cannot be written in place.");
+
+  clstats_view view{};
+  view.rows = lent.rows();
+  view.cols = lent.cols();
+  view.offset = lent.offset();
+  view.stride = lent.leading_dim();
+  if (lent.on_device()) {
+    view.memory = lent.buffer().get();
+    view.device = lent.context().device().id;
+    view.context = lent.context().handle();
+    view.queue = lent.context().queue();
+  } else {
+    view.memory = lent.element(0);
+  }
+  request.loan = std::make_unique<Loan>(Loan{view, lent, lent.storage(), request.writable});
+}
 
 void register_api() {
   R_RegisterCCallable("clstats", "clstats_get_api",

@@ -1,18 +1,14 @@
 #include "r/boundary.h"
 
-#include <R_ext/Rdynload.h>
-#include <R_ext/Visibility.h>
-
 #include <array>
 #include <cstdio>
 
-#include "r/api.h"
-#include "r/client.h"
-#include "r/saving.h"
 #include "runtime/error.h"
 
 namespace clstats {
 namespace {
+
+CallEndHook call_end_hook = nullptr;
 
 std::vector<R_CallMethodDef>& entries() {
   static std::vector<R_CallMethodDef> list;
@@ -91,6 +87,8 @@ SEXP to_r(const std::vector<std::string>& values) {
   return strings;
 }
 
+void set_call_end_hook(CallEndHook hook) { call_end_hook = hook; }
+
 SEXP guarded(SEXP (*body)(void*), void* data) {
   SEXP result = R_NilValue;
   SEXP jump = nullptr;
@@ -108,8 +106,13 @@ SEXP guarded(SEXP (*body)(void*), void* data) {
     result = describe_failure(ErrorKind::Internal, error.what());
   }
   PROTECT(result);
-  r_client().end_call(!failed);
-  if (jump != nullptr) Rcpp::internal::resumeJump(jump);
+  if (call_end_hook != nullptr) call_end_hook(!failed);
+  if (jump != nullptr) {
+    // protect_jumps() preserved the token while C++ unwound.
+    PROTECT(jump);
+    R_ReleaseObject(jump);
+    R_ContinueUnwind(jump);
+  }
   if (failed) call_package("abort_native", {result});
   UNPROTECT(1);
   return result;
@@ -140,13 +143,12 @@ void add_entry(const char* name, void* function, int arguments) {
   entries().push_back({name, reinterpret_cast<DL_FUNC>(function), arguments});
 }
 
-}  // namespace clstats
-
-extern "C" attribute_visible void R_init_clstats(DllInfo* library) {
-  clstats::add_entry(nullptr, nullptr, 0);
-  R_registerRoutines(library, nullptr, clstats::entries().data(), nullptr, nullptr);
+void register_entries(DllInfo* library) {
+  std::vector<R_CallMethodDef> table = entries();
+  table.push_back({nullptr, nullptr, 0});
+  R_registerRoutines(library, nullptr, table.data(), nullptr, nullptr);
   R_useDynamicSymbols(library, FALSE);
   R_forceSymbols(library, TRUE);
-  clstats::register_saver(library);
-  clstats::register_api();
 }
+
+}  // namespace clstats

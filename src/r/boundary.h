@@ -7,6 +7,8 @@
 #ifndef STRICT_R_HEADERS
 #define STRICT_R_HEADERS
 #endif
+#include <R_ext/Rdynload.h>
+
 #include <Rcpp/Lightest>
 
 #include "matrix/select.h"
@@ -37,6 +39,10 @@ template <typename Body>
 SEXP guarded(Body body) {
   return guarded([](void* data) -> SEXP { return (*static_cast<Body*>(data))(); }, &body);
 }
+
+// What guarded() calls once C++ has unwound, before it signals a failure. It may jump.
+using CallEndHook = void (*)(bool succeeded);
+void set_call_end_hook(CallEndHook hook);
 
 template <typename T>
 T from_r(SEXP value) {
@@ -69,6 +75,9 @@ template <auto Function>
 struct Entry;
 
 void add_entry(const char* name, void* function, int arguments);
+
+// Tells R of every entry point.
+void register_entries(DllInfo* library);
 
 template <typename Result, typename... Parameters, Result (*Function)(Parameters...)>
 struct Entry<Function> {

@@ -5,8 +5,8 @@ namespace {
 
 constexpr std::chrono::milliseconds kProgressInterval(200);
 
-// A compact vector, such as 1:n, gets its elements when they are first asked for.
-SEXP lay_out(void* vector) {
+// An ALTREP vector, such as 1:n, gets its elements when they are first asked for.
+SEXP materialise(void* vector) {
   DATAPTR_RO(static_cast<SEXP>(vector));
   return R_NilValue;
 }
@@ -94,7 +94,7 @@ void RClient::end_call(bool succeeded) {
 }
 
 HostAllocation hold_vector(SEXP vector) {
-  if (ALTREP(vector) != 0) protect_allocation(lay_out, vector);
+  if (ALTREP(vector) != 0) protect_allocation(materialise, vector);
   return {std::make_shared<Rcpp::RObject>(vector),
           static_cast<char*>(const_cast<void*>(DATAPTR_RO(vector)))};
 }

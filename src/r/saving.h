@@ -6,8 +6,6 @@
 // and the matrix is restored from that on first use.
 #pragma once
 
-#include <R_ext/Rdynload.h>
-
 #include "r/boundary.h"
 
 namespace clstats {

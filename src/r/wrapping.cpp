@@ -10,11 +10,6 @@ SEXP address_symbol() {
   return name;
 }
 
-SEXP cpp_wrap(SEXP pointer, bool is_vector, bool is_view) {
-  return wrap_pointer(pointer, is_vector, is_view);
-}
-CLSTATS_ENTRY(cpp_wrap);
-
 }  // namespace
 
 // new() is slow, so each class is instantiated once for each context.

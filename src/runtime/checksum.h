@@ -1,4 +1,5 @@
-// A 64-bit checksum against accidental damage. Saved objects hold it, so it never changes.
+// A 64-bit multiply-xorshift checksum against accidental damage. Saved objects hold it, so it never
+// changes.
 #pragma once
 
 #include <cstdint>

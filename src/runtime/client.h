@@ -1,4 +1,4 @@
-// What the lower layers need from the program that calls them. The glue implements it over R.
+// What the lower layers need from the program that calls them. r/client.h implements it.
 #pragma once
 
 #include <memory>

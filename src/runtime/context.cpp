@@ -109,7 +109,8 @@ void Context::fill(const Buffer& buffer, Range bytes, const void* pattern, Size 
   if (bytes.size() == 0) return;
   Element value{pattern_bytes == 8 ? DType::Double : DType::Integer};
   std::memcpy(value.bytes.data(), pattern, pattern_bytes);
-  kernel(ProgramSpec().add("runtime/fill").define_bits("WORD", value.type), "fill")
+  const char* word = pattern_bytes == 8 ? "typedef ulong word;" : "typedef uint word;";
+  kernel(ProgramSpec().add_source(word).add("runtime/fill"), "fill")
       .bind(buffer, bytes.begin / pattern_bytes, value)
       .launch_over(bytes.size() / pattern_bytes);
 }

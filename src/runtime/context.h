@@ -44,8 +44,8 @@ class Context {
   OwnedQueue new_queue();
   void finish();
 
-  // Waits for the work that was queued before the last such call. So the host stays near the
-  // device, and the device is never idle.
+  // Back-pressure: waits for the work that was queued before the last such call. So the host stays
+  // near the device, and the device is never idle.
   void keep_in_step();
 
   // Built on first use. A build that failed is tried again, because its cause may have passed.

@@ -1,7 +1,5 @@
 #include "runtime/devices.h"
 
-#include <dlfcn.h>
-
 #include <cstdlib>
 
 #include "runtime/client.h"
@@ -81,7 +79,7 @@ Device describe_device(cl_device_id id, int platform) {
 
 Inventory take_inventory() {
   client().prepare_drivers();
-  note_driver_started();
+  mark_milestone(Milestone::DriversStarted);
   Inventory found;
   for (cl_platform_id id : list_ids<cl_platform_id>(clGetPlatformIDs)) {
     const auto string = [id](cl_platform_info key) {
@@ -101,11 +99,6 @@ Inventory take_inventory() {
 const Inventory& inventory() {
   static const Inventory found = take_inventory();
   return found;
-}
-
-// The library stays loaded, because drivers are not made to be unloaded.
-std::string load_failure(const std::string& library) {
-  return dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr ? "" : dlerror();
 }
 
 }  // namespace clstats

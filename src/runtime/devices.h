@@ -1,4 +1,4 @@
-// The platforms and devices of this machine, found on first use.
+// The OpenCL platforms and devices of this machine, enumerated on first use.
 #pragma once
 
 #include <string>
@@ -43,8 +43,5 @@ struct Inventory {
 
 // Empty on a machine without OpenCL drivers.
 const Inventory& inventory();
-
-// Why a driver's library does not load, or "" if it does.
-std::string load_failure(const std::string& library);
 
 }  // namespace clstats

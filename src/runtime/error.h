@@ -1,4 +1,4 @@
-// The one exception that the lower layers throw. The glue turns it into an R condition.
+// The one exception that the lower layers throw. r/boundary.h turns it into an R condition.
 #pragma once
 
 #include <sstream>

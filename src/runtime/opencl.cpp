@@ -1,13 +1,9 @@
 #include "runtime/opencl.h"
 
-#include <unistd.h>
-
 #include "runtime/error.h"
 
 namespace clstats {
 namespace {
-
-pid_t driver_process = 0;
 
 const char* describe_status(cl_int status) {
   switch (status) {
@@ -41,12 +37,8 @@ void check(cl_int status, const char* action) {
               text("OpenCL status ", status));
 }
 
-void note_driver_started() { driver_process = getpid(); }
-
-bool in_forked_child() { return driver_process != 0 && driver_process != getpid(); }
-
 void refuse_forked_child() {
-  if (!in_forked_child()) return;
+  if (!forked_since(Milestone::DriversStarted)) return;
   throw Error(ErrorKind::Fork,
               "This process is a fork (mclapply, multicore) of an R that had already used OpenCL, "
               "and OpenCL drivers do not survive a fork. Use separate R processes instead: "

@@ -1,4 +1,4 @@
-// The OpenCL C interface: status checks, owning handles and string queries.
+// The OpenCL C interface: status checks, owning (RAII) handles and string queries.
 #pragma once
 
 #ifdef __APPLE__
@@ -13,6 +13,8 @@
 #include <string>
 #include <type_traits>
 
+#include "runtime/platform.h"
+
 namespace clstats {
 
 // Throws unless `status` is success. `action` completes "The OpenCL device failed to ...".
@@ -20,16 +22,15 @@ void check(cl_int status, const char* action);
 
 bool is_out_of_memory(cl_int status);
 
-// A driver's threads do not survive fork(), so a child that calls it hangs.
-void note_driver_started();
-bool in_forked_child();
+// Throws in a fork of a process that had started the drivers. Their threads do not survive fork(),
+// so a child that calls them hangs.
 void refuse_forked_child();
 
 template <auto Release>
 struct Releaser {
   template <typename T>
   void operator()(T* handle) const {
-    if (!in_forked_child()) Release(handle);
+    if (!forked_since(Milestone::DriversStarted)) Release(handle);
   }
 };
 

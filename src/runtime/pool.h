@@ -1,4 +1,5 @@
-// Device buffers: reused, counted against the memory limit, and reclaimed from dropped objects.
+// The buffer pool, a caching allocator. Device buffers are reused, counted against the memory
+// limit, and reclaimed from dropped objects.
 #pragma once
 
 #include <list>

@@ -1,5 +1,6 @@
 #include "runtime/program.h"
 
+#include <algorithm>
 #include <fstream>
 
 #include "runtime/client.h"
@@ -9,6 +10,20 @@
 
 namespace clstats {
 namespace {
+
+std::string percent_encoded(const std::string& source) {
+  constexpr std::string_view digits = "0123456789ABCDEF";
+  std::string word;
+  for (const char character : source) {
+    const auto code = static_cast<unsigned char>(character);
+    if (code > ' ' && code != '%') {
+      word += character;
+    } else {
+      word += {'%', digits[code / 16], digits[code % 16]};
+    }
+  }
+  return word;
+}
 
 cl_int compile(cl_program program, const Device& device, const std::string& options) {
   const std::string all =
@@ -73,7 +88,12 @@ ProgramSpec& ProgramSpec::operator=(const ProgramSpec&) = default;
 ProgramSpec::~ProgramSpec() = default;
 
 ProgramSpec& ProgramSpec::add(std::string_view name) {
-  files_.emplace_back(name);
+  parts_.push_back({std::string(name), false});
+  return *this;
+}
+
+ProgramSpec& ProgramSpec::add_source(std::string source) {
+  parts_.push_back({std::move(source), true});
   return *this;
 }
 
@@ -93,8 +113,29 @@ ProgramSpec& ProgramSpec::define(const char* name, DType type) {
 
 std::string ProgramSpec::id() const {
   std::string id = options_;
-  for (const std::string& file : files_) id.append(" ").append(file);
+  for (const Part& part : parts_) {
+    if (part.generated) {
+      id.append(" source:").append(percent_encoded(part.text));
+    } else {
+      id.append(" ").append(part.text);
+    }
+  }
   return id;
+}
+
+std::string ProgramSpec::source() const {
+  const std::string folder = client().string("kernel_dir");
+  std::string source;
+  for (const Part& part : parts_) {
+    source +=
+        part.generated ? part.text + "\n" : read_text_file(text(folder, "/", part.text, ".cl"));
+  }
+  return source;
+}
+
+const std::string& ProgramSpec::last_file() const {
+  const auto is_file = [](const Part& part) { return !part.generated; };
+  return std::find_if(parts_.rbegin(), parts_.rend(), is_file)->text;
 }
 
 std::string read_text_file(const std::string& path) {
@@ -107,11 +148,7 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
   const Device& device = context.device();
   if (spec.uses_double()) context.require_double();
 
-  const std::string kernels = client().string("kernel_dir");
-  std::string source;
-  for (const std::string& file : spec.files()) {
-    source += read_text_file(text(kernels, "/", file, ".cl"));
-  }
+  const std::string source = spec.source();
   const std::string options =
       text("-cl-std=CL1.2 -DUSES_DOUBLE=", spec.uses_double(), spec.options());
   const Platform& platform = inventory().platforms[device.platform];
@@ -126,7 +163,7 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
   if (!built.program) {
     throw Error(ErrorKind::Build,
                 text("The driver of the device (", device.name, ") could not compile the '",
-                     spec.files().back(),
+                     spec.last_file(),
                      "' kernel. Update the driver, or choose another device with setContext(). "
                      "The compiler's log is in the `detail` field of this error."),
                 built.log);

@@ -1,4 +1,4 @@
-// Programs: source files under inst/kernels plus build options, compiled on first use.
+// Programs: files under inst/kernels, generated source and build options, compiled just in time.
 #pragma once
 
 #include <string>
@@ -12,7 +12,8 @@ namespace clstats {
 
 class Context;
 
-// Options are names, types and numbers chosen by the package. No user's text gets in.
+// Options and generated source are made of names, types and numbers chosen by the package. No
+// user's text gets in.
 class ProgramSpec {
  public:
   // Out of line, which shortens the installation.
@@ -23,6 +24,10 @@ class ProgramSpec {
 
   // Appends inst/kernels/<name>.cl. Every program starts with common.cl.
   ProgramSpec& add(std::string_view name);
+
+  // Appends source that the package has generated. It must name double only through a define().
+  ProgramSpec& add_source(std::string source);
+
   ProgramSpec& define(const char* name, Size value);
   ProgramSpec& define(const char* name, DType type);
   ProgramSpec& define_word(const char* name, const char* identifier);
@@ -32,13 +37,23 @@ class ProgramSpec {
     return define_word(name, size_of(type) == 8 ? "ulong" : "uint");
   }
 
-  const std::vector<std::string>& files() const { return files_; }
+  // The files' text and the generated source, in the order of adding.
+  std::string source() const;
+  const std::string& last_file() const;
   const std::string& options() const { return options_; }
   bool uses_double() const { return uses_double_; }
+
+  // Tells programs apart without reading a file. Its words are the options, then each file's name
+  // or "source:" and the generated text, with spaces, control characters and % percent-encoded.
   std::string id() const;
 
  private:
-  std::vector<std::string> files_{"common"};
+  struct Part {
+    std::string text;  // A file's name, or the source itself.
+    bool generated;
+  };
+
+  std::vector<Part> parts_{{"common", false}};
   std::string options_;
   bool uses_double_ = false;
 };

@@ -1,4 +1,5 @@
-// Compiled programs on disk. Every failure is a miss: the cache can cost time and nothing else.
+// The disk cache of program binaries, with least-recently-used (LRU) eviction. Every failure is a
+// miss: the cache can cost time and nothing else.
 #pragma once
 
 #include <string>

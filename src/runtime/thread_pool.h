@@ -1,4 +1,5 @@
-// Host threads for one operation. They start with the first job and end with the object.
+// A thread pool for one operation, and a parallel for loop. The threads start with the first job
+// and end with the pool.
 #pragma once
 
 #include <condition_variable>

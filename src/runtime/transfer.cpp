@@ -5,12 +5,13 @@
 namespace clstats {
 namespace {
 
-// A lane holds two chunks: the link fills or drains one while the thread copies the other.
+// A queue's staging buffer holds two chunks: the link fills or drains one while the thread copies
+// the other.
 constexpr Size kChunkBytes = 2 * kMiB;
 // A piece spans several huge pages, so that threads seldom fault on the same one.
 constexpr Size kPieceBytes = 8 * kMiB;
 
-struct Move {
+struct DoubleBuffer {
   cl_command_queue queue;
   char* pinned;
   cl_mem buffer;
@@ -33,50 +34,50 @@ struct Move {
   void complete() const { check(clFinish(queue), "transfer data"); }
 };
 
-void move_piece(const Move& move, Direction direction, const ChunkHandler& handler) {
-  const Size chunks = ceil_div(move.piece.size(), kChunkBytes);
+void transfer_piece(const DoubleBuffer& staging, Direction direction, const ChunkHandler& handler) {
+  const Size chunks = ceil_div(staging.piece.size(), kChunkBytes);
   if (direction == Direction::ToHost) {
-    move.begin(clEnqueueReadBuffer, 0);
+    staging.begin(clEnqueueReadBuffer, 0);
     for (Size index = 0; index < chunks; ++index) {
-      move.complete();
-      if (index + 1 < chunks) move.begin(clEnqueueReadBuffer, index + 1);
-      handler(move.chunk(index), move.memory(index));
+      staging.complete();
+      if (index + 1 < chunks) staging.begin(clEnqueueReadBuffer, index + 1);
+      handler(staging.chunk(index), staging.memory(index));
     }
   } else {
     for (Size index = 0; index < chunks; ++index) {
-      handler(move.chunk(index), move.memory(index));
-      move.complete();
-      move.begin(clEnqueueWriteBuffer, index);
+      handler(staging.chunk(index), staging.memory(index));
+      staging.complete();
+      staging.begin(clEnqueueWriteBuffer, index);
     }
-    move.complete();
+    staging.complete();
   }
 }
 
 }  // namespace
 
-TransferQueues::Lane TransferQueues::take() {
+TransferQueues::Queue TransferQueues::take() {
   const std::lock_guard<std::mutex> lock(mutex_);
-  Lane lane;
+  Queue queue;
   if (!idle_.empty()) {
-    lane = std::move(idle_.back());
+    queue = std::move(idle_.back());
     idle_.pop_back();
-    return lane;
+    return queue;
   }
   cl_int status = CL_SUCCESS;
-  lane.queue = context_.new_queue();
-  lane.memory.reset(
+  queue.handle = context_.new_queue();
+  queue.memory.reset(
       clCreateBuffer(context_.handle(), CL_MEM_ALLOC_HOST_PTR, 2 * kChunkBytes, nullptr, &status));
   check(status, "set up a transfer");
-  lane.pinned = static_cast<char*>(
-      clEnqueueMapBuffer(lane.queue.get(), lane.memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                         0, 2 * kChunkBytes, 0, nullptr, nullptr, &status));
+  queue.pinned = static_cast<char*>(clEnqueueMapBuffer(
+      queue.handle.get(), queue.memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+      2 * kChunkBytes, 0, nullptr, nullptr, &status));
   check(status, "set up a transfer");
-  return lane;
+  return queue;
 }
 
-void TransferQueues::put_back(Lane lane) {
+void TransferQueues::put_back(Queue queue) {
   const std::lock_guard<std::mutex> lock(mutex_);
-  idle_.push_back(std::move(lane));
+  idle_.push_back(std::move(queue));
 }
 
 ThreadPool::Ticket TransferQueues::start(ThreadPool& threads, Direction direction, cl_mem buffer,
@@ -85,14 +86,15 @@ ThreadPool::Ticket TransferQueues::start(ThreadPool& threads, Direction directio
   (direction == Direction::ToHost ? context_.usage().downloaded : context_.usage().uploaded) +=
       bytes.size();
   return threads.submit(bytes.size(), kPieceBytes, [=, handler = std::move(handler)](Range piece) {
-    Lane lane = take();
+    Queue queue = take();
     try {
-      move_piece({lane.queue.get(), lane.pinned, buffer, bytes.begin, piece}, direction, handler);
+      transfer_piece({queue.handle.get(), queue.pinned, buffer, bytes.begin, piece}, direction,
+                     handler);
     } catch (...) {
-      clFinish(lane.queue.get());  // Nothing may still be writing to the lane when it is freed.
+      clFinish(queue.handle.get());  // Nothing may still be writing to its memory when it is freed.
       throw;
     }
-    put_back(std::move(lane));
+    put_back(std::move(queue));
   });
 }
 

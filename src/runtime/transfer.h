@@ -1,7 +1,9 @@
-// Large transfers between a device buffer and ordinary host memory.
+// Large transfers between a device buffer and pageable host memory, double-buffered through pinned
+// memory.
 //
 // One call into fresh memory runs at a thirtieth of the link's speed, held back by page faults.
-// So several threads each move a piece through a lane: a queue and a little pinned memory.
+// So several threads each move a piece through a transfer queue: a command queue and a small pinned
+// staging buffer.
 #pragma once
 
 #include <condition_variable>
@@ -29,18 +31,18 @@ class TransferQueues {
                            ChunkHandler handler);
 
  private:
-  struct Lane {
-    OwnedQueue queue;
+  struct Queue {
+    OwnedQueue handle;
     OwnedMemory memory;
     char* pinned = nullptr;
   };
 
-  Lane take();
-  void put_back(Lane lane);
+  Queue take();
+  void put_back(Queue queue);
 
   Context& context_;
   std::mutex mutex_;
-  std::vector<Lane> idle_;
+  std::vector<Queue> idle_;
 };
 
 }  // namespace clstats

@@ -23,7 +23,11 @@ clang_complaints <- function(source, flags, fp64) {
 read_program <- function(id) {
   words <- strsplit(trimws(id), " +")[[1L]]
   is_option <- startsWith(words, "-D")
-  paths <- file.path(clstats:::kernel_dir(), paste0(words[!is_option], ".cl"))
-  source <- unlist(lapply(paths, readLines))
+  source <- unlist(lapply(words[!is_option], function(word) {
+    if (startsWith(word, "source:")) {
+      return(utils::URLdecode(sub("^source:", "", word)))
+    }
+    readLines(file.path(clstats:::kernel_dir(), paste0(word, ".cl")))
+  }))
   list(files = words[!is_option], options = words[is_option], source = source)
 }

@@ -67,6 +67,32 @@ test_that("processes can fill one cache at the same time", {
   expect_identical(grep("[.]clbin$", list.files(folder), value = TRUE, invert = TRUE), "notes.txt")
 })
 
+test_that("programs that differ only in generated source are kept apart, in memory and on disk", {
+  skip_without_device()
+  folder <- withr::local_tempdir()
+  fill_both <- function(folder) {
+    options(clstats.cache_dir = folder, clstats.cache_pocl = TRUE)
+    values <- list(vclMatrix(7L, 2, 3)[], vclMatrix(0.1, 2, 3, type = "double")[])
+    list(values = values, programs = clstats:::built_programs(), built = clstats:::usage()$compiled)
+  }
+  for (built in c(2, 0)) {
+    seen <- in_fresh_r(fill_both, list(folder))
+    expect_identical(seen$values, list(matrix(7L, 2, 3), matrix(0.1, 2, 3)))
+    expect_identical(seen$built, built)
+    expect_match(seen$programs, "^ common source:typedef%20u(int|long)%20word; runtime/fill$")
+  }
+})
+
+test_that("the cache drops its least recently used entries, and no other file", {
+  skip_without_device("integer")
+  folder <- withr::local_tempdir()
+  files <- file.path(folder, c(paste0(strrep(c("a", "b"), 16), ".clbin"), "mine.clbin"))
+  for (file in files) writeBin(raw(20e6), file)
+  Sys.setFileTime(files, Sys.time() - c(100, 200, 300))
+  compiled_with_cache(folder)
+  expect_identical(file.exists(files), c(TRUE, FALSE, TRUE))
+})
+
 test_that("a kernel is built once in a process", {
   skip_without_device()
   withr::local_options(clstats.cache_dir = "")
@@ -111,6 +137,16 @@ test_that("children forked before the first use can use the device", {
   skip_without_device("integer")
   seen <- in_fresh_r(function() parallel::mclapply(1:2, function(k) vclVector(k)[], mc.cores = 2))
   expect_identical(seen, list(1L, 2L))
+})
+
+test_that("a fork is refused once any ancestor has used the device", {
+  skip_without_device("integer")
+  seen <- in_fresh_r(function() {
+    in_fork <- function(code) parallel::mccollect(parallel::mcparallel(code))[[1L]]
+    use <- function() tryCatch(vclVector(1L)[], error = function(error) class(error)[[1L]])
+    in_fork(list(clstats:::is_worker(), use(), in_fork(use())))
+  })
+  expect_identical(seen, list(TRUE, 1L, "clstats_error_fork"))
 })
 
 test_that("a limit on the address space gives an error, not an abort", {

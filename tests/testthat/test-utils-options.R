@@ -43,6 +43,25 @@ test_that("results do not depend on the number of threads", {
   expect_same(results[[1]], results[[2]])
 })
 
+# The default in a new R, outside R CMD check, that has the variables `...`.
+threads_with <- function(...) {
+  in_fresh_r(function() {
+    tryCatch(clstats:::setting("threads"), error = identity)
+  }, env = c("_R_CHECK_PACKAGE_NAME_" = "", ...))
+}
+
+test_that("the default threads keep to a scheduler's limit, and not to a count of processes", {
+  skip_if(threads_with() < 2, "one core")
+  expect_identical(threads_with(SLURM_CPUS_PER_TASK = "1"), 1)
+  expect_identical(threads_with(SLURM_CPUS_PER_TASK = "2", MC_CORES = "1"), 2)
+})
+
+test_that("a limit on cores that makes no sense is named", {
+  error <- threads_with(SLURM_CPUS_PER_TASK = "-1")
+  expect_s3_class(error, "clstats_error_option")
+  expect_match(conditionMessage(error), "clstats.threads.*Slurm")
+})
+
 test_that("under R CMD check a process takes one thread, and writes nothing in the user's home", {
   skip_without_pocl()
   home <- withr::local_tempdir()

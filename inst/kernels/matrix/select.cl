@@ -1,5 +1,5 @@
-// Reads or writes chosen elements of a view: the k-th is in chosen row k % chosen_rows and chosen
-// column k / chosen_rows.
+// Gather and scatter of chosen elements of a view: the k-th is in chosen row k % chosen_rows and
+// chosen column k / chosen_rows.
 //
 // Layout   `offset` to `skip` are the view's window (src/matrix/matrix.h). `triangle` is the order
 //          of a packed triangle, or 0 for a dense storage. A null list stands for the range

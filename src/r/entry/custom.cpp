@@ -1,6 +1,7 @@
-// Entry points for the kernels that users write.
+// Entry points for the kernels and the C++ that users write.
 #include "custom/launch.h"
 
+#include "r/api.h"
 #include "r/boundary.h"
 
 namespace clstats {
@@ -77,6 +78,9 @@ void cpp_run_custom(int number, SEXP source, const std::string& label, SEXP obje
   run_custom(context, *program_from_r(context, source, label), given, planned);
 }
 CLSTATS_ENTRY(cpp_run_custom);
+
+void cpp_lend(const Matrix& x, SEXP request_pointer) { grant_loan(x, request_pointer); }
+CLSTATS_ENTRY(cpp_lend);
 
 }  // namespace
 }  // namespace clstats

@@ -1,5 +1,6 @@
 // Entry points that describe platforms and devices, and what a context has done.
 #include "r/boundary.h"
+#include "runtime/platform.h"
 #include "runtime/tuning.h"
 
 namespace clstats {

@@ -1,25 +1,11 @@
-// Entry points that make, describe, copy and read back matrices.
-#include "r/objects.h"
-
+// Entry points that make, wrap, describe, copy and read back matrices.
 #include "matrix/copy.h"
 #include "r/client.h"
-#include "runtime/error.h"
+#include "r/objects.h"
+#include "r/wrapping.h"
 
 namespace clstats {
 namespace {
-
-DType type_of_vector(SEXP values) {
-  switch (TYPEOF(values)) {
-    case LGLSXP:
-      return DType::Logical;
-    case INTSXP:
-      return DType::Integer;
-    case REALSXP:
-      return DType::Double;
-    default:
-      throw Error(ErrorKind::Internal, "The values are neither numeric nor logical.");
-  }
-}
 
 Kind readable_kind(const Matrix& x) {
   return x.kind().at(Place::Host).of(x.type() == DType::Float ? DType::Double : x.type());
@@ -91,21 +77,17 @@ CLSTATS_ENTRY(cpp_same_object);
 SEXP cpp_metadata(SEXP pointer) { return R_ExternalPtrTag(pointer); }
 CLSTATS_ENTRY(cpp_metadata);
 
-void cpp_set_metadata(SEXP pointer, SEXP notes) {
+void cpp_set_metadata(SEXP pointer, SEXP metadata) {
   from_r<Matrix>(pointer);
-  MARK_NOT_MUTABLE(notes);
-  R_SetExternalPtrTag(pointer, notes);
+  MARK_NOT_MUTABLE(metadata);
+  R_SetExternalPtrTag(pointer, metadata);
 }
 CLSTATS_ENTRY(cpp_set_metadata);
 
-}  // namespace
-
-Matrix borrow_vector(SEXP values, Size rows, Size cols, Context& context) {
-  Matrix x = Matrix::borrow(context, type_of_vector(values), hold_vector(values), rows, cols);
-  // An ALTREP vector may move its elements later.
-  if (ALTREP(values) != 0) return copy_as(x, x.kind());
-  MARK_NOT_MUTABLE(values);
-  return x;
+SEXP cpp_wrap(SEXP pointer, bool is_vector, bool is_view) {
+  return wrap_pointer(pointer, is_vector, is_view);
 }
+CLSTATS_ENTRY(cpp_wrap);
 
+}  // namespace
 }  // namespace clstats

@@ -1,19 +1,11 @@
 // Entry points for complex matrices.
 #include "elementwise/complex.h"
-
 #include "r/complex_pointer.h"
-#include "runtime/error.h"
 
 namespace clstats {
 namespace {
 
-// Saved objects hold this name, so it never changes.
-SEXP complex_mark() { return Rf_install("clstats_complex"); }
-
-SEXP cpp_complex_pointer(SEXP notes) {
-  MARK_NOT_MUTABLE(notes);
-  return R_MakeExternalPtr(nullptr, notes, complex_mark());
-}
+SEXP cpp_complex_pointer(SEXP metadata) { return make_complex_pointer(metadata); }
 CLSTATS_ENTRY(cpp_complex_pointer);
 
 Rcpp::List cpp_complex_map(const std::string& name, SEXP parts, DType type, Size rows, Size cols) {
@@ -27,12 +19,4 @@ Rcpp::List cpp_complex_map(const std::string& name, SEXP parts, DType type, Size
 CLSTATS_ENTRY(cpp_complex_map);
 
 }  // namespace
-
-void refuse_complex(SEXP value) {
-  if (TYPEOF(value) != EXTPTRSXP || R_ExternalPtrProtected(value) != complex_mark()) return;
-  throw Error(ErrorKind::Type,
-              "This operation does not take a complex matrix. Use Re(x) and Im(x) for its parts, "
-              "or x[] for an R matrix.");
-}
-
 }  // namespace clstats

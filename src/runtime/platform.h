@@ -1,0 +1,37 @@
+// The operating system: every system call of the package, and all that it reads from /proc and
+// /sys. No other file includes a POSIX header.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "runtime/size.h"
+
+namespace clstats {
+
+enum class Milestone { PackageLoaded, DriversStarted };
+
+void mark_milestone(Milestone milestone);
+
+// Whether the milestone was reached by an ancestor, of which this process is a fork.
+bool forked_since(Milestone milestone);
+
+// Why a shared library does not load, or "" if it does. It stays loaded, because drivers are not
+// made to be unloaded.
+std::string load_failure(const std::string& library);
+
+// Bytes that this process can still use, by the system, its control groups and `ulimit -v`.
+double available_host_memory();
+
+// Asks for transparent huge pages, where the system has them.
+void prefer_huge_pages(char* data, Size bytes);
+
+// Replaces a file by rename, so that no reader sees a part of it. A failure changes nothing.
+void write_atomically(const std::string& path, std::string_view bytes);
+
+enum class Claim { Granted, Taken, Unsupported };
+
+// Claims a name among the processes of this machine, until this one ends, however that happens.
+Claim claim_name(const std::string& name);
+
+}  // namespace clstats

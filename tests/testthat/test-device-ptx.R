@@ -1,0 +1,64 @@
+# Only NVIDIA's driver builds the kernels that have inline PTX, so clang takes them as far as PTX.
+# That checks the OpenCL C, and the operands and constraints of each asm, but not its instruction.
+
+# An asm's text passes through unread, so the oldest target with these instructions serves for all.
+to_ptx <- function(source, options = character(), fp64 = TRUE) {
+  output <- withr::local_tempfile(fileext = ".ptx")
+  flags <- c(
+    "-target", "nvptx64-nvidia-nvcl", "-march=sm_80", "-O0", "-S", "-o", output,
+    "-fasm", # NVIDIA's compiler has this keyword.
+    paste0("-DUSES_DOUBLE=", as.integer(fp64)), options
+  )
+  said <- clang_complaints(source, flags, fp64)
+  list(complaints = said, ptx = if (file.exists(output)) readLines(output) else character())
+}
+
+expect_emits <- function(program, instructions, fp64 = TRUE) {
+  built <- to_ptx(program$source, program$options, fp64)
+  id <- paste(c(program$options, program$files), collapse = " ")
+  expect_identical(built$complaints, character(), info = id)
+  emitted <- vapply(instructions, function(text) any(grepl(text, built$ptx, fixed = TRUE)), NA)
+  expect_identical(instructions[!emitted], character(), info = id)
+}
+
+test_that("clang notices a wrong constraint or operand of an asm", {
+  said <- function(asm) {
+    to_ptx(sprintf("__kernel void f(__global double* x, int n) { asm volatile(%s); }", asm))[[1L]]
+  }
+  expect_identical(said('"neg.f64 %0, %0;" : "+d"(*x)'), character())
+  expect_match(said('"neg.f64 %0, %0;" : "+q"(*x)'), "constraint", all = FALSE)
+  expect_match(said('"neg.f64 %0, %1;" : "=d"(*x)'), "operand", all = FALSE)
+  # Only the back end sees that this is not a constant.
+  expect_match(said('"cp.async.wait_group %0;" :: "n"(n)'), "constraint", all = FALSE)
+})
+
+mma_shapes <- c("nvidia-8.0" = "mma.sync.aligned.m8n8k", "nvidia-9.0" = "mma.sync.aligned.m16n8k")
+for (architecture in names(mma_shapes)) {
+  test_that(paste("every tensor-core program compiles for", architecture), {
+    skip_on_cran()
+    programs <- tile_programs(architecture)
+    expect_gt(length(programs), 0L)
+    for (id in programs) expect_emits(read_program(id), c(mma_shapes[[architecture]], "cp.async"))
+  })
+}
+
+for (type in real_types) {
+  test_that(paste("the LU panel with a grid-wide barrier compiles in", type), {
+    skip_without_device(type)
+    skip_on_cran()
+    determinant(vclMatrix(diag(3), type = type))
+    ids <- grep(sprintf("=%s .* linalg/lu( |$)", type), clstats:::built_programs(), value = TRUE)
+    program <- read_program(ids[[1L]])
+    on_nvidia <- c("-DGRID_SYNC=1", "-DGROUP=256", "-DPANEL=32")
+    places <- match(sub("=.*", "", on_nvidia), sub("=.*", "", program$options))
+    program$options[places] <- on_nvidia
+    expect_emits(program, c("membar.gl", "trap"), fp64 = type == "double")
+  })
+}
+
+test_that("no other kernel has inline PTX", {
+  folder <- clstats:::kernel_dir()
+  files <- list.files(folder, "[.]cl$", recursive = TRUE)
+  has_asm <- function(file) any(grepl("\\b(__)?asm(__)?\\b", readLines(file.path(folder, file))))
+  expect_setequal(Filter(has_asm, files), c("linalg/lu.cl", "tile/forms/mma.cl"))
+})
