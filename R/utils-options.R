@@ -16,7 +16,8 @@
 #'   `tools::R_user_dir("clstats", "cache")`. The folder stays small, and may be shared or deleted.
 #'   Nothing is kept there for the PoCL driver, which has its own cache, in `POCL_CACHE_DIR`.
 #' * `clstats.form`: forces one form of the tiled loop, `"portable"`, `"vector"` (CPU devices) or
-#'   `"matrix"` (NVIDIA data-centre cards), for tests and benchmarks.
+#'   `"mma"` (the tensor cores of NVIDIA's data-centre cards, also called `"matrix"`), for tests and
+#'   benchmarks.
 #' * `clstats.tuning`: the path of a table of tile sizes to use instead of
 #'   `system.file("kernels", "tuning.csv", package = "clstats")`.
 #'

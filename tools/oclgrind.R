@@ -5,7 +5,7 @@ stopifnot(currentDevice()$device == "Oclgrind Simulator", deviceType() == argume
 form <- if (deviceType() == "cpu") "vector" else "portable"
 options(clstats.cache_dir = "", clstats.form = form)
 data <- do.call(catalogue_data, as.list(as.integer(arguments[3:5])))
-take <- function(stops) run_catalogue("vclMatrix", arguments[[2L]], stops, data)
+take <- function(operations) run_catalogue("vclMatrix", arguments[[2L]], operations, data)
 
 # Oclgrind cannot run what LLVM makes of `restrict`, or of an inlined function that gives a struct.
 # It also gives 1 and -2 for `!` of a vector of truth values, once that is optimised.
