@@ -10,7 +10,9 @@ The package reads these options whenever it needs them, and never sets them.
 \itemize{
 \item \code{clstats.memory_limit}: the most device memory to hold, in bytes. The default is all of it.
 Work on a \code{\link[=gpuMatrix]{gpuMatrix()}} is cut into pieces that fit.
-\item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 16.
+\item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 16,
+within any limit that \code{\link[parallelly:availableCores]{parallelly::availableCores()}} finds in the CPU affinity, a container's
+quota or a scheduler such as Slurm. \code{mc.cores} counts processes, and does not lower it.
 If it is set before the device is first used, it also limits the PoCL driver.
 \item \code{clstats.share_seconds}: the least work, in estimated seconds, that is worth a
 \link[=clstats-workers]{worker}. The default is 1, and 0 spreads every job over all workers.
@@ -20,7 +22,8 @@ given. The default is \code{"double"} on devices that have it.
 \code{tools::R_user_dir("clstats", "cache")}. The folder stays small, and may be shared or deleted.
 Nothing is kept there for the PoCL driver, which has its own cache, in \code{POCL_CACHE_DIR}.
 \item \code{clstats.form}: forces one form of the tiled loop, \code{"portable"}, \code{"vector"} (CPU devices) or
-\code{"matrix"} (NVIDIA data-centre cards), for tests and benchmarks.
+\code{"mma"} (the tensor cores of NVIDIA's data-centre cards, also called \code{"matrix"}), for tests and
+benchmarks.
 \item \code{clstats.tuning}: the path of a table of tile sizes to use instead of
 \code{system.file("kernels", "tuning.csv", package = "clstats")}.
 }
