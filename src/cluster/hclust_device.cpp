@@ -43,17 +43,20 @@ class DeviceTable final : public DissimilarityTable {
         linkage_(task.linkage),
         n_(table_.rows()),
         next_label_(n_),
-        group_(tilings(context_.device(), Work::Light).front().form == Form::Vector
-                   ? 1
-                   : context_.device().group_up_to(256)),
+        program_(context_.fit_groups(
+            tilings(context_.device(), Work::Light).front().form == Form::Vector ? 1 : 256,
+            ProgramSpec()
+                .add("cluster/hclust")
+                .define("X", source_.type())
+                .define("REAL", table_.type()))),
         listed_(n_),
         sizes_(context_.upload(std::vector<T>(task.sizes.begin(), task.sizes.end()))),
         rows_(context_.pool().acquire(n_ * Size{sizeof(cl_int)})),
         found_(context_.pool().acquire((n_ + kMaxSearchParts) * Size{sizeof(DeviceNearest)})),
         merges_(context_.pool().acquire(n_ / 2 * Size{sizeof(DeviceMerge)})),
-        find_nearest_(kernel("find_nearest")),
-        label_(kernel("label_merges")),
-        update_(kernel("update_distances")) {
+        find_nearest_(program_.kernel("find_nearest")),
+        label_(program_.kernel("label_merges")),
+        update_(program_.kernel("update_distances")) {
     std::iota(listed_.begin(), listed_.end(), 0);
     labels_ = context_.upload(listed_);
     slots_ = context_.upload(listed_);
@@ -63,7 +66,7 @@ class DeviceTable final : public DissimilarityTable {
   bool prepare(bool squared) {
     cl_uint invalid = 0;
     const Buffer flag = context_.upload(std::vector{invalid});
-    kernel("prepare_table")
+    program_.kernel("prepare_table")
         .bind(source_.buffer(), linkage_ == Linkage::Single ? Buffer() : table_.buffer(), squared,
               flag)
         .launch_over(table_.storage().count());
@@ -124,15 +127,6 @@ class DeviceTable final : public DissimilarityTable {
     cl_int a, b;
   };
 
-  Kernel& kernel(const char* name) const {
-    return context_.kernel(ProgramSpec()
-                               .add("cluster/hclust")
-                               .define("X", source_.type())
-                               .define("REAL", table_.type())
-                               .define("GROUP", group_),
-                           name);
-  }
-
   Size listed() const { return static_cast<Size>(listed_.size()); }
 
   void drop_gone_slots() {
@@ -150,13 +144,14 @@ class DeviceTable final : public DissimilarityTable {
   }
 
   void run(Kernel& bound, Size rows, Size parts) const {
-    bound.run_paced(rows * parts, group_, static_cast<double>(ceil_div(listed(), parts)));
+    bound.run_paced(rows * parts, program_.group, static_cast<double>(ceil_div(listed(), parts)));
   }
 
   Context& context_;
   Matrix table_, source_;
   Linkage linkage_;
-  Size n_, next_label_, group_;
+  Size n_, next_label_;
+  FittedProgram program_;
   std::vector<cl_int> listed_;  // What `slots_` holds.
   std::vector<cl_int> gone_;    // Those of them that are no longer used.
   Buffer sizes_, rows_, found_, merges_, labels_, slots_;

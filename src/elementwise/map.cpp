@@ -136,7 +136,6 @@ void Map::launch(const std::vector<Matrix>& operands, const Matrix& out,
   const bool flat = lies_flat(out) && std::all_of(operands.begin(), operands.end(), [&](auto& x) {
                       return !x.on_device() || lies_flat(x);
                     });
-  const Size group = context_.device().group_up_to(256);
   ProgramSpec spec;
   spec.add("elementwise/functions/basic");
   if (function_.result >= ResultKind::Real) spec.add("elementwise/functions/math");
@@ -147,7 +146,6 @@ void Map::launch(const std::vector<Matrix>& operands, const Matrix& out,
       .define("KEEPS_NAN",
               Size{function_.result >= ResultKind::Arithmetic && work_ >= DType::Float})
       .define("FLAT", Size{flat})
-      .define("GROUP", group)
       .define("ITEMS", items_per_work_item());
   const std::array<const char*, 3> names{"X", "Y", "Z"};
   for (std::size_t k = 0; k < names.size(); ++k) {
@@ -155,7 +153,8 @@ void Map::launch(const std::vector<Matrix>& operands, const Matrix& out,
                 k < operands.size() && operands[k].on_device() ? operands[k].type() : work_);
   }
 
-  Kernel& kernel = context_.kernel(spec, "map");
+  const FittedProgram program = context_.fit_groups(256, spec);
+  Kernel& kernel = program.kernel("map");
   kernel.bind(out.buffer(), out.offset(), out.leading_dim(), out.rows(), warning_flag);
   for (std::size_t k = 0; k < names.size(); ++k) {
     Element value{work_};
@@ -171,7 +170,7 @@ void Map::launch(const std::vector<Matrix>& operands, const Matrix& out,
     }
     kernel.bind_more(Buffer(), Size{0}, Size{0}, Size{0}, value);
   }
-  kernel.launch_over(out.size(), group, items_per_work_item());
+  kernel.launch_over(out.size(), program.group, items_per_work_item());
 }
 
 void Map::run(const Matrix& out) {

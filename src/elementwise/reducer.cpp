@@ -26,32 +26,32 @@ Reduction find_reduction(const std::string& name) {
   return found->second;
 }
 
-}  // namespace
-
-Reducer::Reducer(Context& context, const std::string& name, DType x, std::optional<DType> out,
-                 bool na_rm)
-    : context_(context),
-      na_rm_(na_rm),
-      group_(context.device().group_up_to(256)),
-      teams_(context.device().kind != "cpu") {
+ProgramSpec reduction_program(const std::string& name, DType x, std::optional<DType> out,
+                              bool teams, bool scans) {
   const Reduction reduction = find_reduction(name);
-  spec_.add(std::string("elementwise/reductions/") + reduction.file)
+  ProgramSpec spec;
+  spec.add(std::string("elementwise/reductions/") + reduction.file)
       .add("elementwise/reduce")
       .define("X", x)
       .define("VARIANT", reduction.variant)
       .define("WEIGHTED", Size{name == "dot"})
-      .define("TEAMS", Size{teams_})
-      .define("GROUP", group_);
-  if (out) {
-    spec_.define("OUT", *out);
-  } else {
-    spec_.define_word("OUT", "long");
-  }
+      .define("TEAMS", Size{teams});
+  if (scans) spec.add("elementwise/scan");
+  return out ? spec.define("OUT", *out) : spec.define_word("OUT", "long");
 }
+
+}  // namespace
+
+Reducer::Reducer(Context& context, const std::string& name, DType x, std::optional<DType> out,
+                 bool na_rm, bool scans)
+    : context_(context),
+      na_rm_(na_rm),
+      teams_(context.device().kind != "cpu"),
+      program_(context.fit_groups(256, reduction_program(name, x, out, teams_, scans))) {}
 
 Size Reducer::team_for(Size length, Size most) const {
   Size team = 1;
-  while (teams_ && 2 * team <= std::min(most, group_) && 4 * team < length) team *= 2;
+  while (teams_ && 2 * team <= std::min(most, program_.group) && 4 * team < length) team *= 2;
   return team;
 }
 
@@ -60,7 +60,7 @@ Partials Reducer::partials(const Matrix& block, Margin margin, const Matrix* wei
   const bool down = margin == Margin::Cols;
   const Size length = down ? block.rows() : block.cols();
   const Size lines = down ? block.cols() : block.rows();
-  const Size team = down && shares_chunks ? team_for(length, lines == 1 ? group_ : 64) : 1;
+  const Size team = down && shares_chunks ? team_for(length, lines == 1 ? program_.group : 64) : 1;
   // One line is cut no finer than fills the device once, because a single group merges its chunks.
   const Size per_unit = !teams_ || !shares_chunks ? 256 : lines == 1 ? 1536 : 4096;
   const Size items = context_.device().compute_units * per_unit;
@@ -76,16 +76,16 @@ Partials Reducer::partials(const Matrix& block, Margin margin, const Matrix* wei
             weights == nullptr ? Buffer() : weights->buffer(),
             weights == nullptr ? Size{0} : weights->offset(), na_rm_, team, chunk_length, chunks,
             parts.states)
-      .launch_groups(ceil_div(lines * chunks * team, group_), group_);
+      .launch_groups(ceil_div(lines * chunks * team, program_.group), program_.group);
   return parts;
 }
 
 void Reducer::combine(const Partials& parts, const Buffer& carry, bool has_carry, const Buffer& out,
                       Size out_offset) const {
-  const Size team = team_for(parts.chunks, group_);
+  const Size team = team_for(parts.chunks, program_.group);
   kernel("combine")
       .bind(parts.states, parts.lines, parts.chunks, team, carry, has_carry, out, out_offset)
-      .launch_groups(ceil_div(parts.lines * team, group_), group_);
+      .launch_groups(ceil_div(parts.lines * team, program_.group), program_.group);
 }
 
 }  // namespace clstats

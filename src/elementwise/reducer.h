@@ -17,10 +17,12 @@ struct Partials {
   Size lines, chunks, chunk_length;
 };
 
-// The kernels of reduce.cl and scan.cl for one reduction. Without `out` its result is a long.
+// The kernels of reduce.cl, and with `scans` of scan.cl, for one reduction. Without `out` its
+// result is a long.
 class Reducer {
  public:
-  Reducer(Context& context, const std::string& name, DType x, std::optional<DType> out, bool na_rm);
+  Reducer(Context& context, const std::string& name, DType x, std::optional<DType> out, bool na_rm,
+          bool scans = false);
 
   // `first_index` and `index_stride` place the block's columns among all elements.
   Partials partials(const Matrix& block, Margin margin, const Matrix* weights = nullptr,
@@ -30,17 +32,15 @@ class Reducer {
   void combine(const Partials& parts, const Buffer& carry, bool has_carry, const Buffer& out,
                Size out_offset) const;
 
-  void add(const char* file) { spec_.add(file); }
-  Kernel& kernel(const char* name) const { return context_.kernel(spec_, name); }
+  Kernel& kernel(const char* name) const { return program_.kernel(name); }
 
  private:
   Size team_for(Size length, Size most) const;
 
   Context& context_;
   bool na_rm_;
-  Size group_;
   bool teams_;
-  ProgramSpec spec_;
+  FittedProgram program_;
 };
 
 }  // namespace clstats

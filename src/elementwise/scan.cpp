@@ -12,8 +12,7 @@ Matrix scan(const Matrix& all, const std::string& name) {
   const DType type =
       name == "prod" ? context.real_for(x.type()) : promote(x.type(), DType::Integer);
   Matrix out = Matrix::allocate(x.kind().of(type), x.rows(), 1);
-  Reducer reducer(context, name, x.type(), type, false);
-  reducer.add("elementwise/scan");
+  const Reducer reducer(context, name, x.type(), type, false, true);
   const Buffer carry = context.pool().acquire(kStateBytes);
   const BlockShape shape =
       block_shape(context, x.rows(), 1, is_resident(x) ? 2 : 3 * size_of(type));

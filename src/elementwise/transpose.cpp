@@ -10,19 +10,20 @@ namespace clstats {
 namespace {
 
 void transpose_resident(const Matrix& x, const Matrix& out) {
-  const Device& device = x.context().device();
-  const Size group = device.group_up_to(256);
-  const Size side = std::min<Size>(group, device.local_memory >= 48 * kKiB ? 64 : 32);
-  x.context()
-      .kernel(ProgramSpec()
-                  .add("elementwise/transpose")
-                  .define_bits("WORD", x.type())
-                  .define("GROUP", group)
-                  .define("TILE", side),
-              "transpose")
+  const auto side_for = [&x](Size group) {
+    return std::min<Size>(group, x.context().device().local_memory >= 48 * kKiB ? 64 : 32);
+  };
+  const FittedProgram program = x.context().fit_groups(256, [&](Size group) {
+    return ProgramSpec()
+        .add("elementwise/transpose")
+        .define_bits("WORD", x.type())
+        .define("TILE", side_for(group));
+  });
+  const Size side = side_for(program.group);
+  program.kernel("transpose")
       .bind(x.buffer(), x.offset(), x.leading_dim(), x.rows(), x.cols(), out.buffer(), out.offset(),
             out.leading_dim())
-      .run_paced(ceil_div(x.rows(), side) * ceil_div(x.cols(), side), group, 1);
+      .run_paced(ceil_div(x.rows(), side) * ceil_div(x.cols(), side), program.group, 1);
 }
 
 }  // namespace

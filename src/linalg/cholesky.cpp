@@ -22,9 +22,9 @@ void cholesky_columns(const TriangularSolver& solver, const Matrix& a, Range col
                   Part::Lower);
     if (left.size() == 2 * kOuterBlock) checkpoint(a.context(), left.end, a.cols());
   }
-  bind_views(a.context().kernel(solver.program(), "cholesky_block"),
-             StridedView(a).block(cols, cols), cols.size(), cols.begin, info)
-      .launch_groups(1, solver.group());
+  bind_views(solver.program().kernel("cholesky_block"), StridedView(a).block(cols, cols),
+             cols.size(), cols.begin, info)
+      .launch_groups(1, solver.program().group);
   solver.solve({{a.block(cols, cols)}, true}, {a.block({cols.end, a.rows()}, cols), true});
 }
 

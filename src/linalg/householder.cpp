@@ -16,7 +16,7 @@ void apply_block_reflector(const Matrix& v, const Matrix& c, bool transposed) {
   const Size count = v.cols();
   const Matrix t_inverse = Matrix::allocate(v.kind(), count, count);
   gemm_resident({v, true}, {v}, t_inverse, 1, 0, Part::Symmetric);
-  bind_views(v.context().kernel(linalg_program(v, "triangle", 1), "halve_diagonal"),
+  bind_views(v.context().kernel(linalg_program(v, "triangle"), "halve_diagonal"),
              StridedView(t_inverse))
       .launch_over(count);
 
@@ -55,7 +55,7 @@ void apply_packed_q(const Matrix& packed, const Matrix& taus, const Matrix& c, b
   apply_in_blocks(taus.rows(), c, transposed, [&](Range rows, Range cols) {
     Matrix v = Matrix::allocate(c.kind(), round_up(rows.size(), 4 * kOuterBlock), cols.size())
                    .block({0, rows.size()}, {0, cols.size()});
-    bind_views(c.context().kernel(linalg_program(c, "triangle", 1), "unpack_vectors"),
+    bind_views(c.context().kernel(linalg_program(c, "triangle"), "unpack_vectors"),
                StridedView(packed).block(rows, cols), rows.size(),
                StridedView(taus).column(cols, 0), StridedView(v))
         .launch_over(v.size());

@@ -25,11 +25,8 @@ class RecursiveLu {
       : a_(a),
         context_(a.context()),
         grid_sync_(has_grid_sync(context_.device())),
-        group_(context_.device().group_up_to(grid_sync_ ? 256 : 64)),
-        panel_width_(std::clamp<Size>(group_ / 2, 1, context_.device().kind == "cpu" ? 8 : 32)),
-        spec_(linalg_program(a, "lu", group_)
-                  .define("PANEL", panel_width_)
-                  .define("GRID_SYNC", Size{grid_sync_})),
+        program_(fitted_program()),
+        panel_width_(panel_for(program_.group)),
         positions_(context_.pool().acquire(a.rows() * kIndexBytes)),
         proposals_(context_.pool().acquire(2 * groups_for(a.rows()) *
                                            (kCandidateBytes + panel_width_ * size_of(a.type())))),
@@ -43,30 +40,47 @@ class RecursiveLu {
   const Buffer& ipiv() const { return ipiv_; }
 
  private:
-  Size groups_for(Size rows) const { return ceil_div(rows, group_); }
+  Size panel_for(Size group) const {
+    return std::clamp<Size>(group / 2, 1, context_.device().kind == "cpu" ? 8 : 32);
+  }
+  FittedProgram fitted_program() const;
+  Size groups_for(Size rows) const { return ceil_div(rows, program_.group); }
   void factor_panel(Range cols) const;
 
   const Matrix& a_;
   Context& context_;
   bool grid_sync_;
-  Size group_, panel_width_;
-  ProgramSpec spec_;
+  FittedProgram program_;
+  Size panel_width_;
   Buffer positions_, proposals_, counters_, pivot_rows_, ipiv_;
 };
+
+FittedProgram RecursiveLu::fitted_program() const {
+  return context_.fit_groups(grid_sync_ ? 256 : 64, [this](Size group) {
+    if (group < 2) {
+      throw Error(ErrorKind::Device,
+                  text("The device (", context_.device().name, ") has work-groups of one item, ",
+                       "and elimination needs two. Choose another device with setContext()."));
+    }
+    return linalg_program(a_, "lu")
+        .define("PANEL", panel_for(group))
+        .define("GRID_SYNC", Size{grid_sync_});
+  });
+}
 
 void RecursiveLu::factor_panel(Range cols) const {
   const Range rows{cols.begin, a_.rows()};
   const Size groups = groups_for(rows.size());
   const Size steps =
       groups <= (grid_sync_ ? context_.device().compute_units : 1) ? cols.size() + 1 : 1;
-  Kernel& eliminate = bind_views(
-      context_.kernel(spec_, "lu_panel"), StridedView(a_).block(rows, cols), rows.size(),
-      cols.size(), positions_, proposals_, counters_, pivot_rows_, ipiv_, cols.begin, steps);
-  for (Size j = -1; j < cols.size(); j += steps) eliminate.step(j).launch_groups(groups, group_);
-  bind_views(context_.kernel(spec_, "interchange_rows"),
-             StridedView(a_).block(rows, {0, a_.cols()}), a_.cols(), cols.size(), positions_,
-             pivot_rows_)
-      .launch_groups(ceil_div(a_.cols() * 2 * panel_width_, group_), group_);
+  Kernel& eliminate = bind_views(program_.kernel("lu_panel"), StridedView(a_).block(rows, cols),
+                                 rows.size(), cols.size(), positions_, proposals_, counters_,
+                                 pivot_rows_, ipiv_, cols.begin, steps);
+  for (Size j = -1; j < cols.size(); j += steps)
+    eliminate.step(j).launch_groups(groups, program_.group);
+  bind_views(program_.kernel("interchange_rows"), StridedView(a_).block(rows, {0, a_.cols()}),
+             a_.cols(), cols.size(), positions_, pivot_rows_)
+      .launch_groups(ceil_div(a_.cols() * 2 * panel_width_, program_.group), program_.group);
 }
 
 void RecursiveLu::factor(Range cols) const {
@@ -88,11 +102,6 @@ void RecursiveLu::factor(Range cols) const {
 RowPermutation lu(const Matrix& a) {
   RowPermutation out{std::vector<int>(a.rows()), false};
   if (a.rows() == 0) return out;
-  if (a.context().device().max_group < 2) {
-    throw Error(ErrorKind::Device,
-                text("The device (", a.context().device().name, ") has work-groups of one item, ",
-                     "and elimination needs two. Choose another device with setContext()."));
-  }
   const RecursiveLu factorisation(a);
   factorisation.factor({0, a.cols()});
 

@@ -51,12 +51,14 @@ class RecursiveQr {
       : a_(a),
         taus_(taus),
         context_(a.context()),
-        group_(
-            context_.device().group_up_to(context_.device().local_memory >= 40 * kKiB ? 128 : 32)),
-        panel_width_(std::min<Size>(group_, context_.device().kind == "cpu" ? 8 : 32)),
+        program_(context_.fit_groups(context_.device().local_memory >= 40 * kKiB ? 128 : 32,
+                                     [this](Size group) {
+                                       return linalg_program(a_, "qr").define("PANEL",
+                                                                              panel_for(group));
+                                     })),
+        panel_width_(panel_for(program_.group)),
         max_groups_(context_.device().compute_units),
-        kernel_(context_.kernel(linalg_program(a, "qr", group_).define("PANEL", panel_width_),
-                                "qr_panel")),
+        kernel_(program_.kernel("qr_panel")),
         sums_(context_.pool().acquire(2 * (max_groups_ + 1) * panel_width_ * size_of(a.type()))) {}
 
   // Factors these columns, from the diagonal down.
@@ -69,10 +71,15 @@ class RecursiveQr {
   }
 
  private:
+  Size panel_for(Size group) const {
+    return std::min<Size>(group, context_.device().kind == "cpu" ? 8 : 32);
+  }
+
   const Matrix& a_;
   const Matrix& taus_;
   Context& context_;
-  Size group_, panel_width_, max_groups_;
+  FittedProgram program_;
+  Size panel_width_, max_groups_;
   Kernel& kernel_;
   Buffer sums_;
 };
@@ -87,9 +94,8 @@ void RecursiveQr::factor(Range cols) const {
   const Range rows{cols.begin, a_.rows()};
   bind_views(kernel_, StridedView(a_).block(rows, cols), rows.size(), cols.size(), sums_,
              StridedView(taus_).column(cols, 0));
-  for (Size j = -1; j < cols.size(); ++j) {
-    kernel_.step(j).launch_groups(std::min(max_groups_, ceil_div(rows.size(), group_)), group_);
-  }
+  const Size groups = std::min(max_groups_, ceil_div(rows.size(), program_.group));
+  for (Size j = -1; j < cols.size(); ++j) kernel_.step(j).launch_groups(groups, program_.group);
 }
 
 // Moves the `count` columns from `first` on to the end.
@@ -147,7 +153,7 @@ Qr qr(const Matrix& a, double tolerance) {
   factors.reserve(undo.size());
   for (const Size col : out.pivot) factors.push_back(undo[col]);
   const Matrix on_device = from_values(factors, a.kind());
-  bind_views(a.context().kernel(linalg_program(a, "triangle", 1), "scale_upper"), StridedView(a),
+  bind_views(a.context().kernel(linalg_program(a, "triangle"), "scale_upper"), StridedView(a),
              steps, StridedView(on_device))
       .launch_over(steps * a.cols());
   out.rank = std::min(out.rank, steps);

@@ -14,17 +14,22 @@ StridedView view_of(const GemmOperand& op) {
   return op.transposed ? StridedView(op.x).transposed() : StridedView(op.x);
 }
 
+Size diagonal_block_size(const Matrix& like, Size group) {
+  return std::min<Size>(group, like.context().device().local_memory >= 40 * kKiB ? 64 : 32);
+}
+
 }  // namespace
 
 TriangularSolver::TriangularSolver(const Matrix& like)
-    : group_(like.context().device().group_up_to(256)),
-      block_size_(
-          std::min<Size>(group_, like.context().device().local_memory >= 40 * kKiB ? 64 : 32)),
-      spec_(linalg_program(like, "diagonal_block", group_)
-                .add("linalg/trsm")
-                .add("linalg/cholesky")
-                .define("BLOCK", block_size_)),
-      trsm_block_(like.context().kernel(spec_, "trsm_block")) {}
+    : program_(like.context().fit_groups(256,
+                                         [&like](Size group) {
+                                           return linalg_program(like, "diagonal_block")
+                                               .add("linalg/trsm")
+                                               .add("linalg/cholesky")
+                                               .define("BLOCK", diagonal_block_size(like, group));
+                                         })),
+      block_size_(diagonal_block_size(like, program_.group)),
+      trsm_block_(program_.kernel("trsm_block")) {}
 
 void TriangularSolver::solve(const Triangle& t, const GemmOperand& b) const {
   const Size n = b.rows();
@@ -35,7 +40,8 @@ void TriangularSolver::solve(const Triangle& t, const GemmOperand& b) const {
     bind_views(trsm_block_,
                t.lower ? matrix : matrix.rows_reversed().transposed().rows_reversed().transposed(),
                n, t.unit, t.lower ? view_of(b) : view_of(b).rows_reversed(), b.cols())
-        .launch_groups(ceil_div(b.cols(), group_ / block_size_ * kRhsPerTeam), group_);
+        .launch_groups(ceil_div(b.cols(), program_.group / block_size_ * kRhsPerTeam),
+                       program_.group);
     return;
   }
   const Size middle = split_point(n, block_size_, n);

@@ -23,13 +23,12 @@ class TriangularSolver {
   void solve(const Triangle& t, const GemmOperand& b) const;
 
   // The program for diagonal blocks. It holds Cholesky's kernel too, which saves chol() a build.
-  const ProgramSpec& program() const { return spec_; }
-  Size group() const { return group_; }
+  const FittedProgram& program() const { return program_; }
   Size block_size() const { return block_size_; }
 
  private:
-  Size group_, block_size_;
-  ProgramSpec spec_;
+  FittedProgram program_;
+  Size block_size_;
   Kernel& trsm_block_;
 };
 

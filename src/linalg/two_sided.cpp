@@ -19,22 +19,22 @@ TwoSidedReduction::TwoSidedReduction(const Matrix& a, bool symmetric)
       y_(zeros(a.kind(), a.rows(), kTwoSidedBlock)),
       v_(symmetric ? u_ : zeros(a.kind(), a.rows(), a.rows())),
       x_(symmetric ? y_ : zeros(a.kind(), a.rows(), kTwoSidedBlock)),
-      group_(a.context().device().group_up_to(a.context().device().kind == "cpu" ? 16 : 256)),
-      spec_(linalg_program(a, "two_sided", group_)),
-      gemv_(a.context().kernel(spec_, "gemv")),
-      householder_vector_(a.context().kernel(spec_, "householder_vector")),
-      symmetric_correction_(a.context().kernel(spec_, "symmetric_correction")),
+      program_(a.context().fit_groups(a.context().device().kind == "cpu" ? 16 : 256,
+                                      linalg_program(a, "two_sided"))),
+      gemv_(program_.kernel("gemv")),
+      householder_vector_(program_.kernel("householder_vector")),
+      symmetric_correction_(program_.kernel("symmetric_correction")),
       scratch_(Matrix::allocate(a.kind(), kTwoSidedBlock, 1)) {}
 
 void TwoSidedReduction::gemv(const StridedView& a, const StridedView& x, const StridedView& y,
                              bool subtracts) const {
   if (a.rows == 0 || a.cols == 0) return;
   // Where rows are adjacent, a group takes at least 8 of them: one sector of the cache.
-  const Size most = a.col_stride == 1 ? group_ : std::max<Size>(1, group_ / 8);
+  const Size most = a.col_stride == 1 ? program_.group : std::max<Size>(1, program_.group / 8);
   Size team = 1;
   while (team < most && 8 * team < a.cols) team *= 2;
   bind_views(gemv_, a, a.rows, a.cols, x, y, subtracts, team)
-      .launch_groups(ceil_div(a.rows, group_ / team), group_);
+      .launch_groups(ceil_div(a.rows, program_.group / team), program_.group);
 }
 
 void TwoSidedReduction::step(const StridedView& a, Size j, Size from, Size top, const Side& own,
@@ -57,7 +57,8 @@ void TwoSidedReduction::step(const StridedView& a, Size j, Size from, Size top, 
          term.wide.block({j, j + 1}, term.done).transposed(), a.column({from, a.rows}, j), true);
   }
   if (rows.size() == 0) return;
-  bind_views(householder_vector_, a.column(rows, j), rows.size(), u).launch_groups(1, group_);
+  bind_views(householder_vector_, a.column(rows, j), rows.size(), u)
+      .launch_groups(1, program_.group);
 
   gemv(a.block(rows, later).transposed(), u, y, false);
   for (const Term& term : terms) {
@@ -68,7 +69,7 @@ void TwoSidedReduction::step(const StridedView& a, Size j, Size from, Size top, 
 
 void TwoSidedReduction::symmetric_correction(const StridedView& product,
                                              const StridedView& vector) const {
-  bind_views(symmetric_correction_, product, product.rows, vector).launch_groups(1, group_);
+  bind_views(symmetric_correction_, product, product.rows, vector).launch_groups(1, program_.group);
 }
 
 void TwoSidedReduction::run(

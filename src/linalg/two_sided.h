@@ -43,8 +43,7 @@ class TwoSidedReduction {
   void gemv(const StridedView& a, const StridedView& x, const StridedView& y, bool subtracts) const;
 
   Matrix a_, u_, y_, v_, x_;
-  Size group_;
-  ProgramSpec spec_;
+  FittedProgram program_;
   Kernel& gemv_;
   Kernel& householder_vector_;
   Kernel& symmetric_correction_;

@@ -16,13 +16,12 @@ Matrix over_values(Context& context, const std::vector<double>& values) {
 
 }  // namespace
 
-ProgramSpec linalg_program(const Matrix& x, const char* file, Size group) {
+ProgramSpec linalg_program(const Matrix& x, const char* file) {
   return ProgramSpec()
       .add("linalg/strided_view")
       .add("linalg/utils")
       .add(std::string("linalg/") + file)
-      .define("REAL", x.type())
-      .define("GROUP", group);
+      .define("REAL", x.type());
 }
 
 Size split_point(Size count, Size unit, Size most) {
@@ -69,7 +68,7 @@ void overwrite(const Matrix& view, const Matrix& values) {
 }
 
 void keep_triangle(const Matrix& x, bool lower, bool mirror) {
-  bind_views(x.context().kernel(linalg_program(x, "triangle", 1), "keep_triangle"), StridedView(x),
+  bind_views(x.context().kernel(linalg_program(x, "triangle"), "keep_triangle"), StridedView(x),
              x.rows(), lower, mirror)
       .launch_over(x.size());
 }

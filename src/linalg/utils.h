@@ -8,7 +8,7 @@
 namespace clstats {
 
 // The program of a file in inst/kernels/linalg, for x's type.
-ProgramSpec linalg_program(const Matrix& x, const char* file, Size group);
+ProgramSpec linalg_program(const Matrix& x, const char* file);
 
 // Where a recursive algorithm splits `count` columns: at a multiple of `unit`, near the middle, but
 // after at most one outer block, so that most of the work is in a few large products.

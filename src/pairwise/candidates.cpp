@@ -85,7 +85,7 @@ Kernel& CandidateLists::bind_heap(const char* name, const Buffer& tops) const {
 }
 
 void CandidateLists::run_heap(Kernel& kernel, const QueryCells& cells, Range slots) const {
-  const Size group = context_.device().group_up_to(64);
+  const Size group = kernel.fit_group(64);
   kernel.run_paced(static_cast<Size>(cells.size()) * kCell / group, group,
                    static_cast<double>(slots.size()));
 }

@@ -193,10 +193,10 @@ void SelectNearest::refine(const QueryCells& cells, bool only_unserved) {
   arguments.first_index = blocks_->y_block().begin + 1;
   arguments.slots = lists_->longest(cells);
   arguments.only_unserved = Size{only_unserved};
-  const Size group = device.group_up_to(kCell);
-  const Size groups = static_cast<Size>(cells.size()) * arguments.slots * kCell / group;
 
   const auto launch = [&](Kernel& kernel, const Slice& slice) {
+    const Size group = kernel.fit_group(kCell);
+    const Size groups = static_cast<Size>(cells.size()) * arguments.slots * kCell / group;
     arguments.lda = slice.x.rows.leading_dim();
     arguments.ldb = slice.y.rows.leading_dim();
     arguments.b_rows = slice.y.rows.rows();

@@ -39,7 +39,7 @@ Matrix launch_draws(const Matrix& out, const Distribution& distribution, const M
                                   "draw");
   const Buffer jumps = upload_jumps(context, row_cycles * col_cycles);
   const DType real = promote(out.type(), DType::Float);
-  const Size group = std::min<Size>(128, kernel.max_group());
+  const Size group = kernel.fit_group(128);
   kernel
       .bind(out.buffer(), out.offset(), out.leading_dim(), out.rows(), out.cols(), states.buffer(),
             states.offset(), grid_rows, grid_cols, jumps, col_cycles, tile_rows, tile_cols,

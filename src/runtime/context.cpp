@@ -1,5 +1,6 @@
 #include "runtime/context.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "runtime/error.h"
@@ -77,12 +78,48 @@ void Context::keep_in_step() {
   if (cl_event event = earlier.get()) check(clWaitForEvents(1, &event), "complete a computation");
 }
 
-Kernel& Context::kernel(const ProgramSpec& spec, const char* name) {
+Context::Program& Context::built(const ProgramSpec& spec) {
   refuse_forked_child();
   Program& program = programs_[spec.id()];
   if (!program.handle) program.handle = build_program(*this, spec);
+  return program;
+}
+
+Kernel& Context::loaded(Program& program, const char* name) {
   return program.kernels.try_emplace(name, *this, program.handle.get(), name).first->second;
 }
+
+Kernel& Context::kernel(const ProgramSpec& spec, const char* name) {
+  return loaded(built(spec), name);
+}
+
+Size Context::max_group(Program& program) {
+  if (program.max_group > 0) return program.max_group;
+  const std::string names =
+      query_string(clGetProgramInfo, program.handle.get(), CL_PROGRAM_KERNEL_NAMES);
+  Size least = device_.max_group;
+  for (std::size_t begin = 0; begin < names.size();) {
+    const std::size_t end = std::min(names.find(';', begin), names.size());
+    least = std::min(least, loaded(program, names.substr(begin, end - begin).c_str()).max_group());
+    begin = end + 1;
+  }
+  program.max_group = least;
+  return least;
+}
+
+FittedProgram Context::fit_groups(Size wanted, const std::function<ProgramSpec(Size)>& spec_for) {
+  for (Size group = halved_to_fit(wanted, device_.max_group);;) {
+    FittedProgram fitted{this, spec_for(group), group};
+    group = halved_to_fit(group, max_group(built(fitted.spec.define("GROUP", group))));
+    if (group == fitted.group) return fitted;
+  }
+}
+
+FittedProgram Context::fit_groups(Size wanted, const ProgramSpec& spec) {
+  return fit_groups(wanted, [&spec](Size /*group*/) { return spec; });
+}
+
+Kernel& FittedProgram::kernel(const char* name) const { return context->kernel(spec, name); }
 
 std::vector<std::string> Context::program_ids() const {
   std::vector<std::string> ids;

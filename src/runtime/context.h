@@ -2,6 +2,7 @@
 // because drivers may already be gone when a process exits.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -20,6 +21,15 @@ struct Usage {
   Size compiled = 0;          // Programs that the disk cache did not have.
   double longest_launch = 0;  // Seconds, among paced launches.
   std::string form;           // Of the last tiled loop.
+};
+
+// A program that is built for one size of work-group, which all its kernels allow.
+struct FittedProgram {
+  Context* context;
+  ProgramSpec spec;
+  Size group;
+
+  Kernel& kernel(const char* name) const;
 };
 
 class Context {
@@ -51,6 +61,12 @@ class Context {
   // Built on first use. A build that failed is tried again, because its cause may have passed.
   Kernel& kernel(const ProgramSpec& spec, const char* name);
 
+  // Builds a program with GROUP defined as `wanted`, a power of two, and again with less while one
+  // of its kernels does not allow that. A kernel's limit is known only once it is built, and may be
+  // far below the device's. The second form is for other options that depend on the group's size.
+  FittedProgram fit_groups(Size wanted, const ProgramSpec& spec);
+  FittedProgram fit_groups(Size wanted, const std::function<ProgramSpec(Size group)>& spec_for);
+
   // The ProgramSpec::id() of every program asked for so far.
   std::vector<std::string> program_ids() const;
 
@@ -80,7 +96,12 @@ class Context {
   struct Program {
     OwnedProgram handle;
     std::map<std::string, Kernel> kernels;
+    Size max_group = 0;  // The least of its kernels' limits, once that has been asked.
   };
+
+  Program& built(const ProgramSpec& spec);
+  Kernel& loaded(Program& program, const char* name);
+  Size max_group(Program& program);
 
   Context(int number, const Device& device) : number_(number), device_(device) {}
 

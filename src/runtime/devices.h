@@ -22,18 +22,12 @@ struct Device {
   std::string architecture;  // "nvidia-9.0", "cpu-512" (vector bits), or empty.
   Size compute_units = 0, clock_mhz = 0;
   Size memory = 0, max_buffer = 0, local_memory = 0;
-  Size max_group = 0;
+  Size max_group = 0;  // A kernel may allow less: see Context::fit_groups().
   std::vector<std::size_t> max_items;
   bool available = false;
   bool has_double = false;
   bool shares_host_memory = false;
   bool rounds_float_division = false;
-
-  // The largest power of two, up to `wanted`, that the device takes as a work-group's size.
-  Size group_up_to(Size wanted) const {
-    while (wanted > 1 && wanted > max_group) wanted /= 2;
-    return wanted;
-  }
 };
 
 struct Inventory {

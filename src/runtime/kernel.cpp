@@ -24,7 +24,8 @@ Kernel::Kernel(Context& context, cl_program program, const char* name) : context
   check(clGetKernelWorkGroupInfo(handle_.get(), context.device().id, CL_KERNEL_WORK_GROUP_SIZE,
                                  sizeof most, &most, nullptr),
         "load a kernel");
-  max_group_ = static_cast<Size>(most);
+  const std::vector<std::size_t>& items = context.device().max_items;
+  max_group_ = static_cast<Size>(items.empty() ? most : std::min(most, items.front()));
 }
 
 void Kernel::set_bytes(cl_uint index, std::size_t bytes, const void* value) {
@@ -51,7 +52,7 @@ void Kernel::set(cl_uint index, Real real) {
 
 // A fixed group size, because PoCL compiles a kernel again for each size that it meets.
 void Kernel::launch(Size items) {
-  const Size group = std::min(kDefaultGroup, max_group_);
+  const Size group = fit_group(kDefaultGroup);
   launch_groups(ceil_div(items, group), group);
 }
 
@@ -65,7 +66,7 @@ void Kernel::launch_groups(Size groups, Size group_size) {
   ++context_.usage().launches;
 }
 
-void Kernel::launch_over(Size count) { launch_over(count, std::min(kDefaultGroup, max_group_), 1); }
+void Kernel::launch_over(Size count) { launch_over(count, fit_group(kDefaultGroup), 1); }
 
 void Kernel::launch_over(Size count, Size group_size, Size per_item) {
   for (Size done = 0; done < count; done += kMostItems * per_item) {

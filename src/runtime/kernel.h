@@ -36,6 +36,11 @@ ByValue by_value(const Arguments& arguments) {
   return {&arguments, sizeof arguments};
 }
 
+inline Size halved_to_fit(Size wanted, Size limit) {
+  while (wanted > 1 && wanted > limit) wanted /= 2;
+  return wanted;
+}
+
 class Kernel {
  public:
   Kernel(Context& context, cl_program program, const char* name);
@@ -77,6 +82,9 @@ class Kernel {
                  Size most_groups = std::numeric_limits<Size>::max());
 
   Size max_group() const { return max_group_; }
+
+  // For a kernel that takes work-groups of any size: `wanted`, halved until it is allowed.
+  Size fit_group(Size wanted) const { return halved_to_fit(wanted, max_group_); }
 
  private:
   void set(cl_uint index, const Buffer& buffer);

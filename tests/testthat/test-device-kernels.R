@@ -62,6 +62,17 @@ test_that("elimination needs work-groups of two items, and says so", {
   expect_match(found, "groups of one item")
 })
 
+test_that("work-groups keep to each kernel's own limit, below the device's", {
+  skip_without_device("float")
+  some <- c("transpose", "integers", "scan", "neighbours", "complete", "solve", "least_squares")
+  found <- in_faulty_r(function(operations) {
+    .C("limit_groups", 24L, PACKAGE = "faults")
+    options(clstats.form = "portable")
+    run_catalogue("vclMatrix", "float", catalogue[operations])
+  }, list(if (every_variant()) setdiff(names(catalogue), "custom") else some))
+  expect_identical(found, character())
+})
+
 test_that("users' kernels can include the generator", {
   folder <- system.file("include", package = "clstats")
   skip_or_fail_if(folder == "", "installed without headers")
