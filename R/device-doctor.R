@@ -137,6 +137,7 @@ find_remedies <- function(tests) {
     if (Sys.info()[["sysname"]] == "Linux") driver_remedies(gpu_vendors),
     or_error(device_remedies()),
     or_error(cache_remedy()),
+    mask_remedies(),
     if (any(tests != "passed")) {
       paste(
         "The self-test failed. If its message names no cure, update the device's driver or choose",
