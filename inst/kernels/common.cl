@@ -2,6 +2,7 @@
 //
 // Options  USES_DOUBLE: whether any type of the program is double. If not, the program must
 //          compile on a device without double precision.
+//          ROUGH_DIVISION: whether the device's float division and root may be wrongly rounded.
 //
 // A type arrives as its name, so that CAT(na_, T) selects by type.
 #if USES_DOUBLE
@@ -59,3 +60,43 @@ typedef long Size;  // As on the host, for the structures that both sides read.
 #define literal_float(number) number##f
 #define literal_double(number) number
 #define LITERAL(T, number) CAT(literal_, T)(number)
+
+// OpenCL lets a float quotient be 2.5 ulp out and a root 3, so that 41 / 41 need not be 1. Where
+// the device offers nothing better, a step of Newton's method on the exact residual makes a result
+// exact if it can be, and nearly always rounds the others correctly. DIVIDE() does that for two
+// operands of one real type, scalar or vector, and sqrt() always does. Tiny operands are scaled up,
+// or the residual would underflow.
+#if ROUGH_DIVISION
+#define OVERLOADED INLINE __attribute__((overloadable))
+#define FOR_WIDTHS(DO, T) DO(T) DO(T##2) DO(T##4) DO(T##8) DO(T##16)
+
+#define REFINED(T)                                                              \
+  OVERLOADED T refined_quotient(T a, T b) {                                     \
+    const T rough = a / b;                                                      \
+    const T up = fmin(fabs(a), fabs(rough)) < 0x1p-90f ? (T)0x1p32f : (T)1;     \
+    const T residual = fma(-rough * up, b, a * up);                             \
+    const T fine = (rough * up + residual / b) * (up > 1 ? (T)0x1p-32f : (T)1); \
+    return residual != 0 && isfinite(fine) ? fine : rough;                      \
+  }                                                                             \
+  OVERLOADED T refined_root(T a) {                                              \
+    const T rough = sqrt(a);                                                    \
+    const T up = a < 0x1p-90f ? (T)0x1p32f : (T)1;                              \
+    const T residual = fma(-rough * up, rough, a * up);                         \
+    const T fine = rough + residual / rough * (up > 1 ? (T)0x1p-33f : (T)0.5f); \
+    return residual != 0 && isfinite(fine) ? fine : rough;                      \
+  }
+FOR_WIDTHS(REFINED, float)
+
+#if USES_DOUBLE
+#define EXACT_ALREADY(T)                                    \
+  OVERLOADED T refined_quotient(T a, T b) { return a / b; } \
+  OVERLOADED T refined_root(T a) { return sqrt(a); }
+FOR_WIDTHS(EXACT_ALREADY, double)
+#endif
+
+#define DIVIDE(a, b) refined_quotient(a, b)
+#undef sqrt
+#define sqrt(a) refined_root(a)
+#else
+#define DIVIDE(a, b) ((a) / (b))
+#endif

@@ -66,8 +66,16 @@ cl_command_queue Context::queue() {
   return queue_.get();
 }
 
+cl_int Context::drain(cl_command_queue queue) const {
+  const cl_int marked = device_.quirks.finish_misses_flushed_work
+                            ? clEnqueueMarkerWithWaitList(queue, 0, nullptr, nullptr)
+                            : CL_SUCCESS;
+  const cl_int finished = clFinish(queue);
+  return marked != CL_SUCCESS ? marked : finished;
+}
+
 void Context::finish() {
-  if (queue_) check(clFinish(queue()), "complete a computation");
+  if (queue_) check(drain(queue()), "complete a computation");
 }
 
 void Context::keep_in_step() {
@@ -80,6 +88,12 @@ void Context::keep_in_step() {
 
 Context::Program& Context::built(const ProgramSpec& spec) {
   refuse_forked_child();
+  if (!device_.has_opencl_c_1_2) {
+    throw Error(ErrorKind::Device, text("The driver of the device (", device_.name,
+                                        ") is too old: clstats needs OpenCL C 1.2. ",
+                                        "Choose another device with setContext(), or see "
+                                        "clstats_doctor() for a newer driver."));
+  }
   Program& program = programs_[spec.id()];
   if (!program.handle) program.handle = build_program(*this, spec);
   return program;

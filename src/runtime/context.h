@@ -54,6 +54,9 @@ class Context {
   OwnedQueue new_queue();
   void finish();
 
+  // clFinish(), for any queue of this context and on any thread.
+  cl_int drain(cl_command_queue queue) const;
+
   // Back-pressure: waits for the work that was queued before the last such call. So the host stays
   // near the device, and the device is never idle.
   void keep_in_step();

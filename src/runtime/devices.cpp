@@ -46,11 +46,19 @@ std::string device_architecture(const Device& device) {
   return text("cpu-", 32 * device_number<cl_uint>(device.id, CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT));
 }
 
-Device describe_device(cl_device_id id, int platform) {
+Quirks device_quirks(const Device& device, const Platform& platform) {
+  Quirks quirks;
+  quirks.misvectorises_local_arrays =
+      device.extensions.find("cl_intel_vec_len_hint") != std::string::npos;
+  quirks.finish_misses_flushed_work = platform.name == "rusticl";
+  return quirks;
+}
+
+Device describe_device(cl_device_id id, const Platform& platform, int position) {
   const auto string = [id](cl_device_info key) { return query_string(clGetDeviceInfo, id, key); };
   Device device;
   device.id = id;
-  device.platform = platform;
+  device.platform = position;
   device.kind = device_kind(id);
   device.name = string(CL_DEVICE_NAME);
   device.vendor = string(CL_DEVICE_VENDOR);
@@ -66,7 +74,11 @@ Device describe_device(cl_device_id id, int platform) {
   device.max_items.resize(device_number<cl_uint>(id, CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS));
   clGetDeviceInfo(id, CL_DEVICE_MAX_WORK_ITEM_SIZES, device.max_items.size() * sizeof(std::size_t),
                   device.max_items.data(), nullptr);
-  device.available = device_number<cl_bool>(id, CL_DEVICE_AVAILABLE) != 0 &&
+  const std::string language = string(CL_DEVICE_OPENCL_C_VERSION);
+  device.has_opencl_c_1_2 =
+      language.rfind("OpenCL C 1.0", 0) != 0 && language.rfind("OpenCL C 1.1", 0) != 0;
+  device.available = device.has_opencl_c_1_2 &&
+                     device_number<cl_bool>(id, CL_DEVICE_AVAILABLE) != 0 &&
                      device_number<cl_bool>(id, CL_DEVICE_COMPILER_AVAILABLE) != 0;
   device.has_double = device.extensions.find("cl_khr_fp64") != std::string::npos &&
                       std::getenv("CLSTATS_HIDE_FP64") == nullptr;
@@ -74,6 +86,9 @@ Device describe_device(cl_device_id id, int platform) {
   device.rounds_float_division =
       (device_number<cl_device_fp_config>(id, CL_DEVICE_SINGLE_FP_CONFIG) &
        CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+  device.allows_concurrent_writes =
+      platform.name == kPoclPlatform || platform.name == "NVIDIA CUDA";
+  device.quirks = device_quirks(device, platform);
   return device;
 }
 
@@ -85,11 +100,13 @@ Inventory take_inventory() {
     const auto string = [id](cl_platform_info key) {
       return query_string(clGetPlatformInfo, id, key);
     };
+    const Platform platform{id, string(CL_PLATFORM_NAME), string(CL_PLATFORM_VENDOR),
+                            string(CL_PLATFORM_VERSION), string(CL_PLATFORM_EXTENSIONS)};
     for (cl_device_id device : list_ids<cl_device_id>(clGetDeviceIDs, id, CL_DEVICE_TYPE_ALL)) {
-      found.devices.push_back(describe_device(device, static_cast<int>(found.platforms.size())));
+      found.devices.push_back(
+          describe_device(device, platform, static_cast<int>(found.platforms.size())));
     }
-    found.platforms.push_back({id, string(CL_PLATFORM_NAME), string(CL_PLATFORM_VENDOR),
-                               string(CL_PLATFORM_VERSION), string(CL_PLATFORM_EXTENSIONS)});
+    found.platforms.push_back(platform);
   }
   return found;
 }

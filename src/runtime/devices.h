@@ -9,9 +9,20 @@
 
 namespace clstats {
 
+constexpr const char* kPoclPlatform = "Portable Computing Language";
+
 struct Platform {
   cl_platform_id id = nullptr;
   std::string name, vendor, version, extensions;
+};
+
+// Faults of drivers, which the package works round.
+struct Quirks {
+  // Intel's CPU runtime (2025.2, 2026.2) vectorises some accesses to local arrays of two dimensions
+  // into scatters that write outside them.
+  bool misvectorises_local_arrays = false;
+  // In rusticl (22.3), clFinish() does not wait for commands that clFlush() has sent.
+  bool finish_misses_flushed_work = false;
 };
 
 struct Device {
@@ -24,10 +35,15 @@ struct Device {
   Size memory = 0, max_buffer = 0, local_memory = 0;
   Size max_group = 0;  // A kernel may allow less: see Context::fit_groups().
   std::vector<std::size_t> max_items;
-  bool available = false;
+  bool has_opencl_c_1_2 = false;
+  bool available = false;  // Whether it is switched on and can build our kernels.
   bool has_double = false;
   bool shares_host_memory = false;
   bool rounds_float_division = false;
+  // Whether queues may write to disjoint parts of one buffer at once, which OpenCL leaves
+  // undefined.
+  bool allows_concurrent_writes = false;
+  Quirks quirks;
 };
 
 struct Inventory {

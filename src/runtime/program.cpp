@@ -60,9 +60,16 @@ std::string binary_of(cl_program program) {
 // binary it compiles every kernel a second time, for work-groups of any size.
 std::string cache_folder(const Platform& platform) {
   std::string folder = client().string("cache_dir");
-  const bool is_pocl = platform.name == "Portable Computing Language";
+  const bool is_pocl = platform.name == kPoclPlatform;
   if (is_pocl && client().number("cache_pocl") == 0) folder.clear();
   return folder;
+}
+
+// Local memory is of no use without a barrier, so other programs keep their vectoriser.
+std::string workarounds(const Device& device, const std::string& source) {
+  if (!device.quirks.misvectorises_local_arrays || source.find("barrier") == std::string::npos)
+    return "";
+  return " -D__kernel=__attribute__((intel_vec_len_hint(1)))__kernel -Dkernel=__kernel";
 }
 
 }  // namespace
@@ -74,7 +81,7 @@ Compiled compile_source(Context& context, const std::string& source, const std::
   OwnedProgram program(
       clCreateProgramWithSource(context.handle(), 1, &characters, nullptr, &status));
   check(status, "load a kernel");
-  if (compile(program.get(), device, options) != CL_SUCCESS) {
+  if (compile(program.get(), device, options + workarounds(device, source)) != CL_SUCCESS) {
     return {nullptr,
             query_string(clGetProgramBuildInfo, program.get(), device.id, CL_PROGRAM_BUILD_LOG)};
   }
@@ -150,7 +157,8 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
 
   const std::string source = spec.source();
   const std::string options =
-      text("-cl-std=CL1.2 -DUSES_DOUBLE=", spec.uses_double(), spec.options());
+      text("-cl-std=CL1.2 -DUSES_DOUBLE=", spec.uses_double(),
+           " -DROUGH_DIVISION=", !device.rounds_float_division, spec.options());
   const Platform& platform = inventory().platforms[device.platform];
   const std::string key = text(platform.version, "\n", device.name, "\n", device.driver, "\n",
                                options, "\n", source, '\0');

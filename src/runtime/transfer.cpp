@@ -12,6 +12,7 @@ constexpr Size kChunkBytes = 2 * kMiB;
 constexpr Size kPieceBytes = 8 * kMiB;
 
 struct DoubleBuffer {
+  const Context& context;
   cl_command_queue queue;
   char* pinned;
   cl_mem buffer;
@@ -31,10 +32,11 @@ struct DoubleBuffer {
           "transfer data");
     check(clFlush(queue), "transfer data");
   }
-  void complete() const { check(clFinish(queue), "transfer data"); }
+  void complete() const { check(context.drain(queue), "transfer data"); }
 };
 
-void transfer_piece(const DoubleBuffer& staging, Direction direction, const ChunkHandler& handler) {
+void transfer_piece(const DoubleBuffer& staging, Direction direction, const ChunkHandler& handler,
+                    std::mutex& writing) {
   const Size chunks = ceil_div(staging.piece.size(), kChunkBytes);
   if (direction == Direction::ToHost) {
     staging.begin(clEnqueueReadBuffer, 0);
@@ -42,6 +44,13 @@ void transfer_piece(const DoubleBuffer& staging, Direction direction, const Chun
       staging.complete();
       if (index + 1 < chunks) staging.begin(clEnqueueReadBuffer, index + 1);
       handler(staging.chunk(index), staging.memory(index));
+    }
+  } else if (!staging.context.device().allows_concurrent_writes) {
+    for (Size index = 0; index < chunks; ++index) {
+      handler(staging.chunk(index), staging.memory(index));
+      const std::lock_guard<std::mutex> lock(writing);
+      staging.begin(clEnqueueWriteBuffer, index);
+      staging.complete();
     }
   } else {
     for (Size index = 0; index < chunks; ++index) {
@@ -88,10 +97,11 @@ ThreadPool::Ticket TransferQueues::start(ThreadPool& threads, Direction directio
   return threads.submit(bytes.size(), kPieceBytes, [=, handler = std::move(handler)](Range piece) {
     Queue queue = take();
     try {
-      transfer_piece({queue.handle.get(), queue.pinned, buffer, bytes.begin, piece}, direction,
-                     handler);
+      transfer_piece({context_, queue.handle.get(), queue.pinned, buffer, bytes.begin, piece},
+                     direction, handler, writing_);
     } catch (...) {
-      clFinish(queue.handle.get());  // Nothing may still be writing to its memory when it is freed.
+      // Nothing may still be writing to its memory when it is freed.
+      context_.drain(queue.handle.get());
       throw;
     }
     put_back(std::move(queue));

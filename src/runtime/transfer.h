@@ -3,7 +3,8 @@
 //
 // One call into fresh memory runs at a thirtieth of the link's speed, held back by page faults.
 // So several threads each move a piece through a transfer queue: a command queue and a small pinned
-// staging buffer.
+// staging buffer. Unless the driver is known to allow more, one queue writes to the device at a
+// time.
 #pragma once
 
 #include <condition_variable>
@@ -41,7 +42,8 @@ class TransferQueues {
   void put_back(Queue queue);
 
   Context& context_;
-  std::mutex mutex_;
+  std::mutex mutex_;    // Guards `idle_`.
+  std::mutex writing_;  // Held during a write, where queues must take turns.
   std::vector<Queue> idle_;
 };
 

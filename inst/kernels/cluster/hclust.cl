@@ -106,11 +106,11 @@ INLINE REAL lance_williams(int linkage, Merge merge, REAL to_a, REAL to_b, REAL 
   const REAL a = merge.a_size, b = merge.b_size;
   REAL value = fmax(to_a, to_b);
   if (linkage == AVERAGE) {
-    value = (a * to_a + b * to_b) / (a + b);
+    value = DIVIDE(a * to_a + b * to_b, a + b);
   } else if (linkage == MCQUITTY) {
     value = (to_a + to_b) / 2;
   } else if (linkage == WARD) {
-    value = ((a + size) * to_a + (b + size) * to_b - size * merge.height) / (a + b + size);
+    value = DIVIDE((a + size) * to_a + (b + size) * to_b - size * merge.height, a + b + size);
   }
   return isfinite(value) ? fmax(value, fmin(to_a, to_b)) : INFINITY;
 }

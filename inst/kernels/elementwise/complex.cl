@@ -61,11 +61,11 @@ INLINE pair quotient(pair z, pair w) {
   const REAL below = safe_scale(w);
   z *= above;
   w *= below;
-  const REAL ratio = w.y / w.x;
+  const REAL ratio = DIVIDE(w.y, w.x);
   const pair rotated = (pair)(z.y, -z.x);
   // A ratio that has underflowed would lose a term that may still matter.
   const pair cross = fabs(ratio) < SMALLEST && w.y != 0 ? w.y * (rotated / w.x) : rotated * ratio;
-  return (z + cross) / (w.x + w.y * ratio) * (below / above);
+  return DIVIDE(z + cross, (pair)(w.x + w.y * ratio)) * DIVIDE(below, above);
 }
 
 INLINE pair multiply(pair z, pair w) {

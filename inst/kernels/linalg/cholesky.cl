@@ -29,10 +29,10 @@ __kernel IN_GROUPS void cholesky_block(VIEW(a), long order, long before, __globa
     const REAL pivot = pivots[k];
     first_failed = first_failed == 0 && !(pivot > 0) ? k + 1 : first_failed;
     const REAL below = column[k % 2][row];
-    const REAL multiplier = (below == 0 ? pivot : below) / pivot;
+    const REAL multiplier = DIVIDE(below == 0 ? pivot : below, pivot);
     FOR_TEAM_COLS own[q] = fma(below == 0 ? 0 : -multiplier, column[k % 2][c], own[q]);
   }
   if (get_local_id(0) == 0 && first_failed > 0 && *info == 0) *info = before + first_failed;
   FOR_TEAM_COLS if (c <= row && row < order) AT(a, row, c) =
-      c == row ? sqrt(pivots[c]) : own[q] / sqrt(pivots[c]);
+      c == row ? sqrt(pivots[c]) : DIVIDE(own[q], sqrt(pivots[c]));
 }

@@ -119,7 +119,7 @@ __kernel IN_GROUPS void lu_panel(VIEW(a), long rows, long cols, __global int* re
 
     Candidate next = none;
     if (position > j) {
-      const REAL multiplier = pivot_row[0] != 0 ? values[0] / pivot_row[0] : values[0];
+      const REAL multiplier = pivot_row[0] != 0 ? DIVIDE(values[0], pivot_row[0]) : values[0];
       if (j >= 0) AT(a, i, j) = multiplier;
       FOR_COLUMNS(remaining) values[c] = fma(-multiplier, pivot_row[c + 1], values[c + 1]);
       next.magnitude = values[0] == values[0] ? fabs(values[0]) : INFINITY;

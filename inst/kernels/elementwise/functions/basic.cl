@@ -43,13 +43,32 @@ DEFINE(is_infinite) { return isinf(a) != 0; }
 DEFINE(add) { return a + b; }
 DEFINE(subtract) { return a - b; }
 DEFINE(multiply) { return a * b; }
-DEFINE(divide) { return a / b; }
+DEFINE(divide) { return DIVIDE(a, b); }
 DEFINE(negate) { return -a; }
 DEFINE(abs) { return fabs(a); }
 
+// Rusticl's fmod() is a - b trunc(a / b), in rounded steps. Long division of the significands is
+// exact.
+INLINE WORK exact_fmod(WORK a, WORK b) {
+#if ROUGH_DIVISION
+  if (!isfinite(a) || b != b || b == 0) return a != a ? a : b != b ? b : NAN;
+  if (fabs(a) < fabs(b)) return a;
+  const int bits = RANK(WORK) == RANK_double ? 53 : 24;
+  int a_exponent, b_exponent;
+  const ulong divisor = ldexp(frexp(fabs(b), &b_exponent), bits);
+  ulong rest = (ulong)ldexp(frexp(fabs(a), &a_exponent), bits) % divisor;
+  for (int left = a_exponent - b_exponent; left > 0; left -= 64 - bits) {
+    rest = (rest << min(left, 64 - bits)) % divisor;
+  }
+  return copysign(ldexp((WORK)rest, b_exponent - bits), a);
+#else
+  return fmod(a, b);
+#endif
+}
+
 // The remainder has the sign of b. As in base R, it rounds up to b itself only if that is huge.
 DEFINE(remainder) {
-  const WORK rest = fmod(a, b);
+  const WORK rest = exact_fmod(a, b);
   const WORK result = (rest < 0) != (b < 0) ? rest + b : rest;
   return rest == 0 || (result == b && fabs(b) <= K(0x1p52)) ? 0 : result;
 }
@@ -57,7 +76,7 @@ DEFINE(remainder) {
 // The largest whole number whose product with b does not pass a, although a / b may round up to
 // the next.
 DEFINE(quotient) {
-  const WORK ratio = a / b;
+  const WORK ratio = DIVIDE(a, b);
   if (!isfinite(ratio)) return ratio;
   if (isinf(b)) return a != 0 && (a < 0) != (b < 0) ? -1 : 0;
   const WORK whole = floor(ratio);

@@ -57,7 +57,7 @@ DEFINE(power) {
   // pow() may miss a whole result by a unit in the last place.
   if (a == floor(a) && b == floor(b) && fabs(b) < 64) {
     const WORK product = integer_power(a, (int)fabs(b));
-    if (fabs(product) <= EXACT_BELOW) return b > 0 ? product : 1 / product;
+    if (fabs(product) <= EXACT_BELOW) return b > 0 ? product : DIVIDE(K(1.0), product);
   }
   return b == K(0.5) ? sqrt(a) : pow(a, b);
 }
@@ -67,13 +67,15 @@ INLINE WORK snapped_log(WORK a, WORK base, WORK estimate) {
   const WORK whole = rint(estimate);
   if (!(fabs(whole) < 64 && fabs(estimate - whole) < K(1e-4))) return estimate;
   const WORK power = integer_power(base, (int)fabs(whole));
-  return (whole < 0 ? 1 / power : power) == a ? whole : estimate;
+  return (whole < 0 ? DIVIDE(K(1.0), power) : power) == a ? whole : estimate;
 }
 
 DEFINE(log2) { return snapped_log(a, 2, log2(a)); }
 DEFINE(log10) { return snapped_log(a, 10, log10(a)); }
 DEFINE(log_base) {
-  return b == 2 ? op_log2(a, b, c, warn) : b == 10 ? op_log10(a, b, c, warn) : log(a) / log(b);
+  return b == 2    ? op_log2(a, b, c, warn)
+         : b == 10 ? op_log10(a, b, c, warn)
+                   : DIVIDE(log(a), log(b));
 }
 
 DEFINE(tanpi) {
@@ -118,7 +120,7 @@ INLINE WORK times_power_of_ten(WORK x, int tens) {
   const int first = min((int)abs(tens), MAX_10_EXP);
   const WORK large = integer_power(10, first);
   const WORK rest = integer_power(10, abs(tens) - first);
-  return tens < 0 ? x / large / rest : x * large * rest;
+  return tens < 0 ? DIVIDE(DIVIDE(x, large), rest) : x * large * rest;
 }
 
 // x to this many decimals. Base R would scale a float without error, so a tie that only the float

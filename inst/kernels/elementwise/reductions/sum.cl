@@ -56,7 +56,7 @@ INLINE void merge(State* state, State other) {
 INLINE OUT finish(State state) {
   if (state.large != state.large) return state.large;
   const X count = VARIANT ? state.count : 1;
-  if (state.large != 0) return (state.large + state.sum * SHRINK) / count / SHRINK;
+  if (state.large != 0) return DIVIDE(state.large + state.sum * SHRINK, count) / SHRINK;
   const X mean = state.sum / count;
   return mean + (fma(-mean, count, state.sum) + state.compensation) / count;
 }
@@ -84,7 +84,11 @@ INLINE void merge(State* state, State other) {
 INLINE OUT finish(State state) {
   const bool overflows = !IS_REAL(OUT) && sizeof(OUT) == 4 && abs(state.sum) > INT_MAX;
   if (state.missing || overflows) return NA(OUT);
-  return VARIANT ? (OUT)state.sum / (OUT)state.count : (OUT)state.sum;
+#if VARIANT
+  return DIVIDE((OUT)state.sum, (OUT)state.count);
+#else
+  return (OUT)state.sum;
+#endif
 }
 
 #endif

@@ -24,7 +24,7 @@ INLINE void fold(State* state) {}
 
 INLINE lanes finish(const Metric* metric, State state, int i, int j) {
   const lanes either = CONVERT_LANES(REAL, state.one + state.both);
-  const lanes share = CONVERT_LANES(REAL, state.one) / fmax(either, (lanes)1);
+  const lanes share = DIVIDE(CONVERT_LANES(REAL, state.one), fmax(either, (lanes)1));
 #if MISSING
   return state.used == 0 ? (lanes)NAN : share;
 #else

@@ -29,7 +29,7 @@ INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
   // The division is slow for operands that are zero or not finite, so it never sees them.
   const tally kept = size > least && gap == gap;
   const tally divides = gap > 0 && gap < size;
-  const lanes ratio = (divides ? gap : (lanes)1) / (divides ? size : (lanes)1);
+  const lanes ratio = DIVIDE(divides ? gap : (lanes)1, divides ? size : (lanes)1);
   state->sum.recent += kept && gap > 0 ? ratio : (lanes)0;
   COUNT(state->dropped, !kept);
 }

@@ -52,7 +52,8 @@ INLINE lanes sum_value(Sum sum) { return sum.recent; }
 // Scales a sum up for the columns that were dropped, in the operations of stats::dist. If all
 // were, 0 / 0 gives NaN.
 INLINE lanes scale_for_dropped(const Metric* metric, lanes sum, tally dropped) {
-  return sum / ((metric->columns - CONVERT_LANES(REAL, dropped)) / metric->columns);
+  const lanes columns = metric->columns;
+  return DIVIDE(sum, DIVIDE(columns - CONVERT_LANES(REAL, dropped), columns));
 }
 
 // A lane at a time, because PoCL 3.1's pow() of a vector gives wrong values.
