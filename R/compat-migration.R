@@ -112,8 +112,8 @@
 #'   `NaN` for `NA`.
 #' * The type of `ifelse()` does not depend on `test`.
 #' * R's doubles are rounded to float when they meet a float object, in comparisons too.
-#' * In `cor()`, `sd()` and `scale()`, sums of squares must fit the type. `digamma()` has only
-#'   absolute accuracy near its roots. Arithmetic drops the attributes that `scale()` adds.
+#' * `digamma()` has only absolute accuracy near its roots. Arithmetic drops the attributes that
+#'   `scale()` adds.
 #' * Spearman's and Kendall's correlations are refused, as are missing and infinite values in the
 #'   matrix of `solve()` and `rcond()`.
 #' * An error in an argument of an S4 generic, as in `dist(gpuMatrix(iris))`, keeps its message but

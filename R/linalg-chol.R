@@ -86,7 +86,9 @@ solve_triangular <- function(r, x, k, upper.tri, transpose) {
   }
   result <- result_placement(triangle, rhs)
   work <- working_copy(leading_block(rhs, k), result)
-  trsm(triangle, work, !check_flag(upper.tri), check_flag(transpose))
+  with_headroom(work, function(work) {
+    trsm(triangle, work, !check_flag(upper.tri), check_flag(transpose))
+  })
   as_result_like(work, result, x)
 }
 

@@ -119,8 +119,8 @@ with_rhs <- function(qr, y, change, labels = metadata(rhs, "dimnames")[[1L]]) {
   rhs <- as_operand_like(y, qr$qr)
   result <- result_placement(qr$qr, rhs)
   work <- working_copy(rhs, result)
-  check_finite(work, "y")
-  as_result_like(change(work, result), result, y, list(labels, dimnames(rhs)[[2L]]))
+  out <- with_headroom(work, function(work) change(work, result), check_finite(work, "y"))
+  as_result_like(out, result, y, list(labels, dimnames(rhs)[[2L]]))
 }
 
 # The part of y in the span of the first k columns, or the rest.
@@ -161,6 +161,9 @@ least_squares <- function(qr, y, dependent) {
     out <- vclMatrix(dependent, ncol(qr$qr), ncol(work), result$type, ctx_id = result$context)
     if (k > 0L) {
       triangle <- nonsingular_triangle(qr$qr, k, "rank")
+      if (!is.finite(max_abs(triangle))) {
+        abort("nonfinite", "A column's length is beyond the type's range. Scale the data down.")
+      }
       out[qr$pivot[seq_len(k)], ] <- trsm(triangle, leading_block(work, k), lower = FALSE)
     }
     out

@@ -82,9 +82,15 @@ solve.clMatrix <- function(a, b, tol = NULL, ...) {
   tol <- check_scalar(tol %||% machine_epsilon(result$type), "tol")
   resident <- to_device(a, result)
   norm <- norm_of(resident, "O")
-  if (!is.finite(norm)) check_finite(resident, "a")
+  unit <- headroom_unit(resident, if (is.finite(norm)) norm else check_finite(resident, "a"))
+  if (unit != 1) {
+    resident <- resident * (1 / unit)
+    norm <- norm_of(resident, "O")
+  }
   lu <- factor_lu(resident, result)
-  found <- solve_checked(lu, rhs %||% working_identity(n, n, result), norm, tol, result)
+  rhs_unit <- if (is.null(rhs)) 1 else headroom_unit(rhs)
+  sides <- if (rhs_unit == 1) rhs %||% working_identity(n, n, result) else rhs * (1 / rhs_unit)
+  found <- rescale(solve_checked(lu, sides, norm, tol, result), rhs_unit / unit)
   if (is.null(rhs)) {
     return(as_result(found, result, list(colnames(a), rownames(a))))
   }
@@ -103,11 +109,15 @@ setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {
 determinant.clMatrix <- function(x, logarithm = TRUE, ...) {
   check_square(x)
   logarithm <- check_flag(logarithm)
-  lu <- factor_lu(x, result_placement(x))
+  result <- result_placement(x)
+  resident <- to_device(x, result)
+  unit <- headroom_unit(resident)
+  lu <- factor_lu(if (unit == 1) resident else resident * (1 / unit), result)
   sizes <- abs(lu$diagonal)
   singular <- any(sizes == 0, na.rm = TRUE) && !anyNA(x)
   if (singular) sizes <- 0
   negative <- !singular && xor(lu$odd, sum(lu$diagonal < 0, na.rm = TRUE) %% 2L == 1L)
-  modulus <- structure(if (logarithm) sum(log(sizes)) else prod(sizes), logarithm = logarithm)
+  modulus <- if (logarithm) sum(log(sizes) + log(unit)) else prod(sizes * unit)
+  modulus <- structure(modulus, logarithm = logarithm)
   structure(list(modulus = modulus, sign = if (negative) -1L else 1L), class = "det")
 }

@@ -61,8 +61,10 @@ is_symmetric <- function(x, tol) {
   if (!any(differs, na.rm = TRUE)) {
     return(TRUE)
   }
-  total <- function(values) sum(ifelse(differs, abs(values), 0), na.rm = TRUE)
-  isTRUE(total(x * 1 - other) <= tol * total(x))
+  sizes <- lapply(list(x * 1 - other, x), function(values) ifelse(differs, abs(values), 0))
+  totals <- vapply(sizes, sum, 0, na.rm = TRUE)
+  if (is.infinite(totals[[2L]])) totals <- vapply(sizes, mean, 0, na.rm = TRUE)
+  isTRUE(totals[[1L]] <= tol * totals[[2L]])
 }
 
 #' @rdname clstats-spectral
@@ -112,8 +114,10 @@ setMethod("svd", "clArray", function(x, nu = min(n, p), nv = min(n, p), LINPACK 
   nv <- min(check_whole(nv), p)
   result <- result_placement(x)
   work <- working_copy(x, result)
-  check_finite(work, "x")
+  # Values far below the largest do not count here, so they may underflow.
+  unit <- units_for(check_finite(work, "x"), result$type)
+  rescale(work, 1 / unit)
   found <- if (n >= p) tall_svd(work, nu, nv, result) else tall_svd(t(work), nv, nu, result)
   vectors <- stats::setNames(found[if (n >= p) 2:3 else 3:2], c("u", "v"))[c(nu, nv) > 0]
-  c(list(d = values_as_result(found$d, result)), lapply(vectors, as_result, result))
+  c(list(d = values_as_result(found$d * unit, result)), lapply(vectors, as_result, result))
 })

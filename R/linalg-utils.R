@@ -77,16 +77,11 @@ check_not_empty <- function(x, name = deparse(substitute(x))) {
 
 max_abs <- function(x) if (length(x) == 0L) 0 else max(abs(as.double(range(x))))
 
+# Returns the largest absolute value.
 check_finite <- function(x, name = deparse(substitute(x))) {
-  if (!is.finite(max_abs(x))) {
-    abort("nonfinite", sprintf("infinite or missing values in '%s'", name))
-  }
-}
-
-# A power of two near `size`, whose inverse `type` can hold too.
-power_of_two_near <- function(size, type) {
-  most <- if (type == "float") 120 else 1000
-  if (size > 0) 2^max(-most, min(most, floor(log2(size)))) else 1
+  largest <- max_abs(x)
+  if (!is.finite(largest)) abort("nonfinite", sprintf("infinite or missing values in '%s'", name))
+  largest
 }
 
 machine_epsilon <- function(type) if (type == "float") 2^-23 else .Machine$double.eps

@@ -4,7 +4,7 @@
 #'
 #' As [stats::cov()], [stats::cor()], [stats::var()], [stats::sd()] and [stats::cov2cor()], on the
 #' device. The columns are centred before they are multiplied, so a large offset costs no accuracy.
-#' Their sums of squares must fit the type, which for float means between 1e-38 and 1e38.
+#' Very large or small columns are scaled first, so only the data and the result must fit the type.
 #'
 #' @param x,y Matrices or vectors of this package. One of them may be an R object.
 #' @param V A covariance matrix of this package.
@@ -51,26 +51,51 @@ as_correlations <- function(products, x_squares, y_squares, counted) {
   out
 }
 
-# Over all rows. Without y, among the columns of x.
-covariances <- function(x, y, correlate) {
-  shape <- c(ncol(x), ncol(y %||% x))
+# Products of columns that were divided by units, from a matrix of the roots of each pair's units.
+# The product of the two units themselves may be out of range.
+without_units <- function(products, roots) products * roots * roots
+
+# The `products` of the centred columns, and the `squares` of each side if they are wanted or cost
+# nothing. Without y, among the columns of x.
+centred_products <- function(x, y, correlate) {
+  centred <- function(z) z - broadcast(colMeans(z), 2L, dim(z))
   a <- centred(x)
   b <- if (is.null(y)) a else centred(y)
-  out <- crossprod(a, b)
+  products <- crossprod(a, b)
+  squares <- if (is.null(y)) {
+    rep(list(diag(products)[]), 2L)
+  } else if (correlate) {
+    list(colSums(a^2)[], colSums(b^2)[])
+  }
+  in_range <- sums_in_range(unlist(squares) %||% products, type_of(products))
+  list(products = products, squares = squares, in_range = in_range)
+}
+
+# Over all rows.
+covariances <- function(x, y, correlate) {
+  shape <- c(ncol(x), ncol(y %||% x))
+  found <- centred_products(x, y, correlate)
+  x_units <- if (found$in_range) 1 else line_units(x)
+  y_units <- if (found$in_range || is.null(y)) x_units else line_units(y)
+  scaled <- any(c(x_units, y_units) != 1)
+  if (scaled) {
+    other <- if (!is.null(y)) in_units(y, y_units)
+    found <- centred_products(in_units(x, x_units), other, correlate)
+  }
+  out <- found$products
   known <- TRUE
   if (nrow(x) < 2L || anyNA(x) || anyNA(y)) {
     whole <- function(z) colSums(!is.na(z)) == max(2, nrow(z))
     known <- broadcast(whole(x), 1L, shape) & broadcast(whole(y %||% x), 2L, shape)
   }
   if (correlate) {
-    squares <- function(z) if (is.null(y)) diag(out) else colSums(z^2)
-    out <- as_correlations(
-      out, broadcast(squares(a), 1L, shape), broadcast(squares(b), 2L, shape), known
-    )
+    squares <- function(k) broadcast(as_operand_like(found$squares[[k]], out), k, shape)
+    out <- as_correlations(out, squares(1L), squares(2L), known)
     # The two divisions round differently on the two sides of the diagonal.
     if (is.null(y)) out <- (out + t(out)) / 2
   } else {
     out <- out / (nrow(x) - 1)
+    if (scaled) out <- without_units(out, base::outer(sqrt(x_units), sqrt(y_units)))
   }
   if (!isTRUE(known)) out[!known] <- NA
   if (correlate && is.null(y) && nrow(x) >= 2L) diag(out) <- 1
@@ -83,20 +108,20 @@ pairwise_covariances <- function(x, y, correlate) {
   each_column <- lapply(seq_len(ncol(y)), function(j) {
     column <- broadcast(block(y, 1, nrow(y), j, j), 1L, dim(x))
     dropped <- absent | is.na(column)
-    kept <- function(z) ifelse(dropped, 0, centred(ifelse(dropped, NA, z), na.rm = TRUE))
-    a <- kept(x)
-    b <- kept(column)
-    counts <- nrow(x) - colSums(dropped)[]
-    sums <- list(colSums(a * b), if (correlate) colSums(a^2), if (correlate) colSums(b^2))
-    list(sums = sums, counts = counts)
+    a <- squares_about_means(ifelse(dropped, NA, x), 2L)
+    b <- squares_about_means(ifelse(dropped, NA, column), 2L)
+    list(
+      products = colSums(ifelse(dropped, 0, a$deviations * b$deviations)),
+      x_squares = a$sums, y_squares = b$sums, roots = sqrt(a$units) * sqrt(b$units),
+      counts = nrow(x) - colSums(dropped)[]
+    )
   })
-  bound <- function(k) do.call(cbind, lapply(each_column, function(one) one$sums[[k]]))
-  counts <- do.call(cbind, lapply(each_column, `[[`, "counts"))
-  out <- bound(1L)
+  bound <- function(name) do.call(cbind, lapply(each_column, `[[`, name))
+  counts <- bound("counts")
   out <- if (correlate) {
-    as_correlations(out, bound(2L), bound(3L), counts >= 2)
+    as_correlations(bound("products"), bound("x_squares"), bound("y_squares"), counts >= 2)
   } else {
-    out / (counts - 1)
+    without_units(bound("products") / (counts - 1), bound("roots"))
   }
   out[counts < 2] <- NA
   out
@@ -138,7 +163,7 @@ cov_or_cor <- function(x, y, use, correlate) {
   }
   if (pairwise && correlate && is.null(y)) {
     # Here a constant column's correlation with itself is NA.
-    variances <- margin_variances(x, 2L, TRUE)
+    variances <- scaled_variances(x, 2L, TRUE)$scaled
     diag(out) <- base::ifelse(variances %in% 0, NA, variances / variances)
   }
   if (scalar) {
@@ -172,14 +197,14 @@ set_pair_methods("var", function(x, y = NULL, na.rm = FALSE, use) {
 #' @rdname clstats-cov
 #' @export
 setMethod("sd", "clArray", function(x, na.rm = FALSE) {
-  base::unname(sqrt(margin_variances(wrap(flattened(x)), 2L, check_flag(na.rm))))
+  base::unname(margin_spreads(wrap(flattened(x)), "sd", 2L, check_flag(na.rm)))
 })
 
 #' @rdname clstats-cov
 #' @export
 setMethod("cov2cor", "clMatrix", function(V) {
   if (nrow(V) != ncol(V)) abort("shape", "'V' is not a square numeric matrix")
-  scales <- sqrt(1 / diag(V))
+  scales <- 1 / sqrt(diag(V))
   if (!all(is.finite(scales))) {
     warn("diag(V) had 0 or NA entries; non-finite result is doubtful")
   }

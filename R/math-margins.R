@@ -54,19 +54,26 @@ setMethod("rowMeans", "clMatrix", margin_method("mean", 1L))
 #' @export
 setMethod("colMeans", "clMatrix", margin_method("mean", 2L))
 
-# x less the mean of each row or column.
-centred <- function(x, margin = 2L, na.rm = FALSE) {
-  x - broadcast(reduce_margin(x, "mean", margin, na.rm), margin, dim(x))
+# As sums_of_squares(), about the means. A line with an infinite value has none.
+squares_about_means <- function(x, margin) {
+  found <- sums_of_squares(x, margin)
+  found$sums[!is.finite(found$centres)] <- NaN
+  found
 }
 
-# The variance of each row or column, as R values.
-margin_variances <- function(x, margin, na.rm) {
+# The variance of each row or column, as R values: `scaled` times the square of `units`.
+scaled_variances <- function(x, margin, na.rm) {
   counts <- reduce_margin(!is.na(x), "sum", margin)[]
-  squares <- centred(x, margin, na.rm)^2
-  if (na.rm) squares[is.na(x)] <- 0
-  out <- reduce_margin(squares, "sum", margin)[] / (counts - 1)
-  out[counts < if (na.rm) 2 else max(2, dim(x)[[3L - margin]])] <- NA
-  out
+  found <- squares_about_means(x, margin)
+  scaled <- found$sums / (counts - 1)
+  scaled[counts < if (na.rm) 2 else max(2, dim(x)[[3L - margin]])] <- NA
+  list(scaled = scaled, units = found$units)
+}
+
+# "var" or "sd" of each row or column. The second may be in range where the first is not.
+margin_spreads <- function(x, name, margin, na.rm) {
+  found <- scaled_variances(x, margin, na.rm)
+  found$units * if (name == "sd") sqrt(found$scaled) else found$scaled * found$units
 }
 
 # Base R names the two rows of ranges after the other margin, unless that has labels.
@@ -88,8 +95,8 @@ apply_on_device <- function(x, margin, name, na.rm) {
     return(known)
   }
   out <- switch(name,
-    var = margin_variances(x, margin, na.rm),
-    sd = sqrt(margin_variances(x, margin, na.rm)),
+    var = ,
+    sd = margin_spreads(x, name, margin, na.rm),
     range = rbind(each("min"), each("max")),
     each(name)
   )

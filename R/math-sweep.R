@@ -44,10 +44,10 @@ setMethod("sweep", "clMatrix", function(x, MARGIN, STATS, FUN = "-", check.margi
   in_family_of(base::sweep(x[], MARGIN, as_r_value(STATS), FUN, check.margin, ...), x, STATS)
 })
 
-# A vector with a value for each column, or NULL for FALSE. `computed` serves for TRUE.
-column_values <- function(given, x, computed, name = deparse(substitute(given))) {
+# TRUE, NULL for FALSE, or a vector with a value for each column.
+column_values <- function(given, x, name = deparse(substitute(given))) {
   if (is.logical(given) && length(given) == 1L) {
-    return(if (check_flag(given, name)) computed)
+    return(if (check_flag(given, name)) TRUE)
   }
   if (length(given) != ncol(x)) {
     abort("shape", sprintf(
@@ -55,22 +55,48 @@ column_values <- function(given, x, computed, name = deparse(substitute(given)))
       name, show_count(length(given)), show_count(ncol(x))
     ))
   }
-  as_operand_like(given, x, name)
+  values <- as_operand_like(given, x, name)
+  if (is_vector(values)) values else wrap(flattened(values), vector = TRUE)
+}
+
+# Each gives the scaled `values`, and the `centres` and `scales` as R values.
+
+scale_by_spread <- function(x, centres) {
+  found <- sums_of_squares(x, 2L, centres)
+  counts <- colSums(!is.na(found$deviations))[]
+  spreads <- sqrt(found$sums / base::pmax(counts - 1, 1))
+  list(
+    values = sweep(found$deviations, 2L, spreads, "/"), centres = found$centres,
+    scales = spreads * found$units
+  )
+}
+
+scale_by_given <- function(x, centres, scales) {
+  if (isTRUE(centres)) centres <- colMeans(x, na.rm = TRUE)
+  used <- list(centres = as_r_value(centres), scales = as_r_value(scales))
+  if (is.null(centres)) {
+    return(c(used, values = if (is.null(scales)) deepcopy(x) else sweep(x, 2L, scales, "/")))
+  }
+  if (is.null(scales)) {
+    return(c(used, values = sweep(x, 2L, centres)))
+  }
+  # The difference from a huge centre may overflow where the quotient would not.
+  huge <- abs(as.vector(used$centres)) > 2^(0.8 * exponent_limit(type_of(x)))
+  units <- 1 + huge %in% TRUE
+  deviations <- sweep(in_units(x, units), 2L, in_units(centres, units))
+  c(used, values = sweep(deviations, 2L, in_units(scales, units), "/"))
 }
 
 #' @rdname clstats-sweep
 #' @export
 scale.clArray <- function(x, center = TRUE, scale = TRUE) {
-  out <- x <- as_column(x)
-  centres <- column_values(center, x, colMeans(x, na.rm = TRUE))
-  if (!is.null(centres)) out <- sweep(out, 2L, centres)
-  scales <- column_values(scale, x, {
-    squares <- out^2
-    counts <- colSums(!is.na(squares))
-    sqrt(colSums(squares, na.rm = TRUE) / pmax(counts[] - 1, 1))
-  })
-  if (!is.null(scales)) out <- sweep(out, 2L, scales, "/")
-  if (is.null(centres) && is.null(scales)) out <- deepcopy(out)
-  shown <- function(given, used) if (is.numeric(given)) as_r_value(given) else as_r_value(used)
-  structure(out, "scaled:center" = shown(center, centres), "scaled:scale" = shown(scale, scales))
+  x <- as_column(x)
+  centres <- column_values(center, x)
+  scales <- column_values(scale, x)
+  out <- if (isTRUE(scales)) scale_by_spread(x, centres) else scale_by_given(x, centres, scales)
+  shown <- function(given, used) if (is.numeric(given)) as_r_value(given) else used
+  structure(
+    out$values,
+    "scaled:center" = shown(center, out$centres), "scaled:scale" = shown(scale, out$scales)
+  )
 }
