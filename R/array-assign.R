@@ -1,4 +1,4 @@
-# Subassignment: `[<-` and `[[<-`, which write in place.
+# Subassignment: `[<-` and `[[<-`.
 
 # Base R's rules for the length of a value, which are stricter with two subscripts.
 check_replacement <- function(count, supplied, has_na, strict) {
@@ -31,41 +31,34 @@ write_elements <- function(x, address, rows, cols, value, strict) {
   type <- common_type(facts$type, value, facts$context)
   values <- address_of(value, facts$context)
   .Call(cpp_assign, address, last_writes(rows), last_writes(cols), values, type)
-  rewrap(x)
+  retyped_successor(x)
 }
-
-# What a replacement method writes to. R's own functions, such as base::pmax() and ave(), assign to
-# their arguments and expect the caller's to stay as they are, so they get a copy. Their replacement
-# functions, such as `colnames<-`, act for whoever called them.
-write_target <- function(x) {
-  generation <- 2L
-  while (is_part_of_r(topenv(parent.frame(generation), NULL))) {
-    parameters <- names(formals(sys.function(sys.parent(generation))))
-    if (!identical(parameters[length(parameters)], "value")) {
-      return(deepcopy(x))
-    }
-    generation <- generation + 1L
-  }
-  x
-}
-
-is_part_of_r <- function(home) {
-  isNamespace(home) && any(getNamespaceName(home) == c("base", "stats", "utils", "graphics"))
-}
-
-# The same reference, with the class of its present type.
-rewrap <- function(x) wrap(x@address, is_vector(x), view = is_view(x))
 
 # A new vector of `count` elements that starts with those of x.
 grow_vector <- function(x, count, new_names) {
   facts <- describe(x@address)
-  out <- wrap(.Call(cpp_construct, NA, count, 1, facts), vector = TRUE)
+  out <- .Call(cpp_construct, NA, count, 1, facts)
   old <- length(x)
-  .Call(cpp_assign, .Call(cpp_block, out@address, 1, old, 1, 1), NULL, NULL, x@address, facts$type)
-  if (!is.null(names(x)) || !is.null(new_names)) {
-    names(out) <- c(names(x) %||% character(old), new_names %||% character(count - old))
+  .Call(cpp_assign, .Call(cpp_block, out, 1, old, 1, 1), NULL, NULL, x@address, facts$type)
+  named <- !is.null(names(x)) || !is.null(new_names)
+  labels <- if (named) c(names(x) %||% character(old), new_names %||% character(count - old))
+  named_vector(out, labels)
+}
+
+# With one subscript, which may reach past the end.
+write_as_vector <- function(x, i, value) {
+  if (!is_mask(i, x)) {
+    i <- plain_subscript(i)
+  } else if (length(value) == 1L) {
+    return(retyped_successor(map_into(x, "replace", x, i, value)))
   }
-  out
+  positions <- vector_positions(x, i, grow = TRUE)
+  reach <- max(if (is.logical(i)) length(i) else 0, positions, na.rm = TRUE)
+  if (reach > length(x)) {
+    added <- positions > length(x) & !duplicated(positions)
+    x <- grow_vector(x, reach, if (is.character(i)) i[added])
+  }
+  write_elements(x, flattened(x), positions, NULL, value, strict = FALSE)
 }
 
 #' @rdname clstats-indexing
@@ -90,28 +83,19 @@ grow_vector <- function(x, count, new_names) {
   if (missing(i)) {
     return(write_elements(x, x@address, NULL, NULL, value, strict = FALSE))
   }
-  if (!is_mask(i, x)) {
-    i <- plain_subscript(i)
-  } else if (length(value) == 1L) {
-    return(map_into(x, "replace", x, i, value))
-  }
-  positions <- vector_positions(x, i, grow = TRUE)
-  reach <- max(if (is.logical(i)) length(i) else 0, positions, na.rm = TRUE)
-  if (reach > length(x)) {
-    added <- positions > length(x) & !duplicated(positions)
-    x <- grow_vector(x, reach, if (is.character(i)) i[added])
-  }
-  write_elements(x, flattened(x), positions, NULL, value, strict = FALSE)
+  write_as_vector(x, i, value)
 }
 
 #' @export
 `[[<-.clArray` <- function(x, i, j, ..., value) {
   if (length(value) != 1L) abort("shape", "`[[<-` needs a value of length one.")
+  value <- check_values(value, "value")
+  i <- single_subscript(i)
   x <- write_target(x)
-  if (has_two_subscripts(x, nargs() - 2L, TRUE)) {
-    x[single_subscript(i), single_subscript(j)] <- value
-  } else {
-    x[single_subscript(i)] <- value
+  if (!has_two_subscripts(x, nargs() - 2L, TRUE)) {
+    return(write_as_vector(x, i, value))
   }
-  x
+  rows <- matrix_positions(x, i, 1L)
+  cols <- matrix_positions(x, single_subscript(j), 2L)
+  write_elements(x, x@address, rows, cols, value, strict = TRUE)
 }

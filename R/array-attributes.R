@@ -55,8 +55,9 @@ check_dimnames <- function(value, shape) {
 
 #' @export
 `dimnames<-.clMatrix` <- function(x, value) {
+  labels <- check_dimnames(value, extents(x))
   x <- write_target(x)
-  set_metadata(x, "dimnames", check_dimnames(value, extents(x)))
+  successor(set_metadata(x, "dimnames", labels))
 }
 
 #' @export
@@ -68,7 +69,7 @@ check_dimnames <- function(value, shape) {
   }
   labels <- if (!is.null(value)) with_error_class("type", as.character(value))[seq_len(length(x))]
   x <- write_target(x)
-  set_metadata(x, "dimnames", check_dimnames(list(labels), extents(x)))
+  successor(set_metadata(x, "dimnames", check_dimnames(list(labels), extents(x))))
 }
 
 # Base R's unname() and drop() would return the reference itself, or leave a column a matrix.

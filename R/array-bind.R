@@ -97,7 +97,8 @@ bind <- function(values, argument_names, margin) {
     part <- .Call(cpp_block, out, at[[1L]], at[[2L]], at[[3L]], at[[4L]])
     .Call(cpp_assign, part, NULL, NULL, operands$addresses[[k]], operands$type)
   }
-  `dimnames<-`(wrap(out), bind_dimnames(operands$each, sizes, argument_names, margin))
+  labels <- bind_dimnames(operands$each, sizes, argument_names, margin)
+  wrap(out, dimnames = check_dimnames(labels, shape))
 }
 
 # Some versions of R keep `deparse.level` in the generic's frame, and do not pass it on.

@@ -7,7 +7,7 @@
 #' @param nrow,ncol,names As for [base::diag()].
 #' @param value One value, or one for each element of the diagonal.
 #' @return `diag()` gives a vector of this package for a matrix, and a matrix for a vector. `diag<-`
-#'   changes `x` and returns it.
+#'   [assigns][clstats-assignment] to `x` and returns it.
 #' @name clstats-diagonals
 #' @include class-definitions.R
 #' @examplesIf nrow(listContexts()) > 0
@@ -54,6 +54,10 @@ setMethod("diag<-", "clMatrix", function(x, value) {
       show_count(length(value)), show_count(length(positions))
     ))
   }
-  if (length(positions) > 0L) x[positions] <- value
-  x
+  if (length(positions) == 0L) {
+    return(x)
+  }
+  value <- check_values(value, "value")
+  x <- write_target(x)
+  write_elements(x, flattened(x), positions, NULL, value, strict = FALSE)
 })

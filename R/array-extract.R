@@ -6,11 +6,10 @@
 #' elements asked for. `x[]`, `as.matrix()`, `as.vector()` and `as.data.frame()` read everything.
 #' Floats come back as doubles.
 #'
-#' Assignment changes the object itself, and so every [reference][clstats-classes] to it and every
-#' [view][views] of it. A wider value widens the object's type, as in base R, except that a float
-#' object stays float when it is given R's doubles. Assigning past the end of a vector makes a new,
-#' longer vector. Functions of base R that assign to their argument, such as [replace()] and
-#' [ave()], work on a copy.
+#' Assignment writes [in place or to a copy][clstats-assignment], as `options(clstats.assign)` says.
+#' A wider value widens the object's type, as in base R, except that a float object stays float when
+#' it is given R's doubles. Assigning past the end of a vector makes a new, longer vector. Functions
+#' of base R that assign to their argument, such as [replace()] and [ave()], work on a copy.
 #'
 #' @param x A matrix or vector of this package.
 #' @param i,j,... Subscripts.

@@ -21,7 +21,7 @@ header_line <- function(x) {
   shape <- if (is_vector(x)) facts$rows else c(facts$rows, facts$cols)
   sprintf(
     "<%s> %s %s, %s %s",
-    class(if (is_complex(x)) x else rewrap(x)),
+    class(if (is_complex(x)) x else retyped_successor(x)),
     paste(show_count(shape), collapse = " x "), typeof(x),
     if (facts$on_device) "on" else "in host memory, for", all_devices()[[facts$context]]$name
   )

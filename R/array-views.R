@@ -1,8 +1,9 @@
 #' Copies and views
 #'
-#' Matrices and vectors are [references][clstats-classes]. `deepcopy()` makes an independent copy.
-#' `block()` and `slice()` make a view: an object that shares part of another's memory, so that
-#' writing to either changes both. A view can be used wherever a matrix or vector can.
+#' `deepcopy()` makes an independent copy. `block()` and `slice()` make a view: an object that
+#' shares part of another's memory, so that writing [in place][clstats-assignment] to either changes
+#' both. Under copy on write, assigning to either separates them, and [inplace()] still changes
+#' both. A view can be used wherever a matrix or vector can.
 #'
 #' @param object A matrix or vector of this package.
 #' @param ... Must be empty.
@@ -11,12 +12,14 @@
 #' @return An object of the same family and type.
 #' @name views
 #' @examplesIf nrow(listContexts()) > 0
+#' old <- options(clstats.assign = "reference")
 #' x <- vclMatrix(1:12, 3, 4)
 #' saved <- deepcopy(x)
 #' corner <- block(x, 1, 2, 3, 4)
 #' corner[] <- 0L
 #' x[]
 #' saved[]
+#' options(old)
 #'
 #' slice(vclVector(1:10), 4, 6)
 NULL

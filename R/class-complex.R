@@ -59,9 +59,8 @@ is_complex <- function(x) is.complex(x) || (isS4(x) && inherits(x, "clComplex"))
 join_parts <- function(re, im) {
   facts <- describe(re@address)
   family <- if (facts$on_device) "vclMatrix" else "gpuMatrix"
-  out <- new_prototype(complex_class(facts$type, family), facts$context)
-  out@address <- .Call(cpp_complex_pointer, list(parts = list(re = re, im = im)))
-  out
+  prototype <- new_prototype(complex_class(facts$type, family), facts$context)
+  .Call(cpp_wrap_complex, prototype, list(parts = list(re = re, im = im)))
 }
 
 # `re` and `im` of any operand. A real one has no `im`.
@@ -142,8 +141,10 @@ dimnames.clComplex <- function(x) dimnames(real_part(x))
 
 #' @export
 `dimnames<-.clComplex` <- function(x, value) {
-  for (part in parts_of(x)) dimnames(part) <- value
-  x
+  labels <- check_dimnames(value, dim(x))
+  x <- write_target(x)
+  for (part in parts_of(x)) set_metadata(part, "dimnames", labels)
+  successor(x)
 }
 
 #' @export

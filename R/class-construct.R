@@ -4,8 +4,12 @@
 #' host memory and streams through the device for each operation, so it and its results may be
 #' larger than the device. An operation on one of each gives a `vclMatrix`.
 #'
-#' Both are references: see [clstats-classes]. A `gpuMatrix` shares the memory of the R matrix that
-#' it was made from until one of them is changed.
+#' Both are references by default: see [clstats-assignment].
+#'
+#' Data of 32 MiB or more that need no conversion are not copied into a `gpuMatrix` or `gpuVector`.
+#' It shares their memory until either is assigned to. Code that changes R's vectors in place, as
+#' data.table's `:=`, `set()` and `setorder()` do, then changes the object too. Take a [deepcopy()]
+#' of it first.
 #'
 #' @param data,object A numeric or logical matrix, vector, data frame or table, or a matrix or
 #'   vector of this package. Dimnames are kept. Text, factors and dates are refused. If `data` is

@@ -9,9 +9,9 @@
 #' `typeof()` gives `"logical"`, `"integer"`, `"float"` or `"double"`.
 #'
 #' @section Objects are references:
-#' After `y <- x`, assigning to elements or names of `y` changes `x` too, and so does assigning to a
-#' function's argument. [deepcopy()] separates them. The R object that one was made from never
-#' changes.
+#' By default, after `y <- x`, assigning to elements or names of `y` changes `x` too, and so does
+#' assigning to a function's argument. [deepcopy()] separates them, and
+#' `options(clstats.assign = "copy")` gives R's copy on write: see [clstats-assignment].
 #'
 #' @section Saving:
 #' Objects survive [saveRDS()], [save()] and [serialize()], and so can be sent to other R processes.

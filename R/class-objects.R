@@ -42,6 +42,18 @@ wrap <- function(address, vector = FALSE, dimnames = NULL, view = FALSE) {
   object
 }
 
+# What a replacement method returns in the place of x; see src/r/wrapping.h. It must go straight
+# to the caller, because a variable that held it could make it count as shared.
+successor <- function(x, like = x) .Call(cpp_successor, x, like)
+
+retyped_successor <- function(x) .Call(cpp_retyped_successor, x, is_vector(x), is_view(x))
+
+# A further reference to x, with the class of its present type.
+rewrap <- function(x) {
+  .Call(cpp_mark_shared, x)
+  retyped_successor(x)
+}
+
 named_vector <- function(address, names) {
   wrap(address, vector = TRUE, dimnames = if (!is.null(names)) list(names, NULL))
 }
@@ -67,7 +79,7 @@ address_of <- function(x, context) {
     return(x@address)
   }
   shape <- if (is.matrix(x)) dim(x) else c(length(x), 1L)
-  .Call(cpp_construct, x, shape[[1L]], shape[[2L]], placement(context, FALSE, base::typeof(x)))
+  .Call(cpp_borrow, x, shape[[1L]], shape[[2L]], context)
 }
 
 # R gives a length as an integer where it can.

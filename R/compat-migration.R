@@ -41,6 +41,9 @@
 #' * Objects survive [saveRDS()].
 #'
 #' @section Subscripts and changes in place:
+#' * [Assignment][clstats-assignment] writes in place, with one message unless
+#'   `options(clstats.assign = "reference")` is set. In a package, it does so only if the
+#'   DESCRIPTION names clstats.
 #' * Every kind of subscript works, and `A[i, j]` drops dimensions unless `drop = FALSE`.
 #' * A row or column out of bounds is an error. Past the end of a vector, reading gives `NA` and
 #'   writing makes a longer one.
@@ -97,7 +100,8 @@
 #' * The [C++ headers][clstats-cpp] are this package's own, so code for gpuR's must be adapted.
 #'
 #' @section Differences from base R that remain:
-#' * Objects are [references][clstats-classes], and `identical()` compares them as such.
+#' * Objects are [references][clstats-assignment] unless you set `options(clstats.assign = "copy")`,
+#'   and `identical()` always compares them as such.
 #' * `rowSums()` and its relatives, `diag()`, the values of `eigen()` and `svd()`, and the product
 #'   of a matrix and a vector of this package are vectors of this package, as in gpuR. `dist()`
 #'   gives a square matrix.

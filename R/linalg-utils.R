@@ -93,8 +93,5 @@ trsm <- function(triangle, work, lower, transposed = FALSE, unit = FALSE) {
 
 # For what has no algorithm on the device.
 inform_host_fallback <- function(what) {
-  message(structure(
-    class = c("clstats_message", "message", "condition"),
-    list(message = paste0(what, ", so base R computes the result on the host.\n"), call = NULL)
-  ))
+  inform(paste0(what, ", so base R computes the result on the host."))
 }

@@ -120,13 +120,13 @@ inplace <- function(f, x, y) {
   }
   if (missing(y)) {
     call <- if (name == "-") list("negate") else math_call(name)
-    return(do.call(map_into, c(list(check_array(x), call[[1L]], x), call[-1L])))
+    return(rewrap(do.call(map_into, c(list(check_array(x), call[[1L]], x), call[-1L]))))
   }
   target <- if (is_array(x)) x else check_array(y)
   operands <- gather_operands(list(x, y), c("x", "y"))$each
   if (prod(recycled_template(operands[[1L]], operands[[2L]])$shape) != length(target)) {
     refuse_shapes("the result does not fit the object", operands[[1L]], operands[[2L]])
   }
-  out <- map_into(target, name, x, y)
+  out <- rewrap(map_into(target, name, x, y))
   if (inherits(x, "clMatrix") && inherits(y, "clMatrix")) invisible(out) else out
 }

@@ -39,11 +39,11 @@ map_pair <- function(name, x, y, ...) {
   map_like(name, operands, recycled_template(operands$each[[1L]], operands$each[[2L]]))
 }
 
-# Writes the result over `target`.
+# Writes the result over `target`, whose class may then be out of date.
 map_into <- function(target, name, ...) {
   operands <- gather_operands(list(...))
   .Call(cpp_map_into, name, operands$addresses, operands$type, target@address)
-  rewrap(target)
+  target
 }
 
 to_logical <- function(x) if (type_of(x) == "logical") x else map_over("truth", x)

@@ -32,7 +32,8 @@ outer_product <- function(X, Y, FUN = "*", ...) {
   } else {
     FUN(broadcast(X, 1L, shape), broadcast(Y, 2L, shape), ...)
   }
-  `dimnames<-`(out, list(names(X), names(Y)))
+  dimnames(out) <- list(names(X), names(Y))
+  out
 }
 
 set_pair_methods("outer", outer_product)

@@ -43,6 +43,13 @@ warn <- function(messages) {
   }
 }
 
+inform <- function(text) {
+  message(structure(
+    class = c("clstats_message", "message", "condition"),
+    list(message = paste0(text, "\n"), call = NULL)
+  ))
+}
+
 # Muffles the repeats among this package's warnings.
 with_unique_warnings <- function(code) {
   given <- character()
@@ -54,6 +61,8 @@ with_unique_warnings <- function(code) {
 
 # Lets base R judge an argument, and gives its complaint our class.
 with_error_class <- function(kind, expr) {
+  # A promise would keep the caller's variables referenced, so that assigning to them made copies.
+  force(kind)
   withCallingHandlers(expr, simpleError = function(error) abort(kind, conditionMessage(error)))
 }
 

@@ -2,6 +2,9 @@
 #'
 #' The package reads these options whenever it needs them, and never sets them.
 #'
+#' * `clstats.assign`: whether [assignment][clstats-assignment] in your own code writes in place,
+#'   `"reference"`, or copies on write as R does, `"copy"`. The default is `"reference"`, with one
+#'   message.
 #' * `clstats.memory_limit`: the most device memory to hold, in bytes. The default is all of it.
 #'   Work on a [gpuMatrix()] is cut into pieces that fit.
 #' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 16,

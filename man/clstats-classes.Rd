@@ -58,9 +58,9 @@ float and \code{d} for double. Views add \code{Block} or \code{Slice}. The virtu
 
 \section{Objects are references}{
 
-After \code{y <- x}, assigning to elements or names of \code{y} changes \code{x} too, and so does assigning to a
-function's argument. \code{\link[=deepcopy]{deepcopy()}} separates them. The R object that one was made from never
-changes.
+By default, after \code{y <- x}, assigning to elements or names of \code{y} changes \code{x} too, and so does
+assigning to a function's argument. \code{\link[=deepcopy]{deepcopy()}} separates them, and
+\code{options(clstats.assign = "copy")} gives R's copy on write: see \link{clstats-assignment}.
 }
 
 \section{Saving}{

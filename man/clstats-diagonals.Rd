@@ -19,7 +19,7 @@
 }
 \value{
 \code{diag()} gives a vector of this package for a matrix, and a matrix for a vector. \verb{diag<-}
-changes \code{x} and returns it.
+\link[=clstats-assignment]{assigns} to \code{x} and returns it.
 }
 \description{
 \code{diag()} and \verb{diag<-} work as in base R, where the values live: on the device, or for a

@@ -30,11 +30,10 @@ elements asked for. \code{x[]}, \code{as.matrix()}, \code{as.vector()} and \code
 Floats come back as doubles.
 }
 \details{
-Assignment changes the object itself, and so every \link[=clstats-classes]{reference} to it and every
-\link[=views]{view} of it. A wider value widens the object's type, as in base R, except that a float
-object stays float when it is given R's doubles. Assigning past the end of a vector makes a new,
-longer vector. Functions of base R that assign to their argument, such as \code{\link[=replace]{replace()}} and
-\code{\link[=ave]{ave()}}, work on a copy.
+Assignment writes \link[=clstats-assignment]{in place or to a copy}, as \code{options(clstats.assign)} says.
+A wider value widens the object's type, as in base R, except that a float object stays float when
+it is given R's doubles. Assigning past the end of a vector makes a new, longer vector. Functions
+of base R that assign to their argument, such as \code{\link[=replace]{replace()}} and \code{\link[=ave]{ave()}}, work on a copy.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

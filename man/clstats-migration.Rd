@@ -59,6 +59,9 @@ tables and logical vectors are accepted.
 \section{Subscripts and changes in place}{
 
 \itemize{
+\item \link[=clstats-assignment]{Assignment} writes in place, with one message unless
+\code{options(clstats.assign = "reference")} is set. In a package, it does so only if the
+DESCRIPTION names clstats.
 \item Every kind of subscript works, and \code{A[i, j]} drops dimensions unless \code{drop = FALSE}.
 \item A row or column out of bounds is an error. Past the end of a vector, reading gives \code{NA} and
 writing makes a longer one.
@@ -131,7 +134,8 @@ C++ compiler. Kernels work on copies, so an \code{"IN"} argument never changes.
 \section{Differences from base R that remain}{
 
 \itemize{
-\item Objects are \link[=clstats-classes]{references}, and \code{identical()} compares them as such.
+\item Objects are \link[=clstats-assignment]{references} unless you set \code{options(clstats.assign = "copy")},
+and \code{identical()} always compares them as such.
 \item \code{rowSums()} and its relatives, \code{diag()}, the values of \code{eigen()} and \code{svd()}, and the product
 of a matrix and a vector of this package are vectors of this package, as in gpuR. \code{dist()}
 gives a square matrix.

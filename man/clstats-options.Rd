@@ -8,6 +8,9 @@ The package reads these options whenever it needs them, and never sets them.
 }
 \details{
 \itemize{
+\item \code{clstats.assign}: whether \link[=clstats-assignment]{assignment} in your own code writes in place,
+\code{"reference"}, or copies on write as R does, \code{"copy"}. The default is \code{"reference"}, with one
+message.
 \item \code{clstats.memory_limit}: the most device memory to hold, in bytes. The default is all of it.
 Work on a \code{\link[=gpuMatrix]{gpuMatrix()}} is cut into pieces that fit.
 \item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 16,

@@ -61,8 +61,12 @@ host memory and streams through the device for each operation, so it and its res
 larger than the device. An operation on one of each gives a \code{vclMatrix}.
 }
 \details{
-Both are references: see \link{clstats-classes}. A \code{gpuMatrix} shares the memory of the R matrix that
-it was made from until one of them is changed.
+Both are references by default: see \link{clstats-assignment}.
+
+Data of 32 MiB or more that need no conversion are not copied into a \code{gpuMatrix} or \code{gpuVector}.
+It shares their memory until either is assigned to. Code that changes R's vectors in place, as
+data.table's \verb{:=}, \code{set()} and \code{setorder()} do, then changes the object too. Take a \code{\link[=deepcopy]{deepcopy()}}
+of it first.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

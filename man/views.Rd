@@ -26,18 +26,21 @@ slice(object, start, end)
 An object of the same family and type.
 }
 \description{
-Matrices and vectors are \link[=clstats-classes]{references}. \code{deepcopy()} makes an independent copy.
-\code{block()} and \code{slice()} make a view: an object that shares part of another's memory, so that
-writing to either changes both. A view can be used wherever a matrix or vector can.
+\code{deepcopy()} makes an independent copy. \code{block()} and \code{slice()} make a view: an object that
+shares part of another's memory, so that writing \link[=clstats-assignment]{in place} to either changes
+both. Under copy on write, assigning to either separates them, and \code{\link[=inplace]{inplace()}} still changes
+both. A view can be used wherever a matrix or vector can.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+old <- options(clstats.assign = "reference")
 x <- vclMatrix(1:12, 3, 4)
 saved <- deepcopy(x)
 corner <- block(x, 1, 2, 3, 4)
 corner[] <- 0L
 x[]
 saved[]
+options(old)
 
 slice(vclVector(1:10), 4, 6)
 \dontshow{\}) # examplesIf}

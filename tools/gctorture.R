@@ -31,10 +31,18 @@ for (name in c("prototype_for", "abort_native", "warn", "setting", "lend_matrix"
 }
 
 labelled <- function(x) `dimnames<-`(deepcopy(x), dimnames(with_labels(x[])))
+relabelled <- function(x) {
+  alias <- x
+  rownames(alias) <- c("a", "b")
+  x <- deepcopy(x)
+  colnames(x) <- c("c", "d")
+  c(dimnames(alias)[[1L]], dimnames(x)[[2L]])
+}
 error_class <- function(code) class(tryCatch(code, error = identity))[[1L]]
 
 # Paths through the glue that the catalogue leaves out. Each is TRUE if all went well.
 x <- vclMatrix(c(1, 2, 3, 4), 2)
+options(clstats.assign = "reference")
 others <- expression(
   is.character(clstats:::offered_forms()),
   any(grepl("fill", clstats:::built_programs())),
@@ -46,6 +54,7 @@ others <- expression(
   identical(deepcopy(block(x, 1, 1, 1, 2), source = TRUE)[], x[]),
   identical(vclMatrix(1:4, 2, byrow = TRUE)[], matrix(1:4, 2, byrow = TRUE)),
   identical(dimnames(labelled(x) + 1), list(c("r1", "r2"), c("c1", "c2"))),
+  identical(relabelled(deepcopy(x)), letters[1:4]),
   identical((c(a = 1, b = 2) * vclVector(c(2, 3)))[], c(a = 2, b = 6)),
   identical(tortured(unserialize(serialize(x, NULL)))[], x[]),
   identical(tortured(unserialize(serialize(x, NULL, version = 2)))[], x[]),

@@ -113,7 +113,9 @@ void open_for_writing(const Matrix& x, DType type) {
   Storage& storage = x.storage();
   const Size writes = storage.writes + 1;
   if (x.is_triangle() || storage.host.visible || type > x.type()) {
+    const Size objects = storage.objects;
     storage = copy_as(x.whole(), x.kind().of(promote(x.type(), type))).storage();
+    storage.objects = objects;
   }
   storage.writes = writes;
 }

@@ -31,7 +31,8 @@ struct Storage {
   Layout layout;
   HostBlock host;  // One of these two holds the elements.
   DeviceBlock device;
-  Size writes = 0;  // Passes through the write gate.
+  Size writes = 0;   // Passes through the write gate.
+  Size objects = 0;  // That the client has ever made over it: one, and one more for each view.
 
   Size count() const { return layout == Layout::Dense ? rows * cols : rows * (rows - 1) / 2; }
 

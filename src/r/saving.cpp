@@ -84,6 +84,7 @@ Matrix from_r(SEXP value) {
     attach_matrix(value, read_snapshot({reinterpret_cast<const char*>(RAW(bytes)),
                                         static_cast<std::size_t>(XLENGTH(bytes))},
                                        Context::get(context)));
+    static_cast<Matrix*>(R_ExternalPtrAddr(value))->storage().objects = 1;  // The restored one.
   }
   return *static_cast<Matrix*>(R_ExternalPtrAddr(value));
 }

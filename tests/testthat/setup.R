@@ -2,7 +2,7 @@
 withr::local_options(
   list(
     gpuR.default.type = NULL, clstats.form = NULL, clstats.tuning = NULL,
-    clstats.memory_limit = NULL, cli.progress_show_after = Inf
+    clstats.memory_limit = NULL, clstats.assign = NULL, cli.progress_show_after = Inf
   ),
   .local_envir = teardown_env()
 )

@@ -162,3 +162,23 @@ test_that("a narrow matrix is not padded, and a gpuMatrix takes no device memory
   objects <- list(vclMatrix(x), gpuMatrix(x))
   expect_identical(usage()$in_use - before, 8e6)
 })
+
+test_that("data.table's changes in place do not reach an object made from a column", {
+  skip_without_device()
+  skip_if_not_installed("data.table")
+  table <- data.table::data.table(a = c(3, 1, 2))
+  made <- list(gpuVector(table$a), gpuMatrix(table$a))
+  data.table::setorderv(table, "a")
+  expect_identical(lapply(made, as.vector), list(c(3, 1, 2), c(3, 1, 2)))
+})
+
+test_that("large data are shared, not copied, and still never change", {
+  skip_without_device()
+  values <- numeric(2^22)
+  cells <- function() gc()["Vcells", "used"]
+  before <- cells()
+  x <- gpuVector(values)
+  expect_lt(cells() - before, length(values) / 2)
+  x[1] <- 1
+  expect_identical(c(x[1], values[[1L]]), c(1, 0))
+})

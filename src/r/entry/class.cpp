@@ -7,6 +7,10 @@
 namespace clstats {
 namespace {
 
+// A copy of less takes a few milliseconds. It is safe from code that changes R's vectors in place,
+// as data.table does.
+constexpr Size kLeastBorrowed = 32 * kMiB;  // Bytes.
+
 Kind readable_kind(const Matrix& x) {
   return x.kind().at(Place::Host).of(x.type() == DType::Float ? DType::Double : x.type());
 }
@@ -23,9 +27,17 @@ Matrix cpp_construct(SEXP values, Size rows, Size cols, Kind kind) {
     return exact ? copy_as(x.reshaped(rows, cols), kind) : recycle(x, kind, rows, cols);
   }
   const Matrix x = borrow_vector(values, exact ? rows : count, exact ? cols : 1, *kind.context);
-  return exact ? strided_as(x, kind) : recycle(x, kind, rows, cols);
+  if (!exact) return recycle(x, kind, rows, cols);
+  const bool copies = x.storage().host.visible && count * size_of(x.type()) < kLeastBorrowed;
+  return copies ? copy_as(x, kind) : strided_as(x, kind);
 }
 CLSTATS_ENTRY(cpp_construct);
+
+// For the length of one call.
+Matrix cpp_borrow(SEXP values, Size rows, Size cols, int context) {
+  return borrow_vector(values, rows, cols, Context::get(context));
+}
+CLSTATS_ENTRY(cpp_borrow);
 
 // The R vector that holds the elements, after giving it `attributes`, a named list.
 SEXP with_attributes(const Matrix& host, SEXP attributes) {
@@ -88,6 +100,20 @@ SEXP cpp_wrap(SEXP pointer, bool is_vector, bool is_view) {
   return wrap_pointer(pointer, is_vector, is_view);
 }
 CLSTATS_ENTRY(cpp_wrap);
+
+bool cpp_is_sole_owner(SEXP object, SEXP original) { return is_sole_owner(object, original); }
+CLSTATS_ENTRY(cpp_is_sole_owner);
+
+void cpp_mark_shared(SEXP object) { mark_shared(object); }
+CLSTATS_ENTRY(cpp_mark_shared);
+
+SEXP cpp_successor(SEXP object, SEXP like) { return successor(object, like); }
+CLSTATS_ENTRY(cpp_successor);
+
+SEXP cpp_retyped_successor(SEXP object, bool is_vector, bool is_view) {
+  return retyped_successor(object, is_vector, is_view);
+}
+CLSTATS_ENTRY(cpp_retyped_successor);
 
 }  // namespace
 }  // namespace clstats

@@ -1,6 +1,7 @@
 # A differential test. A case is a random nested expression, evaluated from the inside out. Each
 # step gets a name, and is judged against base R on the values that its operands really hold, so
-# rounding errors do not add up and the bounds can be tight.
+# rounding errors do not add up and the bounds can be tight. Odd cases copy on write, and even
+# ones assign in place.
 #
 #   case.R       runs a case, and keeps track of what its variables must hold
 #   compare.R    judges one step
@@ -41,12 +42,18 @@ new_name <- function() as.name(paste0("v", length(case$script) + 1L))
 
 record <- function(statement) case$script <- c(case$script, statement)
 
-# `cells` are the positions of its elements in the variable `root`, whose memory it shares.
-define <- function(x, value, values = values_of(value), root = x, cells = seq_along(values)) {
+# `cells` are the positions of its elements in the memory `root`. Aliases have
+# the same `object`, and so share their names too.
+new_place <- function(values) {
+  id <- length(case$script)
+  list(root = id, object = id, cells = seq_along(values))
+}
+
+define <- function(x, value, values = values_of(value), place = new_place(values)) {
   name <- as.character(x)
   case$actual[[name]] <- value
   case$host[[name]] <- private_copy(values)
-  case$places[[name]] <- list(root = as.character(root), cells = cells)
+  case$places[[name]] <- place
   case$seen <- c(case$seen, list(list(shared = values, private = case$host[[name]])))
   x
 }
@@ -84,26 +91,36 @@ view_step <- function(call, x, like) {
   place <- case$places[[as.character(x)]]
   positions <- structure(place$cells, dim = dim(host(x)))
   place$cells <- c(eval(like, stats::setNames(list(positions), as.character(x))))
+  place$object <- length(case$script)
   case$places[[as.character(view)]] <- place
   view
 }
 
-# A step that changes x, and so all that shares its memory, but nothing else.
+# A second name for x.
+alias_step <- function(x) {
+  alias <- step(x)
+  case$places[[as.character(alias)]] <- case$places[[as.character(x)]]
+  alias
+}
+
+# A step that changes x. If it writes in place, it changes all that shares its memory too.
 write_step <- function(statement, x, like = statement, ...) {
   force(statement)
   record(statement)
   got <- judge(call("{", statement, x), like = call("{", like, x), target = x, ...)
   place <- case$places[[as.character(x)]]
-  if (!is.null(got) && length(got$values) > length(place$cells)) {
-    define(x, got$result, got$values, root = paste("longer", new_name()))
+  copies <- case$mode == "copy" && identical(statement[[1L]], quote(`<-`))
+  if (!is.null(got) && (copies || length(got$values) > length(place$cells))) {
+    define(x, got$result, got$values)
   } else if (!is.null(got)) {
-    define(x, got$result, got$values, place$root, place$cells)
+    define(x, got$result, got$values, place)
     for (name in setdiff(names(case$places), as.character(x))) {
       if (case$places[[name]]$root != place$root) next
       from <- match(case$places[[name]]$cells, place$cells)
       values <- held_as(case$host[[name]], typeof(got$result))
       values[!is.na(from)] <- got$values[from[!is.na(from)]]
-      case$host[[name]] <- values
+      is_alias <- case$places[[name]]$object == place$object
+      case$host[[name]] <- if (is_alias) host(x) else values
     }
   }
   check_unchanged(names(case$places))
@@ -154,13 +171,16 @@ run_case <- function(number, scope) {
   case$actual <- new.env(parent = scope)
   case$host <- new.env(parent = asNamespace("stats"))
   case$script <- case$places <- case$seen <- list()
+  case$mode <- if (number %% 2L == 0L) "reference" else "copy"
+  record(call("options", clstats.assign = case$mode))
+  old <- options(clstats.assign = case$mode)
+  on.exit(options(old))
   case$reads_copies <- chance(0.3)
   case$families <- pick(list("vcl", "gpu", c("vcl", "gpu")))
   case$tight <- number %% 500L == 0L
   if (case$tight) {
     case$families <- "gpu"
-    old <- options(clstats.memory_limit = tight_limit())
-    on.exit(options(old))
+    old <- c(old, options(clstats.memory_limit = tight_limit()))
   }
   tryCatch(
     {

@@ -41,6 +41,52 @@ recipes$shift <- function(x) {
   x
 }
 
+recipes$alias <- function(x) {
+  names <- c(x, alias_step(x))
+  for (turn in 1:2) {
+    pick(recipes[c("write", "element", "label", "diagonal", "permute")])(pick(names))
+  }
+  pick(names)
+}
+
+# The case's own records make every variable count as shared. A function's variables need not be,
+# so this writes in place, between statements that may give the object another name.
+recipes$program <- function(x) {
+  n <- length(host(x))
+  if (case$mode != "copy" || n == 0L) {
+    return(NULL)
+  }
+  statements <- lapply(seq_len(pick(4:12)), function(k) {
+    places <- sample(expression(a, b, l$a, l[[2L]], e$a), 2L, prob = c(4, 2, 1, 1, 1))
+    to <- places[[1L]]
+    from <- places[[2L]]
+    at <- sample.int(n, 2L, replace = TRUE)
+    switch(pick(1:7, c(4, 2, 3, 1, 1, 1, 1)),
+      bquote(.(to)[.(at[[1L]])] <- .(from)[.(at[[2L]])]),
+      bquote(.(to)[[.(at[[1L]])]] <- NA),
+      bquote(.(to) <- .(from)),
+      bquote(.(to) <- blank(.(from), .(at[[1L]]))),
+      bquote(.(to) <- `[<-`(.(from), .(at[[1L]]), value = NA)),
+      bquote(kept <- c(kept, list(.(to)))),
+      quote(kept <- c(kept, l))
+    )
+  })
+  program <- bquote(splice = TRUE, function(a) {
+    blank <- function(x, at) {
+      x[at] <- NA
+      x
+    }
+    b <- a
+    l <- list(a = a, a)
+    e <- list2env(l["a"])
+    kept <- list()
+    ..(statements)
+    lapply(c(list(a, b, e$a), l, kept), as.vector)
+  })
+  if (chance(0.5)) program <- bquote(compiler::cmpfun(.(program)))
+  step(bquote(unlist(.(program)(.(x)), use.names = FALSE)), object = FALSE)
+}
+
 recipes$replace <- function(x) {
   value <- partner(1L)
   mask <- new_object(shape_of(x), "logical")
