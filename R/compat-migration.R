@@ -78,8 +78,9 @@
 #'   surplus draws overwrote other cells, which needs an `Nglobal[2]` that does not divide 128.
 #' * `streams` may be left out, and [set.seed()] then decides the numbers. Streams that are not
 #'   integers, or hold an invalid state such as zeros, are an error.
-#' * [setBaseCreator()] takes effect at any time, and recycles a short seed. clrng ignored it once a
-#'   stream existed, so to repeat an old run, delete such later calls.
+#' * [setBaseCreator()] takes effect at any time. clrng ignored it once a stream existed, so to
+#'   repeat an old run, delete such later calls. A short `initial` is recycled, with a warning.
+#'   For a single number there is `seed`. Workers warn of [streams] that they may have in common.
 #' * A `.Random.seed.clrng` is honoured but never written, so assigning the same variable to it
 #'   again has no effect.
 #' * The default type is double on every device that has it, also on macOS.

@@ -71,6 +71,13 @@ current_states <- function(streams, count, context) {
       show_count(invalid), state_rule
     ))
   }
+  if (describe(streams@address)$as_restored && is_worker()) {
+    warn(paste(
+      "This worker advances a copy of `streams`, so other tasks that were sent them draw the same",
+      "numbers. Create streams in each task after setBaseCreator(seed = k), with a different k.",
+      "If these are this task's own, draw from deepcopy(streams). See ?streams."
+    ))
+  }
   states
 }
 

@@ -32,9 +32,9 @@
 #' attached clstats, as by `parallel::clusterEvalQ(cluster, library(clstats))`. They travel as
 #' copies, and your options stay behind.
 #'
-#' Every R process starts with the same creator of [streams], so tasks that created their own would
-#' draw the same numbers. Create a set for each task in your own R, and send it along. A task
-#' advances its copy, and must return that if you want to carry on from there.
+#' Every R process starts with the same creator of [streams], so tasks would draw the same numbers.
+#' Call `setBaseCreator(seed = task_number)` in each, or send each its own [createStreamsCpu()]. A
+#' task must return its streams if you want to carry on from where it stopped.
 #'
 #' @section Progress:
 #' Workers report through the progressr package: wrap the call in [progressr::with_progress()], or
@@ -59,8 +59,8 @@
 #' str(distApply(quakes, FUN = function(d, rows) c(worker = Sys.getpid(), rows = range(rows))))
 #'
 #' tasks <- lapply(1:2, function(task) {
-#'   streams <- createStreamsGpu()
-#'   future::future(runifGpu(3, streams), packages = "clstats")
+#'   streams <- createStreamsCpu()
+#'   future::future(runifGpu(3, vclMatrix(streams)), packages = "clstats")
 #' })
 #' future::value(tasks)
 #' future::plan(future::sequential)

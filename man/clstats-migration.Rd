@@ -104,8 +104,9 @@ package, as does \code{backsolve()} for a right side that is one.
 surplus draws overwrote other cells, which needs an \code{Nglobal[2]} that does not divide 128.
 \item \code{streams} may be left out, and \code{\link[=set.seed]{set.seed()}} then decides the numbers. Streams that are not
 integers, or hold an invalid state such as zeros, are an error.
-\item \code{\link[=setBaseCreator]{setBaseCreator()}} takes effect at any time, and recycles a short seed. clrng ignored it once a
-stream existed, so to repeat an old run, delete such later calls.
+\item \code{\link[=setBaseCreator]{setBaseCreator()}} takes effect at any time. clrng ignored it once a stream existed, so to
+repeat an old run, delete such later calls. A short \code{initial} is recycled, with a warning.
+For a single number there is \code{seed}. Workers warn of \link{streams} that they may have in common.
 \item A \code{.Random.seed.clrng} is honoured but never written, so assigning the same variable to it
 again has no effect.
 \item The default type is double on every device that has it, also on macOS.
@@ -150,8 +151,8 @@ first.
 \code{NaN} for \code{NA}.
 \item The type of \code{ifelse()} does not depend on \code{test}.
 \item R's doubles are rounded to float when they meet a float object, in comparisons too.
-\item In \code{cor()}, \code{sd()} and \code{scale()}, sums of squares must fit the type. \code{digamma()} has only
-absolute accuracy near its roots. Arithmetic drops the attributes that \code{scale()} adds.
+\item \code{digamma()} has only absolute accuracy near its roots. Arithmetic drops the attributes that
+\code{scale()} adds.
 \item Spearman's and Kendall's correlations are refused, as are missing and infinite values in the
 matrix of \code{solve()} and \code{rcond()}.
 \item An error in an argument of an S4 generic, as in \code{dist(gpuMatrix(iris))}, keeps its message but

@@ -40,9 +40,9 @@ Objects of this package pass into and out of futures and \code{parLapply()} once
 attached clstats, as by \code{parallel::clusterEvalQ(cluster, library(clstats))}. They travel as
 copies, and your options stay behind.
 
-Every R process starts with the same creator of \link{streams}, so tasks that created their own would
-draw the same numbers. Create a set for each task in your own R, and send it along. A task
-advances its copy, and must return that if you want to carry on from there.
+Every R process starts with the same creator of \link{streams}, so tasks would draw the same numbers.
+Call \code{setBaseCreator(seed = task_number)} in each, or send each its own \code{\link[=createStreamsCpu]{createStreamsCpu()}}. A
+task must return its streams if you want to carry on from where it stopped.
 }
 
 \section{Progress}{
@@ -71,8 +71,8 @@ future::plan(future::multisession, workers = 2)
 str(distApply(quakes, FUN = function(d, rows) c(worker = Sys.getpid(), rows = range(rows))))
 
 tasks <- lapply(1:2, function(task) {
-  streams <- createStreamsGpu()
-  future::future(runifGpu(3, streams), packages = "clstats")
+  streams <- createStreamsCpu()
+  future::future(runifGpu(3, vclMatrix(streams)), packages = "clstats")
 })
 future::value(tasks)
 future::plan(future::sequential)

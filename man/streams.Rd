@@ -7,16 +7,18 @@
 \alias{createStreamsGpu}
 \title{Random streams}
 \usage{
-setBaseCreator(initial = rep(12345, 6))
+setBaseCreator(initial = rep(12345, 6), seed = NULL)
 
 createStreamsCpu(n = prod(getOption("clrng.Nglobal", c(16, 8))))
 
 createStreamsGpu(n = prod(getOption("clrng.Nglobal", c(16, 8))))
 }
 \arguments{
-\item{initial}{Six whole numbers. Fewer are recycled, further ones are ignored, and fractions are
-truncated. None may be negative. The first three must be below 2147483647 and the last three
-below 2147462579, and neither three may be all zero.}
+\item{initial}{A state: six whole numbers. Fewer are recycled, further ones are ignored, and
+fractions are truncated. None may be negative. The first three must be below 2147483647 and the
+last three below 2147462579, and neither three may be all zero.}
+
+\item{seed}{Any whole number, in place of \code{initial}. Give it by name.}
 
 \item{n}{The number of streams. A call needs as many as the product of its \code{Nglobal}.}
 }
@@ -33,18 +35,43 @@ at once. \code{\link[=runifGpu]{runifGpu()}}, \code{\link[=rnormGpu]{rnormGpu()}
 them \strong{in place}. Streams and numbers are those of the package clrng.
 }
 \details{
-The creator starts as six times 12345, and \code{setBaseCreator()} restarts it. \code{\link[=set.seed]{set.seed()}} has no
-effect on it. It is kept inside the package, but a \code{.Random.seed.clrng} that you put in the
-global environment restarts it too. Assigning the same variable to it again cannot be noticed, so
-prefer \code{setBaseCreator()}.
+The creator starts as six times 12345, and \code{setBaseCreator(seed = k)} restarts it. \code{\link[=set.seed]{set.seed()}}
+has no effect on it. It is kept inside the package, but a \code{.Random.seed.clrng} that you put in
+the global environment restarts it too, as \code{initial} does. Assigning the same variable to it
+again cannot be noticed, so prefer \code{setBaseCreator()}.
 
 Streams are ordinary integer matrices on the device. After \code{\link[=saveRDS]{saveRDS()}} and \code{\link[=readRDS]{readRDS()}} they carry
 on where they stopped, in any R process and on any device. \code{\link[=deepcopy]{deepcopy()}} keeps a place to return
 to. Setting up streams is done on the host, so only \code{createStreamsGpu()} needs a device.
-
-Every R process has its own creator, with the same start. For independent tasks on
-\link[=clstats-workers]{workers}, create a set of streams for each in your own R, and send it along.
 }
+\section{Seeds}{
+
+\code{seed} is hashed, so the streams of seeds 1, 2, 3 and so on are unrelated. The SHA-256 hash of
+its decimal digits, after any minus sign, is cut into numbers of ten hexadecimal digits. The
+state is one more than each of the first six, modulo 2147483646 for three and 2147462578 for the
+rest.
+
+\code{initial} is the state itself, as in clrng. The generator is linear, so states that are
+proportional or evenly spaced give related numbers: the uniforms from \code{initial = 2} are twice
+those from \code{initial = 1}, modulo 1. Fewer than six numbers therefore draw a warning.
+}
+
+\section{On workers}{
+
+Every R process has its own creator, with the same start, and gets its own copy of the streams
+that it is sent. So tasks on \link[=clstats-workers]{workers} can easily draw the same numbers. Give
+each task streams of its own, in one of two ways:
+\itemize{
+\item Call \code{setBaseCreator(seed = task_number)} in the task, and then \code{createStreamsGpu()}.
+\item Call \code{createStreamsCpu()} for each task in your own R, and \code{vclMatrix()} on that in the task.
+}
+
+A worker warns if it creates streams from a creator that it has not set, or advances streams that
+it was sent or read from a file. If those are the task's own, draw from a \code{\link[=deepcopy]{deepcopy()}} of them.
+The workers that know themselves as such are forks and those of socket clusters, which include
+future's \code{multisession} and \code{cluster}.
+}
+
 \section{In your own kernels}{
 
 The OpenCL C header \code{clstats/mrg31k3p.cl}, in the folder
@@ -55,7 +82,7 @@ variable of type \code{mrg31k3p}. \code{mrg31k3p_next()} draws a whole number fr
 }
 
 \examples{
-setBaseCreator(c(11, 22, 33, 44, 55, 66))
+setBaseCreator(seed = 1)
 createStreamsCpu(2)
 
 if (nrow(listContexts()) > 0) {

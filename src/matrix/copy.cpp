@@ -118,6 +118,7 @@ void open_for_writing(const Matrix& x, DType type) {
     storage.objects = objects;
   }
   storage.writes = writes;
+  storage.as_restored = false;
 }
 
 }  // namespace clstats

@@ -81,7 +81,9 @@ Matrix read_snapshot(std::string_view bytes, Context& context) {
 
   // Doubles that the device cannot hold stay readable on the host.
   const bool holdable = header.type != DType::Double || context.device().has_double;
-  return clone(saved, saved.kind().at(holdable ? header.place : Place::Host));
+  Matrix restored = clone(saved, saved.kind().at(holdable ? header.place : Place::Host));
+  restored.storage().as_restored = true;
+  return restored;
 }
 
 }  // namespace clstats

@@ -33,6 +33,7 @@ struct Storage {
   DeviceBlock device;
   Size writes = 0;   // Passes through the write gate.
   Size objects = 0;  // That the client has ever made over it: one, and one more for each view.
+  bool as_restored = false;  // Read from a snapshot, and not written since.
 
   Size count() const { return layout == Layout::Dense ? rows * cols : rows * (rows - 1) / 2; }
 

@@ -16,7 +16,7 @@ clrng_table <- function(name) {
 rows_for <- function(data, call) data[data$case == call$case & data$call == call$call, ]
 
 new_streams <- function(n = 128, seed = "default") {
-  setBaseCreator(switch(seed, default = 12345, custom = 111 * 1:6))
+  setBaseCreator(switch(seed, default = rep(12345, 6), custom = 111 * 1:6))
   createStreamsGpu(n)
 }
 

@@ -27,10 +27,54 @@ test_that("the default number of streams follows the option", {
 })
 
 test_that("a seed is recycled, cut and truncated", {
-  expect_identical(expect_invisible(setBaseCreator(12345)), rep(12345L, 6))
-  expect_identical(setBaseCreator(c(1:7 + 0.9, NA)), 1:6)
+  for (initial in list(12345, 1:2, 1:5)) {
+    expect_warning(setBaseCreator(initial), "`initial`.*seed = ", class = "clstats_warning")
+    expect_identical(createStreamsCpu(1)[1:6], rep_len(as.integer(initial), 6L))
+  }
+  expect_identical(expect_silent(expect_invisible(setBaseCreator(c(1:7 + 0.9, NA)))), 1:6)
   largest <- rep(c(2147483646L, 2147462578L), each = 3)
   expect_identical(setBaseCreator(largest), largest)
+})
+
+test_that("`seed` gives the documented state, however the number is stored or printed", {
+  withr::local_options(scipen = -5, OutDec = ",")
+  # From Python's hashlib.
+  one <- c(112358830L, 2095160894L, 1325358144L, 1206228463L, 797275257L, 1391526352L)
+  large <- c(440127447L, 1639298674L, 237739836L, 825110758L, 233494880L, 1945051431L)
+  for (seed in list(1, 1L, c(k = 1))) {
+    expect_identical(expect_silent(setBaseCreator(seed = seed)), one)
+  }
+  expect_identical(createStreamsCpu(1)[1:6], one)
+  expect_identical(setBaseCreator(seed = -2^70), large)
+  expect_identical(setBaseCreator(seed = -0), setBaseCreator(seed = 0))
+})
+
+test_that("seeds that are neighbours, proportional or evenly spaced give unrelated numbers", {
+  skip_without_device("float")
+  seeds <- c(-50:200, 2^(8:53), 2^53 - 1:10, 1e4 * 1:20, 2^32 + 1:10, 1e300)
+  first <- vapply(seeds, function(seed) setBaseCreator(seed = seed), integer(6L))
+  expect_identical(anyDuplicated(c(first)), 0L)
+  count <- length(seeds)
+  n <- 2000
+  u <- runifGpu(c(n, count), vclMatrix(t(rbind(first, first))), c(1, count), "integer")[] / 2^31
+  # Of 57,000 correlations between independent columns, one passes this once in 9,000 tries.
+  r <- stats::cor(u)
+  expect_lt(max(abs(r[lower.tri(r)])), 6 / sqrt(n))
+  # A linear map from seeds to states would leave each of these near a whole number.
+  k <- match(1:100, seeds)
+  for (relation in list(u[, k + 1L] - 2 * u[, k] + u[, k - 1L], u[, k + 1:100] - 2 * u[, k])) {
+    expect_lt(max(Mod(colMeans(exp(2i * pi * relation)))), 4 / sqrt(n))
+  }
+  expect_gt(stats::ks.test(u[1L, ], "punif")$p.value, 0.001)
+})
+
+test_that("a fork warns of the creator that it inherits, until it sets its own", {
+  setBaseCreator(seed = 1)
+  said <- function() tryCatch(nrow(createStreamsCpu(1)), clstats_warning = conditionMessage)
+  task <- parallel::mcparallel(list(said(), setBaseCreator(seed = 2), said()))
+  seen <- parallel::mccollect(task)[[1L]]
+  expect_match(seen[[1L]], "setBaseCreator(seed = k)", fixed = TRUE)
+  expect_identical(c(seen[[3L]], said()), c(1L, 1L))
 })
 
 test_that("bad seeds and counts are refused, and leave the creator alone", {
@@ -40,6 +84,10 @@ test_that("bad seeds and counts are refused, and leave the creator alone", {
     NaN, Inf, "1", numeric(), NULL, list(1), factor(1:6)
   )
   for (seed in bad) expect_refusal(setBaseCreator(seed), "initial")
+  for (seed in list(1.5, NA, NaN, Inf, "1", TRUE, 1:2, numeric(), list(1), factor(1))) {
+    expect_refusal(setBaseCreator(seed = seed), "seed")
+  }
+  expect_error(setBaseCreator(6:1, seed = 1), "not both", class = "clstats_error_argument")
   for (n in list(0, -1, 1.5, NA, 1:2, "2", 2^31)) expect_refusal(createStreamsCpu(n), "n")
   expect_identical(unname(createStreamsCpu(1)[1, 1:6]), 1:6)
 })
@@ -54,8 +102,10 @@ test_that("a seed in the workspace is honoured, and never written", {
     put(1:6)
     out$again <- first()
     put(6:1)
-    setBaseCreator(7)
+    setBaseCreator(rep(7, 6))
     out$overruled <- first()
+    put(7)
+    out$warning <- tryCatch(first(), clstats_warning = conditionMessage)
     put(0)
     c(out, error = tryCatch(first(), clstats_error_argument = conditionMessage))
   })
@@ -64,6 +114,7 @@ test_that("a seed in the workspace is honoured, and never written", {
   expect_identical(unname(seen[c("set", "kept", "again")]), rep(list(1:6), 3))
   expect_false(identical(seen$later, 1:6))
   expect_identical(seen$overruled, rep(7L, 6))
+  expect_match(seen$warning, "`.Random.seed.clrng` has fewer.*seed = ")
   expect_match(seen$error, ".Random.seed.clrng", fixed = TRUE)
 })
 

@@ -160,7 +160,7 @@ local({
     expect_identical(future::value(doubled)[], x + x)
 
     sets <- list(new_streams(), createStreamsGpu())
-    draw <- detached(function(streams) list(runifGpu(5, streams), streams))
+    draw <- detached(function(set, streams = deepcopy(set)) list(runifGpu(5, streams), streams))
     tasks <- lapply(sets, function(set) future::future(draw(set), packages = "clstats"))
     drawn <- future::value(tasks)
     expect_length(intersect(drawn[[1L]][[1L]][], drawn[[2L]][[1L]][]), 0L)
@@ -168,6 +168,38 @@ local({
       expect_same(drawn[[task]][[1L]][], runifGpu(5, sets[[task]])[])
       expect_same(drawn[[task]][[2L]][], sets[[task]][])
     }
+  })
+
+  test_that("workers warn of streams that other tasks may have too", {
+    skip_without_workers()
+    on_worker <- function(task, ...) {
+      task <- detached(task)
+      arguments <- list(...)
+      future::value(future::future(do.call(task, arguments), packages = "clstats"))
+    }
+    unseeded <- function() createStreamsGpu()[]
+    for (again in 1:2) {
+      expect_warning(on_worker(unseeded), "setBaseCreator\\(seed", class = "clstats_warning")
+    }
+
+    streams <- new_streams()
+    twice <- function(streams) c(runifGpu(2, streams)[], runifGpu(2, streams)[])
+    warned <- capture_warnings(drawn <- on_worker(twice, streams))
+    expect_length(warned, 1L)
+    expect_match(warned, "copy of `streams`.*seed = k")
+    expect_same(drawn, expect_silent(twice(unserialize(serialize(streams, NULL)))))
+    part <- function(streams) runifGpu(2, block(streams, 1L, 2L, 1L, 12L), c(1, 2))
+    expect_warning(on_worker(part, streams), "copy of `streams`")
+
+    own <- list(
+      function(streams) runifGpu(2, deepcopy(streams))[],
+      function(streams) runifGpu(2, vclMatrix(streams[]))[],
+      function(streams) {
+        setBaseCreator(seed = 3)
+        runifGpu(2, createStreamsGpu())[]
+      }
+    )
+    for (task in own) expect_same(expect_silent(on_worker(task, streams)), task(streams))
   })
 
   test_that("a fork leaves its parent's workers alone", {

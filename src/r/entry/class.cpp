@@ -77,7 +77,8 @@ Rcpp::NumericVector cpp_describe(const Matrix& x) {
           static_cast<double>(x.context().number()),
           static_cast<double>(x.on_device()),
           static_cast<double>(x.type()) + 1,
-          static_cast<double>(x.is_triangle() && x.is_whole())};
+          static_cast<double>(x.is_triangle() && x.is_whole()),
+          static_cast<double>(x.storage().as_restored)};
 }
 CLSTATS_ENTRY(cpp_describe);
 
