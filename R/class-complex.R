@@ -21,7 +21,8 @@
 #' `%*%` is made of real products. Where a factor is not finite, a part of the result may therefore
 #' be `NaN` where base R's is infinite, or the other way round.
 #'
-#' @param x,z A complex matrix of this package.
+#' @param x,z A complex matrix of this package. `z` may also be a real matrix or vector, and then
+#'   the result is real, as in base R.
 #' @return `Re()`, `Im()`, `Mod()` and `Arg()` give a new real matrix. The others give a complex
 #'   one, even where a factor of `%*%` is a vector.
 #' @name clstats-complex
@@ -84,7 +85,7 @@ wants_complex <- function(data, type) {
 }
 
 part_type <- function(type) {
-  if (identical(type, "complex")) {
+  if (is_word(type, "complex")) {
     warn("`type = \"complex\"` is taken as \"dcomplex\".")
     return("double")
   }

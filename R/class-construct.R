@@ -114,7 +114,7 @@ as.vclVector <- function(object, type = NULL, ..., shared = FALSE) { # nolint: o
     return(vclVector(object, type = type, ...))
   }
   check_no_dots(...)
-  if (!inherits(object, "vclVector") || !identical(type %||% type_of(object), type_of(object))) {
+  if (!inherits(object, "vclVector") || !is_word(type %||% type_of(object), type_of(object))) {
     abort("argument", "`shared = TRUE` needs a vclMatrix, and cannot change its type.")
   }
   object
@@ -141,7 +141,16 @@ construct <- function(values, shape, on_device, type, ctx_id) {
   } else {
     values
   }
-  .Call(cpp_construct, source, shape[[1L]], shape[[2L]], target)
+  withCallingHandlers(
+    .Call(cpp_construct, source, shape[[1L]], shape[[2L]], target),
+    clstats_error_memory = function(error) {
+      # Only data that the host already holds are sure to fit there.
+      if (on_device && !isS4(values) && length(values) == prod(shape)) {
+        advice <- "A gpuMatrix or gpuVector leaves the data in host memory."
+        abort("memory", paste(conditionMessage(error), advice), detail = error$detail)
+      }
+    }
+  )
 }
 
 is_absent <- function(extent) {

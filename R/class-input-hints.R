@@ -73,3 +73,20 @@ warn_stray_column <- function(data, name) {
     ), name, names(data)[[last]]))
   }
 }
+
+# A spreadsheet writes its empty rows as lines of separators, which readers do not skip.
+warn_stray_rows <- function(data, name) {
+  last <- nrow(data)
+  numbered <- .row_names_info(data) < 0L
+  has_last_value <- function(column) !is.na(column[[last]])
+  if (length(data) < 2L || !numbered || !is.null(Find(has_last_value, data))) {
+    return(invisible())
+  }
+  count <- last - max(0L, base::which(base::rowSums(!is.na(data)) > 0))
+  if (count > 0L && count < last) {
+    warn(sprintf(paste(
+      "`%s` ends in %s empty %s, which will count as missing values.",
+      "Drop such rows if they come from lines of a file that hold only separators."
+    ), name, show_count(count), if (count == 1L) "row" else "rows"))
+  }
+}

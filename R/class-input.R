@@ -38,6 +38,7 @@ plain_values <- function(data, name = deparse(substitute(data))) {
   if (is.data.frame(data)) {
     check_columns(data, name)
     warn_stray_column(data, name)
+    warn_stray_rows(data, name)
     return(as.matrix(data))
   }
   if (inherits(data, c("dist", "ftable", "Matrix"))) {

@@ -31,7 +31,7 @@ choose_type <- function(type, values, context) {
   if (is.null(type)) {
     type <- if (is.double(values)) default_real(context) else type_of(values)
   }
-  check_choice(type, element_types, kind = "type")
+  type <- check_choice(type, element_types, kind = "type")
   if (type == "double") require_double(all_devices()[[context]])
   type
 }

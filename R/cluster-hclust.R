@@ -71,7 +71,7 @@ linkages <- c(
 )
 
 check_linkage <- function(method) {
-  if (identical(method, "ward")) {
+  if (is_word(method, "ward")) {
     message("\"ward\" is taken as \"ward.D\". Ward's criterion on distances is \"ward.D2\".")
     return("ward.D")
   }

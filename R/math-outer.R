@@ -17,7 +17,7 @@
 NULL
 
 outer_product <- function(X, Y, FUN = "*", ...) {
-  multiplies <- identical(FUN, "*")
+  multiplies <- is_word(FUN, "*")
   FUN <- with_error_class("argument", match.fun(FUN))
   is_plain_vector <- function(x) is_storable(x) && length(dim(x)) < 2L
   if (!is_plain_vector(X) || !is_plain_vector(Y) || !is_operator(FUN)) {

@@ -22,7 +22,7 @@ check_parameter <- function(x, type, least = -Inf, name = deparse(substitute(x))
 
 simulation_type <- function(type, context, choices = c("float", "double")) {
   type <- type %||% if (has_double(context)) "double" else default_real(context)
-  check_choice(type, choices, kind = "type")
+  type <- check_choice(type, choices, kind = "type")
   if (type == "double" && !is.null(context)) require_double(all_devices()[[context]])
   type
 }

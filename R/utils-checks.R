@@ -4,6 +4,9 @@ is_number <- function(x) is.numeric(x) && length(x) == 1L && !is.na(x)
 
 is_string <- function(x) is.character(x) && length(x) == 1L && !is.na(x)
 
+# Unlike identical(), this overlooks a name.
+is_word <- function(x, word) is_string(x) && x == word
+
 refuse_argument <- function(name, wanted, x, kind = "argument") {
   abort(kind, sprintf("`%s` must be %s, not %s.", name, wanted, show_value(x)))
 }
@@ -33,7 +36,7 @@ check_choice <- function(x, choices, name = deparse(substitute(x)), kind = "argu
   if (!is_string(x) || !x %in% choices) {
     refuse_argument(name, paste("one of", show_choices(choices)), x, kind)
   }
-  x
+  as.vector(x)
 }
 
 # `tiers` are tried in order. A position in a tier stands for the same position in `choices`.

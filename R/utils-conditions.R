@@ -75,6 +75,8 @@ show_value <- function(x) {
   if (nchar(text) > 60L) paste0(substr(text, 1L, 57L), "...") else text
 }
 
-show_count <- function(n) format(n, big.mark = ",", scientific = FALSE, trim = TRUE)
+show_count <- function(n) {
+  format(n, big.mark = ",", decimal.mark = ".", scientific = FALSE, trim = TRUE)
+}
 
 show_choices <- function(choices) paste0("\"", choices, "\"", collapse = ", ")

@@ -132,11 +132,22 @@ with_worker_errors <- function(share, code) {
   }
   # The rest of future's message guesses that our objects cannot travel.
   reason <- sub("[. ]*Post-mortem.*", "", conditionMessage(outcome$error))
-  abort("worker", paste0(
-    describe_share(share), ": it died, or could not start the job. Check that it has clstats and ",
-    "enough memory. To replace dead workers, call plan(sequential) and set your plan again.\n",
-    "The future package says: ", reason
-  ), worker = share$worker, rows = share$rows, detail = conditionMessage(outcome$error))
+  explanation <- if (startsWith(reason, "Detected a non-exportable reference")) {
+    paste0(
+      "the future package refused to send the data. ", reason, ".\nObjects of clstats hold such a ",
+      "reference but can travel, so set options(future.globals.onReference = \"ignore\")."
+    )
+  } else {
+    paste0(
+      "it died, or could not start the job. The future package says: ", reason, "\nCheck that ",
+      "the worker has clstats and enough memory. To replace dead workers, call plan(sequential) ",
+      "and set your plan again."
+    )
+  }
+  abort(
+    "worker", paste0(describe_share(share), ": ", explanation),
+    worker = share$worker, rows = share$rows, detail = conditionMessage(outcome$error)
+  )
 }
 
 # Runs on a worker. An error comes back as a value, which tells it from the worker's own failure.

@@ -22,10 +22,7 @@ void require_room(const Storage& storage, const std::string& advice) {
     require_host_memory(bytes, what,
                         advice.empty() ? "Remove objects, or work on a part at a time." : advice);
   } else {
-    kind.context->pool().require(
-        bytes, what,
-        advice.empty() ? "Remove device objects, or use a gpuMatrix, which stays in host memory."
-                       : advice);
+    kind.context->pool().require(bytes, what, advice.empty() ? kSmallerSteps : advice);
   }
 }
 

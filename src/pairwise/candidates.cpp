@@ -20,7 +20,7 @@ Buffer filled_buffer(Context& context, Size count, T value) {
 
 Matrix allocate_lists(Context& context, DType type, Size queries, Size capacity) {
   return Matrix::allocate({&context, Place::Device, type}, queries, capacity, Layout::Dense,
-                          "It holds candidates: ask for fewer neighbours, or free some memory.");
+                          "It holds candidates: ask for fewer neighbours.");
 }
 
 }  // namespace

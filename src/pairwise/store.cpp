@@ -8,9 +8,12 @@
 #include "matrix/pipeline.h"
 #include "pairwise/driver.h"
 #include "runtime/error.h"
+#include "runtime/platform.h"
 
 namespace clstats {
 namespace {
+
+constexpr double kSurelyOnHost = 64.0 * kMiB;
 
 // The cells that cover `rows` by `cols`, which start at multiples of kCell, or those of them that
 // reach below the diagonal. Neighbours in the list share rows, for the cache.
@@ -129,9 +132,14 @@ Matrix distances(const Matrix& x, const Matrix* y, const Metric& metric, double 
   const Matrix& other = y == nullptr ? x : *y;
   const Kind kind{&x.context(), x.on_device() || other.on_device() ? Place::Device : Place::Host,
                   distance_type(x, other)};
+  const double bytes = static_cast<double>(x.rows()) * static_cast<double>(other.rows()) *
+                       static_cast<double>(size_of(kind.type)) / (y == nullptr ? 2 : 1);
+  // Asking the system costs more than a small job does.
+  const bool suits_host =
+      kind.place == Place::Device && (bytes <= kSurelyOnHost || bytes <= available_host_memory());
   Matrix result = Matrix::allocate(
       kind, x.rows(), other.rows(), y == nullptr ? Layout::Triangle : Layout::Dense,
-      text(kind.place == Place::Device ? "With a gpuMatrix the result stays in host memory. " : "",
+      text(suits_host ? "With a gpuMatrix the result stays in host memory. " : "",
            "Visit a block of rows at a time with distApply(), or keep only the nearest with "
            "knnGpu()."));
   if (result.storage().count() == 0) return result;

@@ -56,21 +56,32 @@ Size Pool::room(Size wanted) {
   return last_limit_ - in_use_;
 }
 
+// What would make room for `bytes`, if anything would, and a space.
+std::string Pool::remedy_for(double bytes) const {
+  const Size memory = context_.device().memory;
+  const bool can_raise = limit() < memory && bytes <= static_cast<double>(memory - in_use_);
+  const bool can_free = bytes <= static_cast<double>(limit());
+  return text(can_raise ? "Raise the limit. " : "", can_free ? text(kFreeSomething, " ") : "");
+}
+
 void Pool::require(double bytes, const std::string& what, const std::string& advice) {
   const Device& device = context_.device();
   std::string obstacle;
+  std::string remedy;
   if (bytes > static_cast<double>(device.max_buffer)) {
     obstacle = text("the largest buffer of the device (", device.name, ") is ",
                     format_bytes(static_cast<double>(device.max_buffer)));
   } else if (room(static_cast<Size>(bytes)) < static_cast<Size>(bytes)) {
     obstacle = describe_limit();
+    remedy = remedy_for(bytes);
   }
   if (!obstacle.empty()) {
     const bool reads_alike =
         format_bytes(bytes) ==
         format_bytes(static_cast<double>(std::min(device.max_buffer, limit())));
-    throw Error(ErrorKind::Memory, text(what, reads_alike ? " needs just over " : " needs ",
-                                        format_bytes(bytes), ", but ", obstacle, ". ", advice));
+    throw Error(ErrorKind::Memory,
+                text(what, reads_alike ? " needs just over " : " needs ", format_bytes(bytes),
+                     ", but ", obstacle, ". ", remedy, advice));
   }
   if (device.shares_host_memory) require_host_memory(bytes, what, advice);
 }
@@ -138,10 +149,7 @@ Buffer Pool::acquire(Size bytes) {
   if (Buffer buffer = reuse(bytes)) return buffer;
 
   collect_if_due();
-  require(static_cast<double>(bytes), "This step",
-          last_limit_ < context_.device().memory
-              ? "Raise the limit, or remove device objects that are no longer needed."
-              : kFreeSomething);
+  require(static_cast<double>(bytes), "This step", kSmallerSteps);
   if (Buffer buffer = reuse(bytes)) return buffer;
 
   trim_idle(last_limit_ - in_use_ - bytes);

@@ -16,6 +16,9 @@ class Context;
 // Returns to its pool when the last owner lets go. Null when it holds no bytes.
 using Buffer = std::shared_ptr<std::remove_pointer_t<cl_mem>>;
 
+// The advice that holds for every refusal of memory.
+inline constexpr const char* kSmallerSteps = "Work on a part at a time, or ask for less.";
+
 class Pool {
  public:
   explicit Pool(Context& context) : context_(context) {}
@@ -23,7 +26,8 @@ class Pool {
   // The contents are undefined, and work queued earlier may still be using them.
   Buffer acquire(Size bytes);
 
-  // Throws unless one buffer of `bytes` can be had. `what` starts the message, `advice` ends it.
+  // Throws unless one buffer of `bytes` can be had. `what` starts the message and `advice` ends
+  // it, after whatever would make room.
   void require(double bytes, const std::string& what, const std::string& advice);
 
   // Bytes that can still be acquired. Collects garbage first if that is less than `wanted`.
@@ -49,6 +53,7 @@ class Pool {
   Size limit() const;
   Size slack() const;
   Buffer reuse(Size bytes);
+  std::string remedy_for(double bytes) const;
   Buffer lend(Entries::iterator entry);
   OwnedMemory create(Size bytes);
   void collect_if_due();

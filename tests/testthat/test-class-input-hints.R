@@ -49,3 +49,14 @@ test_that("the empty column that a trailing separator leaves gives a warning", {
   expect_identical(x[], as.matrix(stray))
   expect_silent(gpuMatrix(data.frame(a = 1:2, b = NA)))
 })
+
+test_that("the empty rows that lines of separators leave give a warning", {
+  skip_without_device("integer")
+  stray <- utils::read.csv(text = "a,b\n1,2\n3,4\n,\n,\n")
+  expect_warning(x <- gpuMatrix(stray), "ends in 2 empty rows", class = "clstats_warning")
+  expect_identical(x[], as.matrix(stray))
+  expect_silent(gpuMatrix(data.frame(a = c(1L, NA, NA), b = c(1L, NA, 2L))))
+  expect_silent(gpuMatrix(data.frame(a = c(1L, NA), b = c(1L, NA), row.names = c("p", "q"))))
+  expect_silent(gpuMatrix(stray[0L, ]))
+  expect_silent(gpuMatrix(data.frame(a = integer(), b = integer())))
+})

@@ -19,3 +19,33 @@ test_that("the call of an error holds no objects", {
   expect_identical(arguments(do.call("+", list(x, 1:18))), alist(`<ivclMatrix>`, `<integer>`))
   expect_identical(arguments(x[4, ]), as.list(quote(x[4, ]))[-1L])
 })
+
+test_that("a decimal comma draws no warning from printing or from a refusal", {
+  skip_without_device("float")
+  withr::local_options(OutDec = ",")
+  x <- vclMatrix(0.5, 1200, 2, type = "float")
+  expect_warning(regexp = NA, {
+    expect_output(print(x), "1,200 x 2.*0,5.*1,195 more rows")
+    expect_output(show(gpuVector(1:2000)), "1,990 more")
+    expect_output(str(x), "0,5")
+    expect_error(x[1201, ], "1,200 rows", class = "clstats_error_index")
+  })
+})
+
+test_that("a refusal of memory gives only advice that would help", {
+  skip_without_device("float")
+  refusal <- function(code) conditionMessage(expect_error(code, class = "clstats_error_memory"))
+  advice <- function(code) {
+    text <- refusal(code)
+    Filter(function(word) grepl(word, text), c("gpuMatrix", "Raise", "Remove", "part", "distApply"))
+  }
+  column <- gpuMatrix(0, 1e6, 1, type = "float")
+  expect_identical(advice(svd(column, nu = 1e6)), "part")
+  expect_identical(advice(dist(vclMatrix(column))), "distApply")
+
+  withr::local_options(clstats.memory_limit = 3e6)
+  expect_identical(advice(qr(column)), c("Raise", "part"))
+  expect_identical(advice(vclVector(integer(1e6))), c("gpuMatrix", "Raise", "part"))
+  kept <- vclVector(integer(5e5))
+  expect_identical(advice(deepcopy(kept)), c("Raise", "Remove", "part"))
+})

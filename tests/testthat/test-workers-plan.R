@@ -21,6 +21,17 @@ local({
     skip_if_not_installed("future")
   }
 
+  test_that("a refusal to send references is not taken for a worker's death", {
+    skip_without_workers()
+    withr::local_options(future.globals.onReference = "error")
+    count <- detached(function(d, rows) length(rows))
+    x <- gpuMatrix(random_matrix(4L, 2L))
+    error <- expect_error(distApply(x, FUN = count), class = "clstats_error_worker")
+    expect_match(conditionMessage(error), "rows 1 to 2: the future package refused.*onReference")
+    withr::local_options(future.globals.onReference = "ignore")
+    expect_identical(sum(unlist(distApply(x, FUN = count))), 4L)
+  })
+
   test_that("each worker gets some rows, with clstats attached and the caller's options", {
     skip_without_workers()
     x <- with_labels(random_matrix(601L, 5L))
