@@ -11,7 +11,12 @@ dim.clMatrix <- function(x) as.integer(extents(x))
 #' @export
 `dim<-.clArray` <- function(x, value) {
   shape <- value %||% c(length(x), 1)
-  if (!is.numeric(shape) || length(shape) != 2L || !isTRUE(prod(shape) == length(x))) {
+  if (length(shape) != 2L) {
+    abort("shape", sprintf(
+      "A matrix of clstats has 2 extents, not %d. For another number, use x[].", length(shape)
+    ))
+  }
+  if (!is.numeric(shape) || !isTRUE(prod(shape) == length(x))) {
     refuse_argument("dim", sprintf("two extents whose product is %s", length(x)), value, "shape")
   }
   for (extent in value) check_whole(extent, name = "dim")

@@ -85,15 +85,11 @@ as.integer.clArray <- function(x, ...) as.integer(read_vector(x@address))
 as.logical.clArray <- function(x, ...) as.logical(read_vector(x@address))
 
 #' @export
-as.character.clArray <- function(x, ...) as.character(read_vector(x@address))
-
-#' @export
 as.list.clArray <- function(x, ...) as.list(read_vector(x@address, names(x)))
 
 #' @export
-as.data.frame.clArray <- function(x, ...) {
-  x <- x[]
-  as.data.frame(x, ...)
+as.data.frame.clArray <- function(x, ..., nm = deparse1(substitute(x))) {
+  if (is_vector(x)) as.data.frame(x[], ..., nm = nm) else as.data.frame(x[], ...)
 }
 
 #' @importFrom utils tail tail.matrix

@@ -1,8 +1,13 @@
 #' Functions that run on the host
 #'
-#' `c()`, `rep()`, `rev()`, `sort()`, `order()`, `unique()`, `duplicated()`, `diff()`, `cut()`,
-#' `median()`, `quantile()`, `summary()`, `format()`, `na.omit()` and `all.equal()` copy a matrix or
-#' vector of this package to the host, and give base R's result for the copy.
+#' These copy a matrix or vector of this package to the host, and give base R's result for the copy:
+#'
+#' * `c()`, `append()`, `rep()`, `rev()`, `seq()`, `subset()`, `lengths()` and `kronecker()`;
+#' * `sort()`, `order()`, `unique()`, `duplicated()`, `anyDuplicated()`, `diff()` and `cut()`;
+#' * `median()`, `quantile()`, `summary()`, `format()` and `all.equal()`;
+#' * `na.omit()`, `na.exclude()` and `na.fail()`;
+#' * `marginSums()`, `proportions()`, their older names, and `chisq.test()`;
+#' * `ts()`, `as.ts()`, `lag()`, `time()`, `window()` and `spec.taper()`.
 #'
 #' Functions of other packages usually call `as.matrix()` themselves, and then run on the host too.
 #' `is.matrix()` is `FALSE` for these objects so that they do. Where one does not, give it `x[]`.
@@ -11,7 +16,7 @@
 #'
 #' @return An R object.
 #' @name clstats-host
-#' @importFrom stats median na.omit quantile
+#' @importFrom stats as.ts lag median na.exclude na.fail na.omit quantile time window
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclVector(c(3, 1, 2))
 #' sort(x)
@@ -40,6 +45,33 @@ c.clArray <- function(...) do.call(c, lapply(list(...), as_r_value))
 rep.clArray <- function(x, ...) rep(x[], ...)
 
 #' @export
+#' @method rep.int clArray
+rep.int.clArray <- function(x, times) rep.int(x[], as_r_value(times))
+
+#' @export
+#' @method rep_len clArray
+rep_len.clArray <- function(x, length.out) { # nolint: object_name_linter.
+  rep_len(x[], as_r_value(length.out))
+}
+
+#' @export
+seq.clArray <- function(...) do.call(seq, lapply(list(...), as_r_value))
+
+#' @export
+#' @method lengths clArray
+lengths.clArray <- function(x, use.names = TRUE) { # nolint: object_name_linter.
+  lengths(x[], use.names)
+}
+
+#' @export
+subset.clArray <- function(x, subset = TRUE, select, ...) {
+  # `select` stays an expression, in which base R takes the columns' names for their numbers.
+  arguments <- list(x[], as_r_value(subset), ...)
+  if (!missing(select)) arguments["select"] <- list(substitute(select))
+  do.call(base::subset, arguments, envir = parent.frame())
+}
+
+#' @export
 rev.clArray <- function(x) rev(x[])
 
 #' @export
@@ -56,6 +88,29 @@ format.clArray <- function(x, ...) format(x[], ...)
 
 #' @export
 na.omit.clArray <- function(object, ...) na.omit(object[], ...)
+
+#' @export
+na.exclude.clArray <- function(object, ...) na.exclude(object[], ...)
+
+#' @export
+na.fail.clArray <- function(object, ...) na.fail(object[], ...)
+
+#' @export
+as.ts.clArray <- function(x, ...) as.ts(x[], ...)
+
+#' @export
+lag.clArray <- function(x, ...) lag(x[], ...)
+
+#' @export
+time.clArray <- function(x, ...) time(x[], ...)
+
+#' @export
+window.clArray <- function(x, ...) window(x[], ...)
+
+#' @export
+anyDuplicated.clArray <- function(x, incomparables = FALSE, ...) {
+  anyDuplicated(x[], incomparables, ...)
+}
 
 #' @export
 unique.clArray <- function(x, incomparables = FALSE, ...) unique(x[], incomparables, ...)

@@ -71,7 +71,7 @@ nonsingular_triangle <- function(x, k, name) {
 
 #' @rdname clstats-chol
 #' @export
-setMethod("chol2inv", "clMatrix", function(x, size = NCOL(x), LINPACK = FALSE) {
+setMethod("chol2inv", "clArray", function(x, size = NCOL(x), LINPACK = FALSE) {
   triangle <- nonsingular_triangle(x, size, "size")
   result <- result_placement(x)
   inverse <- trsm(triangle, working_identity(size, size, result), lower = FALSE)

@@ -22,7 +22,8 @@
 #'
 #'   The others give a matrix or vector of this package, or R values if `y` or `b` is R values.
 #' @name clstats-qr
-#' @aliases qr gpuQR-class qr.solve,gpuQR-method
+#' @aliases qr gpuQR-class qr.solve,gpuQR,ANY-method
+#'   qr.solve,ANY,clArray-method qr.solve,clArray,clArray-method qr.solve,gpuQR,clArray-method
 #' @eval rhs_aliases()
 #' @include class-definitions.R
 #' @examplesIf nrow(listContexts()) > 0
@@ -206,10 +207,16 @@ solve.gpuQR <- function(a, b, ...) {
   least_squares(a, b, 0)
 }
 
+solve_by_qr <- function(a, b, tol = 1e-7) {
+  if (is_array(a)) a <- qr.clArray(a, tol = if (!missing(tol)) tol)
+  if (inherits(a, "gpuQR")) solve.gpuQR(a, b) else base::qr.solve(a, b[], tol)
+}
+
 #' @rdname clstats-qr
 #' @export
-setMethod("qr.solve", "clMatrix", function(a, b, tol = 1e-7) {
-  solve.gpuQR(qr.clArray(a, tol = if (!missing(tol)) tol), b)
-})
+setMethod("qr.solve", "clArray", solve_by_qr)
 
-setMethod("qr.solve", "gpuQR", function(a, b, tol = 1e-7) solve.gpuQR(a, b))
+setMethod("qr.solve", "gpuQR", solve_by_qr)
+setMethod("qr.solve", c("ANY", "clArray"), solve_by_qr)
+setMethod("qr.solve", c("clArray", "clArray"), solve_by_qr)
+setMethod("qr.solve", c("gpuQR", "clArray"), solve_by_qr)

@@ -17,6 +17,18 @@ Complex.clComplex <- function(z) {
   )
 }
 
+#' @rdname clstats-complex
+#' @export
+Complex.clArray <- function(z) {
+  z <- as_type(z, result_placement(z)$type)
+  switch(.Generic,
+    Im = map_over("replace", z, TRUE, 0),
+    Mod = abs(z),
+    Arg = ifelse(is.na(z), z, pi * as_type(z < 0, type_of(z))),
+    deepcopy(z)
+  )
+}
+
 setMethod("Ops", c("clComplex", "missing"), function(e1, e2) {
   on_both_parts(e1, get(.Generic, baseenv()))
 })

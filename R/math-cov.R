@@ -10,7 +10,7 @@
 #' @param V A covariance matrix of this package.
 #' @param use How to treat missing values, as in [stats::cov()]. `"pairwise.complete.obs"` passes
 #'   over the data several times for each column of `y`, and so is much slower than the others.
-#' @param method Only `"pearson"`. For the others, use `as.matrix(x)`.
+#' @param method Only `"pearson"`. For the others, give `x[]` and `y[]`.
 #' @param na.rm Whether to drop the rows that have a missing value.
 #' @return A matrix of this package, or an R number if all arguments are vectors.
 #' @name clstats-cov
@@ -177,7 +177,7 @@ cov_or_cor_method <- function(correlate) {
   force(correlate)
   function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
     if (!is.character(method) || !identical(pmatch(method[1L], "pearson"), 1L)) {
-      refuse_argument("method", "\"pearson\" (for the others, use as.matrix(x))", method)
+      refuse_argument("method", "\"pearson\" (for the others, give x[] and y[])", method)
     }
     if (is.null(y) && is_vector(x)) {
       abort("argument", "supply both 'x' and 'y' or a matrix-like 'x'")

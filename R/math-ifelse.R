@@ -24,6 +24,9 @@ any_array <- function(values) any(vapply(values, is_array, NA))
 
 pmin_or_pmax <- function(name, values, na.rm) {
   na.rm <- check_flag(na.rm)
+  if (length(values) == 1L) {
+    return(deepcopy(values[[1L]]))
+  }
   operands <- gather_operands(values, "...")
   sizes <- vapply(operands$each, function(operand) prod(operand$shape), 0)
   size <- if (any(sizes == 0)) 0 else max(sizes)
@@ -32,9 +35,8 @@ pmin_or_pmax <- function(name, values, na.rm) {
   if (sizes[[1L]] != size) template <- list(shape = c(size, 1), is_matrix = FALSE)
 
   skip <- address_of(na.rm, describe(operands$addresses[[1L]])$context)
-  others <- if (length(values) > 1L) operands$addresses[-1L] else operands$addresses
   so_far <- operands$addresses[[1L]]
-  for (other in others) {
+  for (other in operands$addresses[-1L]) {
     out <- map_like(name, list(addresses = list(so_far, other, skip)), template, operands$type)
     so_far <- out@address
   }

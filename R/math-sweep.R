@@ -46,8 +46,8 @@ setMethod("sweep", "clMatrix", function(x, MARGIN, STATS, FUN = "-", check.margi
 
 # TRUE, NULL for FALSE, or a vector with a value for each column.
 column_values <- function(given, x, name = deparse(substitute(given))) {
-  if (is.logical(given) && length(given) == 1L) {
-    return(if (check_flag(given, name)) TRUE)
+  if (length(given) == 1L && is.logical(as_r_value(given))) {
+    return(if (check_flag(as_r_value(given), name)) TRUE)
   }
   if (length(given) != ncol(x)) {
     abort("shape", sprintf(

@@ -13,7 +13,7 @@
 \alias{chol}
 \alias{chol2inv}
 \alias{chol.clMatrix}
-\alias{chol2inv,clMatrix-method}
+\alias{chol2inv,clArray-method}
 \title{Cholesky factors and triangular systems}
 \usage{
 backsolve(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE, ...)
@@ -22,7 +22,7 @@ forwardsolve(l, x, k = ncol(l), upper.tri = FALSE, transpose = FALSE)
 
 \method{chol}{clMatrix}(x, pivot = FALSE, ...)
 
-\S4method{chol2inv}{clMatrix}(x, size = NCOL(x), LINPACK = FALSE)
+\S4method{chol2inv}{clArray}(x, size = NCOL(x), LINPACK = FALSE)
 }
 \arguments{
 \item{x}{For \code{chol()} a symmetric matrix, of which only the upper triangle is read. For

@@ -11,14 +11,18 @@
 \alias{Ops,clComplex,missing-method}
 \alias{t.clComplex}
 \alias{Complex.clComplex}
+\alias{Complex.clArray}
 \title{Complex matrices}
 \usage{
 \method{t}{clComplex}(x)
 
 \method{Complex}{clComplex}(z)
+
+\method{Complex}{clArray}(z)
 }
 \arguments{
-\item{x, z}{A complex matrix of this package.}
+\item{x, z}{A complex matrix of this package. \code{z} may also be a real matrix or vector, and then
+the result is real, as in base R.}
 }
 \value{
 \code{Re()}, \code{Im()}, \code{Mod()} and \code{Arg()} give a new real matrix. The others give a complex

@@ -40,7 +40,7 @@ var(x, y = NULL, na.rm = FALSE, use)
 \item{use}{How to treat missing values, as in \code{\link[stats:cor]{stats::cov()}}. \code{"pairwise.complete.obs"} passes
 over the data several times for each column of \code{y}, and so is much slower than the others.}
 
-\item{method}{Only \code{"pearson"}. For the others, use \code{as.matrix(x)}.}
+\item{method}{Only \code{"pearson"}. For the others, give \code{x[]} and \code{y[]}.}
 }
 \value{
 A matrix of this package, or an R number if all arguments are vectors.
@@ -48,7 +48,7 @@ A matrix of this package, or an R number if all arguments are vectors.
 \description{
 As \code{\link[stats:cor]{stats::cov()}}, \code{\link[stats:cor]{stats::cor()}}, \code{\link[stats:cor]{stats::var()}}, \code{\link[stats:sd]{stats::sd()}} and \code{\link[stats:cor]{stats::cov2cor()}}, on the
 device. The columns are centred before they are multiplied, so a large offset costs no accuracy.
-Their sums of squares must fit the type, which for float means between 1e-38 and 1e38.
+Very large or small columns are scaled first, so only the data and the result must fit the type.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

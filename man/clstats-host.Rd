@@ -7,11 +7,18 @@
 An R object.
 }
 \description{
-\code{c()}, \code{rep()}, \code{rev()}, \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{diff()}, \code{cut()},
-\code{median()}, \code{quantile()}, \code{summary()}, \code{format()}, \code{na.omit()} and \code{all.equal()} copy a matrix or
-vector of this package to the host, and give base R's result for the copy.
+These copy a matrix or vector of this package to the host, and give base R's result for the copy:
 }
 \details{
+\itemize{
+\item \code{c()}, \code{append()}, \code{rep()}, \code{rev()}, \code{seq()}, \code{subset()}, \code{lengths()} and \code{kronecker()};
+\item \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{anyDuplicated()}, \code{diff()} and \code{cut()};
+\item \code{median()}, \code{quantile()}, \code{summary()}, \code{format()} and \code{all.equal()};
+\item \code{na.omit()}, \code{na.exclude()} and \code{na.fail()};
+\item \code{marginSums()}, \code{proportions()}, their older names, and \code{chisq.test()};
+\item \code{ts()}, \code{as.ts()}, \code{lag()}, \code{time()}, \code{window()} and \code{spec.taper()}.
+}
+
 Functions of other packages usually call \code{as.matrix()} themselves, and then run on the host too.
 \code{is.matrix()} is \code{FALSE} for these objects so that they do. Where one does not, give it \code{x[]}.
 That goes for \code{\%in\%}, \code{sprintf()}, \code{lm()}, distributions such as \code{dnorm()}, and subscripts of R

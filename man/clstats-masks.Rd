@@ -2,10 +2,34 @@
 % Please edit documentation in R/compat-attach.R
 \name{clstats-masks}
 \alias{clstats-masks}
+\alias{all.equal}
+\alias{all.equal,clArray,clArray-method}
+\alias{all.equal,ANY,clArray-method}
+\alias{all.equal,clArray,ANY-method}
+\alias{append}
+\alias{append,clArray,clArray-method}
+\alias{append,ANY,clArray-method}
+\alias{append,clArray,ANY-method}
+\alias{chisq.test}
+\alias{chisq.test,clArray,clArray-method}
+\alias{chisq.test,ANY,clArray-method}
+\alias{chisq.test,clArray,ANY-method}
 \alias{kronecker}
 \alias{kronecker,clArray,clArray-method}
 \alias{kronecker,ANY,clArray-method}
 \alias{kronecker,clArray,ANY-method}
+\alias{margin.table}
+\alias{margin.table,clArray-method}
+\alias{marginSums}
+\alias{marginSums,clArray-method}
+\alias{prop.table}
+\alias{prop.table,clArray-method}
+\alias{proportions}
+\alias{proportions,clArray-method}
+\alias{spec.taper}
+\alias{spec.taper,clArray-method}
+\alias{ts}
+\alias{ts,clArray-method}
 \title{Names shared with other packages}
 \description{
 Many functions of clstats have the name of one in base R or in another package, as \code{dist()} has

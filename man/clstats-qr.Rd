@@ -4,7 +4,10 @@
 \alias{clstats-qr}
 \alias{qr}
 \alias{gpuQR-class}
-\alias{qr.solve,gpuQR-method}
+\alias{qr.solve,gpuQR,ANY-method}
+\alias{qr.solve,ANY,clArray-method}
+\alias{qr.solve,clArray,clArray-method}
+\alias{qr.solve,gpuQR,clArray-method}
 \alias{qr.coef,ANY,clArray-method}
 \alias{qr.fitted,ANY,clArray-method}
 \alias{qr.qty,ANY,clArray-method}
@@ -25,7 +28,7 @@
 \alias{qr.resid,gpuQR,ANY-method}
 \alias{qr.coef,gpuQR,ANY-method}
 \alias{solve.gpuQR}
-\alias{qr.solve,clMatrix-method}
+\alias{qr.solve,clArray,ANY-method}
 \title{QR factorisation and least squares}
 \usage{
 \method{qr}{clArray}(x, tol = NULL, LAPACK = FALSE, ..., inplace = FALSE)
@@ -48,7 +51,7 @@
 
 \method{solve}{gpuQR}(a, b, ...)
 
-\S4method{qr.solve}{clMatrix}(a, b, tol = 1e-07)
+\S4method{qr.solve}{clArray,ANY}(a, b, tol = 1e-07)
 }
 \arguments{
 \item{x, a}{A matrix of any shape, or for \code{qr.solve()} and \code{solve()} its factorisation.}

@@ -84,3 +84,8 @@ test_that("a triangular solve stays in range wherever its solution does", {
   expect_same(backsolve(vclMatrix(diag(c(2^-1040, 49))), c(2^-1030, 49)), c(1024, 1))
   expect_same(forwardsolve(vclMatrix(rbind(c(2, 0), c(1, 4))), c(2, Inf)), c(1, Inf))
 })
+
+test_that("chol2inv() takes a vector of one element", {
+  skip_without_device()
+  expect_like_base(expression(chol2inv(x)), list(x = 2))
+})

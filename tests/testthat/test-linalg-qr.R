@@ -116,3 +116,12 @@ test_that("base R's factorisation takes a right side of this package", {
   }
   expect_same(qr.fitted(found, gpuVector(1:5), k = 1), qr.fitted(found, 1:5, k = 1))
 })
+
+test_that("qr.solve() keeps the shape and names of a right side, whichever operand is R's", {
+  skip_without_device()
+  plain <- cbind(a = 1, b = c(1, 2, 4))
+  values <- list(a = plain, v = c(1, 2, 4), y = cbind(y = c(5, 3, 9)))
+  expect_like_base(values = values, expression(
+    qr.solve(plain, y), qr.solve(qr(plain), y), qr.solve(a, y), qr.solve(qr(a), y), qr.solve(v, y)
+  ))
+})

@@ -91,3 +91,12 @@ test_that("a complex gpuMatrix streams through a small device", {
   expect_lte(used$peak, limit)
   expect_near(out, z / (z + 1), "double")
 })
+
+test_that("the group Complex takes real objects", {
+  skip_without_device()
+  values <- list(x = with_labels(matrix(c(-2, 0, 3, NA, NaN, -Inf), 2)), v = c(a = -1L, b = NA))
+  group <- getGroupMembers("Complex")
+  expect_like_base(c(calls_to(group, x), calls_to(group, v)), values)
+  x <- vclVector(-1, type = "float")
+  for (name in group) expect_s4_class(get(name)(x), "fvclVector")
+})

@@ -34,3 +34,8 @@ test_that("pmax() of one object is a new object", {
   y[1] <- 0
   expect_same(x[], c(1, 2))
 })
+
+test_that("pmax() and pmin() of one object keep its type", {
+  skip_without_device()
+  expect_like_base(expression(pmax(x), pmin(x, na.rm = TRUE)), list(x = c(a = TRUE, b = NA)))
+})

@@ -46,3 +46,8 @@ test_that("the statistics count for the type and the family on the host too", {
   expect_s4_class(got, "dvclMatrix")
   expect_identical(got[], matrix(c(0, 0, 2, 2), 2))
 })
+
+test_that("scale() reads one logical element of an object as a flag", {
+  skip_without_device()
+  expect_like_base(expression(scale(x, yes, yes)), list(x = c(2, 3, 7), yes = TRUE))
+})

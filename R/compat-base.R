@@ -1,0 +1,67 @@
+# The functions of R that would misread our objects, and are not generic. tools/sweep.R finds them.
+
+#' @include compat-masks.R
+NULL
+
+mask("all.equal", c("target", "current"))
+mask("append", c("x", "values"))
+mask("chisq.test", c("x", "y"), from = "stats")
+mask("margin.table", "x")
+mask("marginSums", "x")
+mask("prop.table", "x")
+mask("proportions", "x")
+mask("spec.taper", "x", from = "stats")
+mask("ts", "data", from = "stats")
+
+# A mask does not reach the calls that R and other packages make. Those can be caught only when the
+# function asks the object something, so these methods look at who asks.
+
+# The name among `candidates`, a list of names by package, of the function that runs in `frame`.
+asking_function <- function(frame, candidates) {
+  home <- if (frame > 0L) environment(sys.function(frame))
+  package <- if (isNamespace(home)) getNamespaceName(home) else "none"
+  Find(function(name) identical(sys.function(frame), home[[name]]), candidates[[package]])
+}
+
+refuse_asker <- function(frame, candidates) {
+  name <- asking_function(frame, candidates)
+  if (!is.null(name)) {
+    abort("type", sprintf(
+      "R's own %s() would misread an object of clstats. Give it R values, such as x[].", name
+    ))
+  }
+}
+
+# The answer is FALSE, upon which most code calls as.matrix(). These functions would instead take
+# the elements for one long vector, and go on rightly if they are told the truth.
+told_of_matrices <- list(
+  base = "outer", stats = "ftable.default", grDevices = c("xy.coords", "xyz.coords")
+)
+
+# These go wrong with either answer.
+misread_matrices <- list(
+  base = c("formatDL", "margin.table", "marginSums"),
+  stats = c("chisq.test", "prop.test", "ts")
+)
+
+#' @export
+is.matrix.clMatrix <- function(x) {
+  refuse_asker(sys.parent(), misread_matrices)
+  !is.null(asking_function(sys.parent(), told_of_matrices))
+}
+
+#' @export
+is.array.clMatrix <- is.matrix.clMatrix
+
+#' @export
+is.matrix.clVector <- function(x) {
+  refuse_asker(sys.parent(), list(stats = "ts"))
+  FALSE
+}
+
+#' @export
+as.character.clArray <- function(x, ...) {
+  # The first formats only one element, and the second gives the strings the object's slots.
+  refuse_asker(sys.parent(), list(base = c(if (length(x) != 1L) "sprintf", "encodeString")))
+  as.character(read_vector(x@address))
+}

@@ -1,0 +1,35 @@
+counts <- matrix(c(10, 20, 30, 25), 2, dimnames = list(r = c("p", "q"), c = c("s", "t")))
+
+test_that("functions that are not generic give base R's results", {
+  skip_without_device()
+  values <- list(x = counts, v = c(a = 1, b = 3, c = 2, d = 5))
+  expect_like_base(values = values, expression(
+    chisq.test(x), chisq.test(v), chisq.test(x, correct = FALSE)$p.value, prop.table(x, 1),
+    proportions(x, "c"), proportions(v), margin.table(x, 2), marginSums(x), append(1:2, v, 1),
+    all.equal(counts, x), all.equal(1, v), ts(x, start = 2), tsp(ts(v, 3)), spec.taper(v, 0.3)
+  ))
+})
+
+test_that("R's functions that take a matrix for one long vector are told what it is", {
+  skip_without_device()
+  expect_like_base(values = list(x = cbind(c(1, 2, 4, 7), c(3, 1, 4, 1))), expression(
+    approx(x, n = 3), lowess(x), spline(x, n = 3), line(x)$coefficients, isoreg(x)$yf, ftable(x),
+    grDevices::xyz.coords(cbind(x, 1))$y, base::outer(x, 1:2)
+  ))
+  x <- gpuMatrix(counts)
+  expect_identical(c(is.matrix(x), is.array(x), is.matrix(gpuVector(1))), logical(3L))
+})
+
+test_that("R's functions that would misread an object stop", {
+  skip_without_device()
+  x <- gpuMatrix(counts)
+  calls <- expression(
+    stats::chisq.test(x), base::prop.table(x, 1), stats::ts(x), stats::ts(gpuVector(1:3)),
+    prop.test(x), sprintf("%s", x), gettextf("%s", x), encodeString(x), formatDL(x)
+  )
+  for (call in calls) {
+    expect_error(eval(call), "x[]", fixed = TRUE, class = "clstats_error_type")
+  }
+  expect_identical(sprintf("%s", gpuVector(2L)), "2")
+  expect_identical(paste(x), paste(counts))
+})
