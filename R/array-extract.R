@@ -35,6 +35,7 @@ read_matrix <- function(address, dimnames = NULL) {
 #' @rdname clstats-indexing
 #' @export
 `[.clArray` <- function(x, i, j, ..., drop = TRUE) {
+  check_reader(x)
   if (has_two_subscripts(x, nargs() - 1L - !missing(drop), !missing(i) || !missing(j))) {
     rows <- if (!missing(i)) matrix_positions(x, i, 1L)
     cols <- if (!missing(j)) matrix_positions(x, j, 2L)
@@ -64,6 +65,7 @@ as.matrix.clArray <- function(x, ...) {
   if (extents(x)[[1L]] > .Machine$integer.max) {
     abort("shape", "The vector is too long for a column.")
   }
+  check_reader(x)
   read_matrix(x@address, metadata(x, "dimnames"))
 }
 
@@ -72,11 +74,15 @@ as.array.clArray <- function(x, ...) as.array(x[])
 
 #' @export
 as.vector.clArray <- function(x, mode = "any") {
+  check_reader(x)
   as.vector(read_vector(x@address, names(x)), mode)
 }
 
 #' @export
-as.double.clArray <- function(x, ...) as.double(read_vector(x@address))
+as.double.clArray <- function(x, ...) {
+  check_reader(x)
+  as.double(read_vector(x@address))
+}
 
 #' @export
 as.integer.clArray <- function(x, ...) as.integer(read_vector(x@address))

@@ -63,7 +63,7 @@ is_view <- function(x) endsWith(class(x), "Block") || endsWith(class(x), "Slice"
 
 # Metadata are shared by all references to an object, and saved with it:
 #   dimnames  for a vector, list(names, NULL)
-#   dist      the attributes that as.dist() gives to a result of dist()
+#   dist      the attributes that as.dist() gives to a result of dist(), or of arithmetic on one
 #   parts     the two real matrices of a complex one
 metadata <- function(x, name) .Call(cpp_metadata, x@address)[[name]]
 

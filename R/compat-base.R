@@ -47,7 +47,7 @@ misread_matrices <- list(
 #' @export
 is.matrix.clMatrix <- function(x) {
   refuse_asker(sys.parent(), misread_matrices)
-  !is.null(asking_function(sys.parent(), told_of_matrices))
+  !is.null(asking_function(sys.parent(), told_of_matrices)) || answer_as_matrix(x, sys.nframe())
 }
 
 #' @export

@@ -62,7 +62,8 @@
 #'   column.
 #' * [dist()] has all methods of [stats::dist()], its rules for `NA`, and no cancellation. `p`
 #'   counts, and `diag` and `upper` reach `as.dist()`. `distance(x, x)` does not warn.
-#' * [hclust()] takes the result of `dist()`. Other functions need `as.dist()`, as in gpuR.
+#' * [hclust()] takes the result of `dist()`. So do other packages' functions that take a square
+#'   matrix of distances. The rest need `as.dist()`, as in gpuR, and warn or stop without it.
 #' * `cov(x, y)` is the cross-covariance, and `use` is honoured.
 #' * [eigen()] and [svd()] sort their values, and take the shapes that base R takes. `symmetric` may
 #'   be left out, `nu` and `nv` count, and with `only.values` the `vectors` are `NULL`.
@@ -107,7 +108,8 @@
 #'   of a matrix and a vector of this package are vectors of this package, as in gpuR. `dist()`
 #'   gives a square matrix.
 #' * `is.matrix()`, `is.vector()`, `is.double()` and `isTRUE()` are `FALSE`. There are no arrays of
-#'   more than two dimensions, and a list of dimnames that holds nothing is dropped.
+#'   more than two dimensions, and a list of dimnames that holds nothing is dropped. [dist()] says
+#'   when `is.matrix()` is `TRUE`.
 #' * `is.complex()` is `FALSE` too. Use `inherits(x, "clComplex")`.
 #' * Functions without methods need `x[]`. Among them are `if`, `for`, `%in%`, `lm()`, `dnorm()` and
 #'   the subscripts of R objects. `sprintf()` formats only the first element without it.

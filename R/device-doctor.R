@@ -8,6 +8,8 @@
 #' written. On Linux it also finds a driver that is registered but does not load, an NVIDIA driver
 #' that is installed but not registered, and a graphics card that no driver offers.
 #'
+#' It also names the functions of clstats that are [masked][clstats-masks].
+#'
 #' The loader looks for drivers once, so restart R after changing them.
 #'
 #' @param self_test Whether to run the test, which takes some seconds while its kernels are new.

@@ -25,6 +25,22 @@
 #' accurate than `1 - cor()`. Equal rows give exactly 0, and rows that are nowhere both non-zero
 #' have a cosine distance of exactly 1. Other ties may be broken by rounding.
 #'
+#' @section In other packages:
+#' `as.dist(d)` is always right, and spares a copy of the whole square. Without it, the result of
+#' `dist()`, or of arithmetic on that, fares as follows:
+#'
+#' | A function that | Such as | Gives |
+#' | --- | --- | --- |
+#' | Takes a square matrix for distances | `vegan::adonis2()`, `ape::nj()` | The right result |
+#' | Takes it for raw data | `cluster::pam()`, `dbscan::dbscan()` | A warning |
+#' | Takes no matrix | `vegan::betadisper()`, `stats::hclust()` | Its own error |
+#' | Starts with compiled code | `energy::D_center()` | Its own error |
+#'
+#' The warning comes whenever a function that has another way for `"dist"` objects reads the square,
+#' so a few that are right draw it too, such as `MASS::isoMDS()`. `is.matrix(d)` is `TRUE` in other
+#' packages' functions, which then work on a copy in host memory. In your own it is `TRUE` only in
+#' an `if` that goes on to `isSymmetric()` or `as.dist()`.
+#'
 #' @param x,y Matrices of this package, with the same number of columns. A vector counts as one
 #'   column. One of the arguments of `distance()` may be an R matrix or data frame.
 #' @param method `"euclidean"`, `"maximum"`, `"manhattan"`, `"canberra"`, `"binary"`, `"minkowski"`,
@@ -38,8 +54,7 @@
 #'
 #'   The result of `dist()` behaves as a symmetric n by n matrix, but only one triangle is stored
 #'   until it is changed. `as.dist()` turns it into a `"dist"` object for functions such as
-#'   [cmdscale()], without a copy if it is a double `gpuMatrix`. **Do not leave it out**:
-#'   `cluster::pam()`, for one, would silently take the square matrix for raw data.
+#'   [cmdscale()], without a copy if it is a double `gpuMatrix`.
 #' @seealso [hclust()][clstats-hclust], [knnGpu()], [distApply()]
 #' @name dist
 #' @examplesIf nrow(listContexts()) > 0

@@ -121,7 +121,8 @@ set_pair_methods("tcrossprod", function(x, y = NULL, ...) {
 #' @rdname clstats-products
 #' @export
 t.clArray <- function(x) {
-  wrap(.Call(cpp_transpose, x@address), dimnames = metadata(x, "dimnames")[2:1])
+  out <- wrap(.Call(cpp_transpose, x@address), dimnames = metadata(x, "dimnames")[2:1])
+  inherit_distances(out, list(x@address))
 }
 
 #' @rdname clstats-products

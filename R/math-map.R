@@ -25,7 +25,8 @@ recycled_template <- function(x, y) {
 map_like <- function(name, operands, template, type = operands$type) {
   shape <- template$shape
   address <- .Call(cpp_map, name, operands$addresses, type, shape[[1L]], shape[[2L]])
-  wrap(address, !template$is_matrix, template$labels)
+  out <- wrap(address, !template$is_matrix, template$labels)
+  if (template$is_matrix) inherit_distances(out, operands$addresses) else out
 }
 
 # The result is like x, and the other operands are recycled to it.

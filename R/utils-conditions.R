@@ -37,9 +37,9 @@ abort_native <- function(failure) {
   abort(failure[[1L]], failure[[2L]], detail = failure[[3L]])
 }
 
-warn <- function(messages) {
+warn <- function(messages, call = user_call()) {
   for (message in messages) {
-    warning(warningCondition(message, class = "clstats_warning", call = user_call()))
+    warning(warningCondition(message, class = "clstats_warning", call = call))
   }
 }
 

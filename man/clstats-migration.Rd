@@ -84,7 +84,8 @@ further arguments count, and \code{NA} is not skipped without it.
 column.
 \item \code{\link[=dist]{dist()}} has all methods of \code{\link[stats:dist]{stats::dist()}}, its rules for \code{NA}, and no cancellation. \code{p}
 counts, and \code{diag} and \code{upper} reach \code{as.dist()}. \code{distance(x, x)} does not warn.
-\item \code{\link[=hclust]{hclust()}} takes the result of \code{dist()}. Other functions need \code{as.dist()}, as in gpuR.
+\item \code{\link[=hclust]{hclust()}} takes the result of \code{dist()}. So do other packages' functions that take a square
+matrix of distances. The rest need \code{as.dist()}, as in gpuR, and warn or stop without it.
 \item \code{cov(x, y)} is the cross-covariance, and \code{use} is honoured.
 \item \code{\link[=eigen]{eigen()}} and \code{\link[=svd]{svd()}} sort their values, and take the shapes that base R takes. \code{symmetric} may
 be left out, \code{nu} and \code{nv} count, and with \code{only.values} the \code{vectors} are \code{NULL}.
@@ -141,7 +142,8 @@ and \code{identical()} always compares them as such.
 of a matrix and a vector of this package are vectors of this package, as in gpuR. \code{dist()}
 gives a square matrix.
 \item \code{is.matrix()}, \code{is.vector()}, \code{is.double()} and \code{isTRUE()} are \code{FALSE}. There are no arrays of
-more than two dimensions, and a list of dimnames that holds nothing is dropped.
+more than two dimensions, and a list of dimnames that holds nothing is dropped. \code{\link[=dist]{dist()}} says
+when \code{is.matrix()} is \code{TRUE}.
 \item \code{is.complex()} is \code{FALSE} too. Use \code{inherits(x, "clComplex")}.
 \item Functions without methods need \code{x[]}. Among them are \code{if}, \code{for}, \code{\%in\%}, \code{lm()}, \code{dnorm()} and
 the subscripts of R objects. \code{sprintf()} formats only the first element without it.

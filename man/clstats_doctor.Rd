@@ -28,6 +28,8 @@ kernel compiler, a \code{CLSTATS_DEVICE} that matches nothing, and a kernel cach
 written. On Linux it also finds a driver that is registered but does not load, an NVIDIA driver
 that is installed but not registered, and a graphics card that no driver offers.
 
+It also names the functions of clstats that are \link[=clstats-masks]{masked}.
+
 The loader looks for drivers once, so restart R after changing them.
 }
 \examples{

@@ -33,8 +33,7 @@ input, and otherwise double.
 
 The result of \code{dist()} behaves as a symmetric n by n matrix, but only one triangle is stored
 until it is changed. \code{as.dist()} turns it into a \code{"dist"} object for functions such as
-\code{\link[=cmdscale]{cmdscale()}}, without a copy if it is a double \code{gpuMatrix}. \strong{Do not leave it out}:
-\code{cluster::pam()}, for one, would silently take the square matrix for raw data.
+\code{\link[=cmdscale]{cmdscale()}}, without a copy if it is a double \code{gpuMatrix}.
 }
 \description{
 \code{dist()} gives the distances among the rows of one matrix, and \code{distance()} those from each row
@@ -63,6 +62,24 @@ Cosine and correlation distances are within the same relative bounds of the exac
 within an absolute 1e-18 (double) or 1e-7 (float) if that is more. So small ones are far more
 accurate than \code{1 - cor()}. Equal rows give exactly 0, and rows that are nowhere both non-zero
 have a cosine distance of exactly 1. Other ties may be broken by rounding.
+}
+
+\section{In other packages}{
+
+\code{as.dist(d)} is always right, and spares a copy of the whole square. Without it, the result of
+\code{dist()}, or of arithmetic on that, fares as follows:\tabular{lll}{
+   A function that \tab Such as \tab Gives \cr
+   Takes a square matrix for distances \tab \code{vegan::adonis2()}, \code{ape::nj()} \tab The right result \cr
+   Takes it for raw data \tab \code{cluster::pam()}, \code{dbscan::dbscan()} \tab A warning \cr
+   Takes no matrix \tab \code{vegan::betadisper()}, \code{stats::hclust()} \tab Its own error \cr
+   Starts with compiled code \tab \code{energy::D_center()} \tab Its own error \cr
+}
+
+
+The warning comes whenever a function that has another way for \code{"dist"} objects reads the square,
+so a few that are right draw it too, such as \code{MASS::isoMDS()}. \code{is.matrix(d)} is \code{TRUE} in other
+packages' functions, which then work on a copy in host memory. In your own it is \code{TRUE} only in
+an \code{if} that goes on to \code{isSymmetric()} or \code{as.dist()}.
 }
 
 \examples{

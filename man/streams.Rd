@@ -68,8 +68,8 @@ each task streams of its own, in one of two ways:
 
 A worker warns if it creates streams from a creator that it has not set, or advances streams that
 it was sent or read from a file. If those are the task's own, draw from a \code{\link[=deepcopy]{deepcopy()}} of them.
-The workers that know themselves as such are forks and those of socket clusters, which include
-future's \code{multisession} and \code{cluster}.
+Only two kinds of worker can tell that they are one: those of socket clusters, which include
+future's \code{multisession} and \code{cluster}, and forks of an R that has loaded clstats.
 }
 
 \section{In your own kernels}{
