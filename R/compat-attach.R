@@ -49,10 +49,11 @@ same_generic <- function(f, g) {
 }
 
 # Whether `ours` would keep calls from `theirs`. It falls back on R's own functions by itself.
-needs_relay <- function(ours, theirs) {
-  home <- if (!is.null(theirs)) environmentName(topenv(environment(theirs)))
-  length(home) > 0L && !home %in% c("base", "stats", "methods", "utils") &&
-    !identical(ours, theirs) && !same_generic(ours, theirs)
+needs_relay <- function(name, ours, theirs) {
+  homes <- lapply(c("base", "stats", masks[[name]]$from), asNamespace)
+  original <- Find(Negate(is.null), lapply(homes, get0, x = name, inherits = FALSE))
+  !is.null(theirs) && !identical(theirs, original) && !identical(theirs, ours) &&
+    !same_generic(theirs, ours)
 }
 
 # Only the attached copy of a function is replaced, so the namespace never depends on the search
@@ -61,7 +62,7 @@ needs_relay <- function(ours, theirs) {
   attached <- as.environment(paste0("package:", pkgname))
   for (name in intersect(ls(attached), getNamespaceExports(pkgname))) {
     ours <- attached[[name]]
-    operands <- if (needs_relay(ours, masked_function(name))) operands_of(name, ours)
+    operands <- if (needs_relay(name, ours, masked_function(name))) operands_of(name, ours)
     if (length(operands) > 0L) attached[[name]] <- new_relay(name, ours, operands)
   }
 }

@@ -83,6 +83,18 @@ test_that("a relay evaluates only the operands, and passes on what does not suit
   expect_identical(relay(2L, gpuVector(c(1L, 3L)))[], 2:3)
 })
 
+test_that("only another package's function needs a relay, also if it is made from R's", {
+  needs_relay <- clstats:::needs_relay
+  for (name in c("var", "pmax", "kronecker", "show")) {
+    ours <- getExportedValue("clstats", name)
+    expect_false(needs_relay(name, ours, clstats:::masked_function(name)))
+  }
+  expect_false(needs_relay("slice", slice, NULL))
+  extended <- stats::var
+  formals(extended)$weights <- 1
+  expect_true(needs_relay("var", var, extended))
+})
+
 test_that("the table of operands names arguments of exported functions", {
   for (name in names(clstats:::operand_names)) {
     arguments <- names(formals(getExportedValue("clstats", name)))
