@@ -39,7 +39,8 @@ copies_in <- function(code) {
 statements <- expression(
   y[1] <- 0, y[2, ] <- 7:8, y[] <- 0.5, y[y > 2] <- NA, y[[2]] <- 0, y[[1, 2]] <- 0, diag(y) <- 9,
   dimnames(y) <- list(1:2, 3:4), colnames(y) <- c("a", "b"), row.names(y) <- 1:2, is.na(y) <- 3,
-  y <- `[<-`(y, 1, value = 0), y <- `dimnames<-`(y, list(1:2, NULL)), y <- `rownames<-`(y, 1:2)
+  y <- `[<-`(y, 1, value = 0), y <- `dimnames<-`(y, list(1:2, NULL)), y <- `rownames<-`(y, 1:2),
+  (function() y[1] <<- 0)(), for (m in list(y)) y <- (function(z) `diag<-`(z, 0))(m)
 )
 
 # A function of x that runs the statement on an alias, and returns the values under both names.
@@ -243,8 +244,8 @@ test_that("an object with one name gives no message", {
   said <- messages_of(as_user(NULL, {
     a <- vclMatrix(1:4, 2)
     a[1] <- 0
-    colnames(a) <- c("p", "q")
     diag(a) <- 2
+    colnames(a) <- c("p", "q")
     v <- gpuVector(c(a = 1))
     v[["b"]] <- 2
     names(v) <- NULL
