@@ -31,7 +31,9 @@ argument, and in every \link[=views]{view} of it. \code{\link[=deepcopy]{deepcop
 No other object changes: no alias, no view, and no parent of a view. An object that nothing else
 can see is still written in place, so a loop such as \code{for (i in 1:n) x[i] <- x[i] + 1} copies at
 most once. R's count of references errs on the safe side. An object that has been an operand, as
-in \code{x \%*\% y}, may therefore be copied at its next assignment, or draw the message.
+in \code{x \%*\% y}, may therefore be copied at its next assignment, or draw the message. The one
+name that is missed is one made inside the assignment's own subscript, as in
+\code{x[(old <- x) > 0] <- 0}.
 }
 
 \section{Whatever the mode}{

@@ -112,10 +112,10 @@ for (family in names(matrix_families)) {
 
 test_that("a view that reads lies in R's own memory, and one that writes does not", {
   client <- compiled_client("double")
-  m <- random_matrix(3L, 3L)
+  m <- matrix(1, 2048L, 2048L) # Less would be copied.
   x <- gpuMatrix(m)
   expect_true(client("lies_in", x, m))
   expect_null(client("negate_on_host", x))
-  expect_same(x[], -m)
-  expect_same(m, random_matrix(3L, 3L))
+  expect_identical(range(x[]), c(-1, -1))
+  expect_identical(range(m), c(1, 1))
 })
