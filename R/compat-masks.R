@@ -11,6 +11,9 @@ mask <- function(name, on, method = host_method(name, on, from), from = "base") 
   signatures <- as.matrix(expand.grid(stats::setNames(classes, on)))
   signatures <- signatures[-nrow(signatures), , drop = FALSE]
   for (k in seq_len(nrow(signatures))) setMethod(name, signatures[k, ], method, where = where)
+  # The generic copies the original's defaults, which may name that function's local variables.
+  defaults <- formals(getExportedValue(from, name))
+  utils::globalVariables(setdiff(unlist(lapply(defaults, all.vars)), c(names(defaults), "")), where)
   masks[[name]] <- list(from = from, signatures = base::apply(signatures, 1, paste, collapse = ","))
 }
 
