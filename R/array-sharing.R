@@ -50,8 +50,13 @@ NULL
 # successor() of it.
 write_target <- function(x) {
   chosen <- assign_option()
+  # Only for a statement has R checked whether x is shared, and will the result take its place.
+  replaces <- is_assignment(sys.call(sys.parent()))
+  if (replaces && .Call(cpp_is_sole_owner, x, NULL)) {
+    return(x)
+  }
   assigner <- find_assigner(sys.parent(), parent.frame(2L))
-  if (assigner$replaces && .Call(cpp_is_sole_owner, x, assigner$original)) {
+  if (replaces && !is.null(assigner$original) && .Call(cpp_is_sole_owner, x, assigner$original)) {
     return(x)
   }
   mode <- assigner$mode %||% chosen
@@ -83,12 +88,9 @@ inform_reference <- function() {
 
 # Whose code assigns, given the number of a method's frame and the environment that called it.
 #   mode      "copy" or "reference", or NULL for the user's own code
-#   replaces  whether the result takes the object's place, as it does not after a call such as
-#             `names<-`(x, value). Only then has R checked whether the object is shared.
 #   original  the object as it was before a replacement function of R duplicated it, if known
 find_assigner <- function(frame, caller) {
   call <- written_call(frame)
-  replaces <- is_assignment(call)
   generation <- 3L
   # R's replacement functions, such as `colnames<-`, act for whoever called them.
   while (is_part_of_r(topenv(caller, NULL))) {
@@ -100,7 +102,6 @@ find_assigner <- function(frame, caller) {
   }
   list(
     mode = if (is_replacement(call)) package_mode(topenv(caller, NULL)) else "copy",
-    replaces = replaces,
     original = if (generation > 3L && is_assignment(call)) caller[["*tmp*"]]
   )
 }
