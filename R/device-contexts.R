@@ -28,13 +28,17 @@ require_devices <- function() {
   ))
 }
 
-# Working devices first, then GPUs, those with memory of their own, and the largest.
+# Working devices first, then GPUs, those with double precision, those with memory of their own, and
+# the largest. A compute unit of Intel's GPUs has about an eighth of the lanes of other makers'.
 rank_contexts <- function(among) {
+  kinds <- device_field("kind", "")
+  is_narrow <- kinds == "gpu" & grepl("Intel", device_field("vendor", ""), fixed = TRUE)
   ranked <- order(
     !device_field("available", NA),
-    match(device_field("kind", ""), c("gpu", "accelerator", "cpu", "other")),
+    match(kinds, c("gpu", "accelerator", "cpu", "other")),
+    !device_field("has_double", NA),
     device_field("shares_host_memory", NA),
-    -device_field("compute_units", 0) * device_field("clock_mhz", 0)
+    -device_field("compute_units", 0) * device_field("clock_mhz", 0) / ifelse(is_narrow, 8, 1)
   )
   ranked[ranked %in% among]
 }
@@ -68,8 +72,9 @@ matching_contexts <- function(id, name) {
 #' Choose the device
 #'
 #' There is one context for each OpenCL device, numbered from 1. New objects belong to the current
-#' context and keep it for life. At first it is that of the best GPU, or of a CPU device where there
-#' is no GPU, unless the environment variable `CLSTATS_DEVICE` names another.
+#' context and keep it for life. At first it is that of the best GPU, one with double precision
+#' first, or of a CPU device where there is no GPU. The environment variable `CLSTATS_DEVICE` can
+#' name another.
 #' A machine's GPUs go to its [workers][clstats-workers] round-robin.
 #'
 #' Work on a [vclMatrix()] may still be running when a call returns. `synchronize()` waits for it,

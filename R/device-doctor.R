@@ -4,7 +4,8 @@
 #' base R, and names a remedy for each fault. It changes no setting and draws no random number.
 #'
 #' The faults that it knows are a machine without drivers, a device without double precision or a
-#' kernel compiler, a `CLSTATS_DEVICE` that matches nothing, and a kernel cache that cannot be
+#' kernel compiler, a driver that is too old,
+#' a `CLSTATS_DEVICE` that matches nothing, and a kernel cache that cannot be
 #' written. On Linux it also finds a driver that is registered but does not load, an NVIDIA driver
 #' that is installed but not registered, and a graphics card that no driver offers.
 #'
@@ -12,7 +13,8 @@
 #'
 #' The loader looks for drivers once, so restart R after changing them.
 #'
-#' @param self_test Whether to run the test, which takes some seconds while its kernels are new.
+#' @param self_test Whether to run the test: a large transfer, and an operation from each family of
+#'   kernels. It may take half a minute while the kernels are new.
 #' @return Invisibly, a list:
 #'
 #'   * `context`: the context in use, or `NA` if there is none.
@@ -30,10 +32,12 @@ clstats_doctor <- function(self_test = TRUE) {
   # This comes first, so that it is seen even if a driver hangs in the test.
   writeLines(c(describe_software(), "", describe_devices(context)))
 
-  tests <- if (self_test && !is.na(context)) run_self_test(context) else character()
-  if (length(tests) > 0L) {
-    outcomes <- strwrap(paste0(names(tests), ": ", tests), indent = 2L, exdent = 4L)
-    writeLines(c("", "Self-test", outcomes))
+  tests <- character()
+  if (self_test && !is.na(context)) {
+    writeLines(c("", "Self-test"))
+    tests <- run_self_test(context, report = function(name, outcome) {
+      writeLines(strwrap(paste0(name, ": ", outcome), indent = 2L, exdent = 4L))
+    })
   }
 
   remedies <- find_remedies(tests)
@@ -76,31 +80,6 @@ describe_devices <- function(context) {
   }))
 }
 
-# Each runs on a plain matrix and on the device. On small whole numbers the answers are identical.
-self_tests <- list(
-  "Transfers" = function(x) x,
-  "Arithmetic" = function(x) x * x,
-  "Distances" = function(x) dist(x, "manhattan")
-)
-
-run_self_test <- function(context, tests = self_tests) {
-  x <- matrix(seq_len(131L * 5L)^2 %% 17, 131L)
-  type <- if (has_double(context)) "double" else "float"
-  values <- function(result) as.vector(as.matrix(result))
-  vapply(tests, function(test) {
-    tryCatch({
-      agrees <- identical(values(test(vclMatrix(x, type = type))), values(test(x)))
-      if (agrees) "passed" else "The device's answer is not base R's."
-    }, error = conditionMessage)
-  }, "")
-}
-
-# The folder is made when it is needed, so its nearest existing parent decides.
-can_write_in <- function(folder) {
-  while (!file.exists(folder) && dirname(folder) != folder) folder <- dirname(folder)
-  dir.exists(folder) && file.access(folder, 2L) == 0L
-}
-
 cache_remedy <- function() {
   folder <- setting("cache_dir")
   if (nzchar(folder) && !can_write_in(folder)) {
@@ -120,9 +99,7 @@ device_remedies <- function() {
   }
   device <- all_devices()[[currentContext()]]
   c(
-    if (!device$available) {
-      "The device is switched off or has no kernel compiler. Choose another with setContext()."
-    },
+    device_driver_remedies(device, all_platforms()[[device$platform]]$name),
     if (nzchar(Sys.getenv("CLSTATS_HIDE_FP64"))) {
       "CLSTATS_HIDE_FP64 hides double precision. Unset it, then restart R."
     } else if (!device$has_double) {
@@ -134,8 +111,9 @@ device_remedies <- function() {
 find_remedies <- function(tests) {
   # Our own errors already say what to do.
   or_error <- function(remedies) tryCatch(remedies, clstats_error = conditionMessage)
-  gpu_vendors <- device_field("vendor", "")[device_field("kind", "") == "gpu"]
-  as.character(c(
+  is_served_gpu <- device_field("kind", "") == "gpu" & device_field("has_opencl_c_1_2", NA)
+  gpu_vendors <- device_field("vendor", "")[is_served_gpu]
+  unique(as.character(c(
     if (Sys.info()[["sysname"]] == "Linux") driver_remedies(gpu_vendors),
     or_error(device_remedies()),
     or_error(cache_remedy()),
@@ -146,5 +124,5 @@ find_remedies <- function(tests) {
         "another device with setContext(), and send this report to maintainer(\"clstats\")."
       )
     }
-  ))
+  )))
 }

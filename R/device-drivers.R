@@ -73,6 +73,41 @@ nvidia_remedies <- function(entries) {
   c(register, if (length(entries) > 0L) paste("If that does not help,", find_card))
 }
 
+amd_remedy <- paste0(
+  "AMD's cards have two drivers. ROCm, for recent cards, has double precision (on Debian, ",
+  "rocm-opencl-icd). Mesa's rusticl, in mesa-opencl-icd, offers a card only if it is named, and ",
+  "double precision only on request. For rusticl, put these lines in ~/.Renviron and restart R:\n",
+  "RUSTICL_ENABLE=radeonsi\nRUSTICL_FEATURES=fp64"
+)
+
+# What can be done about the driver of one of all_devices().
+device_driver_remedies <- function(device, platform) {
+  c(
+    if (!device$has_opencl_c_1_2) {
+      c(
+        sprintf(paste(
+          "The driver of %s (%s) is too old: clstats needs OpenCL C 1.2.",
+          "Install a newer driver, or choose another device with setContext()."
+        ), device$name, platform),
+        if (grepl(card_makers$vendor[card_makers$name == "AMD"], device$vendor)) amd_remedy
+      )
+    } else if (!device$available) {
+      "The device is switched off or has no kernel compiler. Choose another with setContext()."
+    },
+    if (device$cuts_long_loops) {
+      paste(
+        "llvmpipe is slow, and ends the loops of your own kernels in silence after 65,535 passes.",
+        "PoCL is a better driver for the processor. On Debian:\nsudo apt-get install pocl-opencl-icd"
+      )
+    } else if (platform == "rusticl" && !device$has_double) {
+      paste0(
+        "Rusticl hides a card's double precision. To try it, put this line in ~/.Renviron and ",
+        "restart R:\nRUSTICL_FEATURES=fp64"
+      )
+    }
+  )
+}
+
 card_remedies <- function(makers, root) {
   nodes <- Sys.glob(paste0(root, "/dev/dri/renderD*"))
   locked <- length(nodes) > 0L && all(file.access(nodes, 6L) != 0L)
@@ -81,6 +116,7 @@ card_remedies <- function(makers, root) {
       "This machine has an %s graphics card that no OpenCL driver offers. Install one. ",
       "On Debian:\nsudo apt-get install %s"
     ), makers, card_makers$package[match(makers, card_makers$name)]),
+    if ("AMD" %in% makers) amd_remedy,
     if (locked && any(makers != "NVIDIA")) {
       "You may not open /dev/dri. Join its group, then log in again:\nsudo usermod -aG render $USER"
     }

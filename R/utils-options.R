@@ -7,6 +7,9 @@
 #'   message.
 #' * `clstats.memory_limit`: the most device memory to hold, in bytes. The default is all of it.
 #'   Work on a [gpuMatrix()] is cut into pieces that fit.
+#' * `clstats.host_memory`: the bytes of host memory that count as free, or `Inf`. A larger request
+#'   is refused. The default is what the system and the process's control groups report at the time.
+#'   Set it where that is too low, as it is when ZFS keeps its cache. `ulimit -v` always holds.
 #' * `clstats.threads`: the most host threads to use. The default is the number of cores, up to 16,
 #'   within any limit that [parallelly::availableCores()] finds in the CPU affinity, a container's
 #'   quota or a scheduler such as Slurm. `mc.cores` counts processes, and does not lower it.
@@ -18,6 +21,7 @@
 #' * `clstats.cache_dir`: where compiled kernels are kept, or `""` to keep none. The default is
 #'   `tools::R_user_dir("clstats", "cache")`. The folder stays small, and may be shared or deleted.
 #'   Nothing is kept there for the PoCL driver, which has its own cache, in `POCL_CACHE_DIR`.
+#'   If that cannot be written, PoCL is given a temporary folder.
 #' * `clstats.form`: forces one form of the tiled loop, `"portable"`, `"vector"` (CPU devices) or
 #'   `"mma"` (the tensor cores of NVIDIA's data-centre cards, also called `"matrix"`), for tests and
 #'   benchmarks.
@@ -91,6 +95,11 @@ kernel_dir <- function() {
 setting <- function(name) {
   switch(name,
     memory_limit = option_number("clstats.memory_limit", Inf),
+    host_memory = {
+      if (is.null(getOption("clstats.host_memory"))) -1 else option_number("clstats.host_memory")
+    },
+    # For tests of the measure of host memory, on copies of /proc and /sys.
+    system_root = option_string("clstats.system_root", ""),
     threads = option_number("clstats.threads", default_threads()),
     cache_dir = option_string("clstats.cache_dir", default_cache_dir()),
     # For tests of the disk cache on a machine whose only driver is PoCL.
@@ -99,21 +108,6 @@ setting <- function(name) {
     tuning = option_string("clstats.tuning", file.path(kernel_dir(), "tuning.csv")),
     kernel_dir = kernel_dir()
   )
-}
-
-# Drivers read their environment once, when they start.
-prepare_drivers <- function() {
-  wanted <- character()
-  if (under_check() || !is.null(getOption("clstats.threads"))) {
-    threads <- trunc(min(setting("threads"), 1e4))
-    wanted[c("POCL_MAX_PTHREAD_COUNT", "POCL_CPU_MAX_CU_COUNT")] <- threads
-  }
-  if (under_check()) {
-    wanted[c("POCL_CACHE_DIR", "CUDA_CACHE_PATH")] <- file.path(tempdir(), c("pocl", "nvidia"))
-  }
-  for (name in names(wanted)) {
-    if (!nzchar(Sys.getenv(name))) do.call(Sys.setenv, as.list(wanted[name]))
-  }
 }
 
 collect_garbage <- function(full) gc(verbose = FALSE, full = full)

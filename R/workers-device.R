@@ -8,7 +8,7 @@ is_worker <- function() {
 # The best of these contexts and its like. That leaves out a processor's own graphics beside a card,
 # and the same card under a second driver.
 peer_contexts <- function(among) {
-  traits <- c("available", "platform", "kind", "shares_host_memory")
+  traits <- c("available", "platform", "kind", "has_double", "shares_host_memory")
   ranked <- rank_contexts(among)
   devices <- lapply(all_devices()[ranked], `[`, traits)
   ranked[vapply(devices, identical, NA, devices[[1L]])]

@@ -13,6 +13,9 @@ The package reads these options whenever it needs them, and never sets them.
 message.
 \item \code{clstats.memory_limit}: the most device memory to hold, in bytes. The default is all of it.
 Work on a \code{\link[=gpuMatrix]{gpuMatrix()}} is cut into pieces that fit.
+\item \code{clstats.host_memory}: the bytes of host memory that count as free, or \code{Inf}. A larger request
+is refused. The default is what the system and the process's control groups report at the time.
+Set it where that is too low, as it is when ZFS keeps its cache. \code{ulimit -v} always holds.
 \item \code{clstats.threads}: the most host threads to use. The default is the number of cores, up to 16,
 within any limit that \code{\link[parallelly:availableCores]{parallelly::availableCores()}} finds in the CPU affinity, a container's
 quota or a scheduler such as Slurm. \code{mc.cores} counts processes, and does not lower it.
@@ -24,6 +27,7 @@ given. The default is \code{"double"} on devices that have it.
 \item \code{clstats.cache_dir}: where compiled kernels are kept, or \code{""} to keep none. The default is
 \code{tools::R_user_dir("clstats", "cache")}. The folder stays small, and may be shared or deleted.
 Nothing is kept there for the PoCL driver, which has its own cache, in \code{POCL_CACHE_DIR}.
+If that cannot be written, PoCL is given a temporary folder.
 \item \code{clstats.form}: forces one form of the tiled loop, \code{"portable"}, \code{"vector"} (CPU devices) or
 \code{"mma"} (the tensor cores of NVIDIA's data-centre cards, also called \code{"matrix"}), for tests and
 benchmarks.

@@ -7,7 +7,8 @@
 clstats_doctor(self_test = TRUE)
 }
 \arguments{
-\item{self_test}{Whether to run the test, which takes some seconds while its kernels are new.}
+\item{self_test}{Whether to run the test: a large transfer, and an operation from each family of
+kernels. It may take half a minute while the kernels are new.}
 }
 \value{
 Invisibly, a list:
@@ -24,7 +25,8 @@ base R, and names a remedy for each fault. It changes no setting and draws no ra
 }
 \details{
 The faults that it knows are a machine without drivers, a device without double precision or a
-kernel compiler, a \code{CLSTATS_DEVICE} that matches nothing, and a kernel cache that cannot be
+kernel compiler, a driver that is too old,
+a \code{CLSTATS_DEVICE} that matches nothing, and a kernel cache that cannot be
 written. On Linux it also finds a driver that is registered but does not load, an NVIDIA driver
 that is installed but not registered, and a graphics card that no driver offers.
 

@@ -36,8 +36,9 @@ whose indices count from 1. The others return \code{NULL}, invisibly.
 }
 \description{
 There is one context for each OpenCL device, numbered from 1. New objects belong to the current
-context and keep it for life. At first it is that of the best GPU, or of a CPU device where there
-is no GPU, unless the environment variable \code{CLSTATS_DEVICE} names another.
+context and keep it for life. At first it is that of the best GPU, one with double precision
+first, or of a CPU device where there is no GPU. The environment variable \code{CLSTATS_DEVICE} can
+name another.
 A machine's GPUs go to its \link[=clstats-workers]{workers} round-robin.
 }
 \details{

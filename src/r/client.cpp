@@ -40,8 +40,9 @@ std::string RClient::string(const char* setting) {
   return Rcpp::as<std::string>(read_setting(setting));
 }
 
-void RClient::prepare_drivers() {
-  protect_jumps([] { return call_package("prepare_drivers"); });
+void RClient::prepare_drivers(double address_space) {
+  const Rcpp::Shield<SEXP> bytes(Rf_ScalarReal(address_space));
+  protect_jumps([&] { return call_package("prepare_drivers", {bytes}); });
 }
 
 // R has no floats, so they lie in a vector of integers.

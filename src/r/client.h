@@ -13,7 +13,7 @@ class RClient final : public Client {
  public:
   double number(const char* setting) override;
   std::string string(const char* setting) override;
-  void prepare_drivers() override;
+  void prepare_drivers(double address_space) override;
   HostAllocation allocate(DType type, Size count) override;
   void collect_garbage(bool full) override;
   void check_interrupt() override;

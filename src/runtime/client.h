@@ -22,8 +22,8 @@ class Client {
   virtual double number(const char* setting) = 0;
   virtual std::string string(const char* setting) = 0;
 
-  // Runs once, before the first OpenCL call.
-  virtual void prepare_drivers() = 0;
+  // Runs once, before the first OpenCL call, with the bytes that `ulimit -v` leaves.
+  virtual void prepare_drivers(double address_space) = 0;
 
   // Memory that the client's garbage collector accounts for.
   virtual HostAllocation allocate(DType type, Size count) = 0;

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "runtime/error.h"
+#include "runtime/host_memory.h"
 
 namespace clstats {
 namespace {
@@ -46,6 +47,7 @@ void Context::require_same(const Context& other) const {
 cl_context Context::handle() {
   refuse_forked_child();
   if (!handle_) {
+    require_address_space(kDriverReserve, "Opening the device");
     cl_int status = CL_SUCCESS;
     handle_.reset(clCreateContext(nullptr, 1, &device_.id, nullptr, nullptr, &status));
     check(status, "open");

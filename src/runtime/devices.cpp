@@ -4,6 +4,7 @@
 
 #include "runtime/client.h"
 #include "runtime/error.h"
+#include "runtime/host_memory.h"
 
 namespace clstats {
 namespace {
@@ -51,6 +52,7 @@ Quirks device_quirks(const Device& device, const Platform& platform) {
   quirks.misvectorises_local_arrays =
       device.extensions.find("cl_intel_vec_len_hint") != std::string::npos;
   quirks.finish_misses_flushed_work = platform.name == "rusticl";
+  quirks.cuts_long_loops = device.name.rfind("llvmpipe", 0) == 0;
   return quirks;
 }
 
@@ -93,7 +95,8 @@ Device describe_device(cl_device_id id, const Platform& platform, int position) 
 }
 
 Inventory take_inventory() {
-  client().prepare_drivers();
+  require_address_space(kDriverReserve, "Starting the OpenCL drivers");
+  client().prepare_drivers(available_address_space());
   mark_milestone(Milestone::DriversStarted);
   Inventory found;
   for (cl_platform_id id : list_ids<cl_platform_id>(clGetPlatformIDs)) {

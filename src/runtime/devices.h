@@ -23,6 +23,8 @@ struct Quirks {
   bool misvectorises_local_arrays = false;
   // In rusticl (22.3), clFinish() does not wait for commands that clFlush() has sent.
   bool finish_misses_flushed_work = false;
+  // Mesa's llvmpipe ends a work-item's loops in silence once they have made 65,535 passes in all.
+  bool cuts_long_loops = false;
 };
 
 struct Device {

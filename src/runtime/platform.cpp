@@ -18,6 +18,10 @@
 #include <optional>
 #include <sstream>
 
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
 namespace clstats {
 namespace {
 
@@ -41,40 +45,36 @@ std::optional<double> read_number(const std::string& path, const std::string& la
   return std::nullopt;
 }
 
-double system_room() {
-  if (const auto available = read_number("/proc/meminfo", "MemAvailable:")) {
-    return (*available + read_number("/proc/meminfo", "SwapFree:").value_or(0)) * kKiB;
+double system_room(const std::string& root) {
+  const std::string file = root + "/proc/meminfo";
+  if (const auto available = read_number(file, "MemAvailable:")) {
+    return (*available + read_number(file, "SwapFree:").value_or(0)) * kKiB;
   }
   return static_cast<double>(sysconf(_SC_PHYS_PAGES)) * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
 // Containers and batch schedulers limit memory through a control group or one of its parents.
-double control_group_room() {
+// The kernel can drop cached files to make room, but not shared memory, such as files in /dev/shm.
+double control_group_room(const std::string& root) {
   double room = kUnlimited;
-  std::ifstream groups("/proc/self/cgroup");
+  std::ifstream groups(root + "/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
     const bool unified = line.compare(0, 3, "0::") == 0;
     if (!unified && line.find(":memory:") == std::string::npos) continue;
-    const std::string root = unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory";
+    const std::string mount = root + (unified ? "/sys/fs/cgroup" : "/sys/fs/cgroup/memory");
     std::string path = line.substr(line.find(':', line.find(':') + 1) + 1) + "/";
     while (path.find('/') != std::string::npos) {
       path.erase(path.rfind('/'));
       const auto limit =
-          read_number(root + path + (unified ? "/memory.max" : "/memory.limit_in_bytes"));
+          read_number(mount + path + (unified ? "/memory.max" : "/memory.limit_in_bytes"));
       if (!limit) continue;
-      const auto used = read_number(root + path + "/memory.stat", unified ? "anon " : "total_rss ");
-      room = std::min(room, *limit - used.value_or(0));
+      const std::string statistics = mount + path + "/memory.stat";
+      const double used = read_number(statistics, unified ? "anon " : "total_rss ").value_or(0) +
+                          read_number(statistics, unified ? "shmem " : "total_shmem ").value_or(0);
+      room = std::min(room, *limit - used);
     }
   }
   return room;
-}
-
-// `ulimit -v`, less a reserve for the driver's compiler and for threads.
-double address_space_room() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return kUnlimited;
-  const double used = read_number("/proc/self/status", "VmSize:").value_or(0) * kKiB;
-  return static_cast<double>(limit.rlim_cur) - used - 256 * kMiB;
 }
 
 }  // namespace
@@ -90,8 +90,23 @@ std::string load_failure(const std::string& library) {
   return dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr ? "" : dlerror();
 }
 
-double available_host_memory() {
-  return std::max(0.0, std::min({system_room(), control_group_room(), address_space_room()}));
+double available_host_memory(const std::string& root) {
+  return std::max(0.0, std::min(system_room(root), control_group_room(root)));
+}
+
+double available_address_space() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_AS, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return kUnlimited;
+  const double used = read_number("/proc/self/status", "VmSize:").value_or(0) * kKiB;
+  return std::max(0.0, static_cast<double>(limit.rlim_cur) - used);
+}
+
+double free_heap() {
+#if defined(__GLIBC__) && __GLIBC_MINOR__ >= 33
+  return static_cast<double>(mallinfo2().fordblks);
+#else
+  return 0;
+#endif
 }
 
 // First touching 4 KiB pages is slower than any transfer that fills them.

@@ -20,8 +20,15 @@ bool forked_since(Milestone milestone);
 // made to be unloaded.
 std::string load_failure(const std::string& library);
 
-// Bytes that this process can still use, by the system, its control groups and `ulimit -v`.
-double available_host_memory();
+// Bytes that this process can still use, by the system and its control groups. /proc and /sys are
+// looked for in `root`.
+double available_host_memory(const std::string& root);
+
+// Bytes that `ulimit -v` still allows. Without a limit that is infinite, and quick to find.
+double available_address_space();
+
+// Bytes that malloc() holds and has not handed out, or 0 where it does not tell.
+double free_heap();
 
 // Asks for transparent huge pages, where the system has them.
 void prefer_huge_pages(char* data, Size bytes);

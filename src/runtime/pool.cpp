@@ -83,7 +83,9 @@ void Pool::require(double bytes, const std::string& what, const std::string& adv
                 text(what, reads_alike ? " needs just over " : " needs ", format_bytes(bytes),
                      ", but ", obstacle, ". ", remedy, advice));
   }
-  if (device.shares_host_memory) require_host_memory(bytes, what, advice);
+  if (device.shares_host_memory) {
+    require_host_memory(bytes, what, advice, [this] { trim_idle(0); });
+  }
 }
 
 void Pool::trim_idle(Size bytes) {

@@ -6,6 +6,7 @@
 #include "runtime/client.h"
 #include "runtime/context.h"
 #include "runtime/error.h"
+#include "runtime/host_memory.h"
 #include "runtime/program_cache.h"
 
 namespace clstats {
@@ -26,6 +27,9 @@ std::string percent_encoded(const std::string& source) {
 }
 
 cl_int compile(cl_program program, const Device& device, const std::string& options) {
+  static bool has_compiled = false;  // The first time also loads the compiler.
+  require_address_space(has_compiled ? kDriverReserve / 2 : kDriverReserve, "Compiling a kernel");
+  has_compiled = true;
   const std::string all =
       options +
       (device.rounds_float_division ? " -w -cl-fp32-correctly-rounded-divide-sqrt" : " -w");

@@ -1,6 +1,7 @@
 #include "runtime/transfer.h"
 
 #include "runtime/context.h"
+#include "runtime/host_memory.h"
 
 namespace clstats {
 namespace {
@@ -72,6 +73,7 @@ TransferQueues::Queue TransferQueues::take() {
     idle_.pop_back();
     return queue;
   }
+  require_address_space(4 * kPieceBytes, "A transfer");
   cl_int status = CL_SUCCESS;
   queue.handle = context_.new_queue();
   queue.memory.reset(

@@ -81,3 +81,18 @@ in_fresh_r <- function(f, args = list(), env = character(), attach = TRUE) {
   if (is.null(result)) stop("The new R process ended without a result.", call. = FALSE)
   result[[1L]]
 }
+
+# A folder that stands for /, with `files` in it: a line of text under each path.
+mock_root <- function(files = character(), envir = parent.frame()) {
+  testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "drivers are registered otherwise")
+  withr::local_envvar(
+    c(OCL_ICD_VENDORS = NA, OCL_ICD_FILENAMES = NA, OPENCL_VENDOR_PATH = NA),
+    .local_envir = envir
+  )
+  root <- withr::local_tempdir(.local_envir = envir)
+  for (path in names(files)) {
+    dir.create(dirname(file.path(root, path)), showWarnings = FALSE, recursive = TRUE)
+    writeLines(files[[path]], file.path(root, path), useBytes = TRUE)
+  }
+  root
+}

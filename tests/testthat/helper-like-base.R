@@ -79,5 +79,8 @@ whole_matrix <- function(rows, cols, seed = 1L) {
   withr::with_seed(seed, matrix(as.double(sample(-4:4, rows * cols, TRUE)), rows, cols))
 }
 
-# Both real types where kernels are quick to build.
-types_to_try <- function() if (every_variant()) real_types else "double"
+# Both real types where kernels are quick to build, and elsewhere the widest.
+types_to_try <- function() {
+  lacks_double <- nrow(listContexts()) > 0L && !deviceHasDouble()
+  if (every_variant()) real_types else if (lacks_double) "float" else "double"
+}

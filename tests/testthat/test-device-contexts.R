@@ -38,6 +38,29 @@ test_that("an unknown context is named, and changes nothing", {
   expect_identical(currentContext(), first)
 })
 
+test_that("the best device works, is a GPU, has double precision and is the largest", {
+  device <- function(vendor, units, mhz, double = TRUE, kind = "gpu", available = TRUE) {
+    list(
+      vendor = vendor, compute_units = units, clock_mhz = mhz, has_double = double, kind = kind,
+      available = available, shares_host_memory = kind == "cpu"
+    )
+  }
+  best_first <- list(
+    a100 = device("NVIDIA Corporation", 108, 1410),
+    max_1100 = device("Intel(R) Corporation", 448, 1550),
+    small_radeon = device("Advanced Micro Devices, Inc.", 8, 1100),
+    arc_a380 = device("Intel(R) Corporation", 128, 2450, double = FALSE),
+    pocl = device("GenuineIntel", 2, 2000, kind = "cpu"),
+    llvmpipe = device("Mesa", 32, 300, double = FALSE, kind = "cpu"),
+    clover = device("AMD", 120, 2000, available = FALSE)
+  )
+  state <- clstats:::state
+  kept <- state$devices
+  withr::defer(state$devices <- kept)
+  state$devices <- unname(rev(best_first))
+  expect_identical(clstats:::rank_contexts(1:7), 7:1)
+})
+
 test_that("synchronize() returns NULL invisibly", {
   expect_null(expect_invisible(synchronize()))
 })

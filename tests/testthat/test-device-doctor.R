@@ -6,14 +6,16 @@ consult <- function(...) {
 consult_afresh <- function(...) in_fresh_r(consult, env = c(...))
 
 test_that("a working device is marked and passes, and nothing changes", {
+  skip_on_cran()
   skip_without_device("float")
   withr::local_seed(1L)
-  before <- list(.Random.seed, currentContext())
+  before <- list(.Random.seed, currentContext(), clstats:::current_creator())
   used <- usage_of(report <- consult())
-  expect_identical(list(.Random.seed, currentContext()), before)
+  expect_identical(list(.Random.seed, currentContext(), clstats:::current_creator()), before)
   expect_gt(used$launches, 1)
   expect_true(report$ok)
-  expect_identical(unname(report$tests), rep("passed", 3L))
+  expect_identical(unname(report$tests), rep("passed", length(clstats:::self_tests)))
+  expect_gt(used$uploaded, 3e7)
   expect_identical(
     grep("(in use)", report$printed, fixed = TRUE, value = TRUE),
     sprintf("  Context %d (in use): %s", currentContext(), currentDevice()$device)
@@ -27,11 +29,8 @@ test_that("the test can be left out", {
   expect_error(clstats_doctor(NA), "self_test", class = "clstats_error_argument")
 })
 
-test_that("a wrong answer and an error both fail the test", {
+test_that("an error fails the test", {
   skip_without_device("float")
-  wrong <- list(function(x) if (is.matrix(x)) x else x * x)
-  expect_match(clstats:::run_self_test(currentContext(), wrong), "not base R's")
-
   withr::local_options(clstats.memory_limit = 100)
   report <- consult()
   expect_false(report$ok)

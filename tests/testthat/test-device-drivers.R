@@ -1,18 +1,3 @@
-# A folder that stands for /, with `files` in it: a line of text under each path.
-mock_root <- function(files = character(), envir = parent.frame()) {
-  testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "drivers are registered otherwise")
-  withr::local_envvar(
-    c(OCL_ICD_VENDORS = NA, OCL_ICD_FILENAMES = NA, OPENCL_VENDOR_PATH = NA),
-    .local_envir = envir
-  )
-  root <- withr::local_tempdir(.local_envir = envir)
-  for (path in names(files)) {
-    dir.create(dirname(file.path(root, path)), showWarnings = FALSE, recursive = TRUE)
-    writeLines(files[[path]], file.path(root, path), useBytes = TRUE)
-  }
-  root
-}
-
 any_library <- getLoadedDLLs()[["methods"]][["path"]]
 
 # With an NVIDIA device on offer, the machine's own NVIDIA driver does not come into it.
@@ -54,18 +39,21 @@ test_that("a card that no driver offers is named with its package", {
     "sys/bus/pci/devices/3/vendor" = "0x10de", "sys/bus/pci/devices/3/class" = "0x030200"
   ))
   expect_identical(clstats:::unserved_makers(root, character()), c("NVIDIA", "AMD"))
-  expect_match(clstats:::driver_remedies(served, root), "AMD graphics.*mesa-opencl-icd")
+  remedies <- clstats:::driver_remedies(served, root)
+  expect_length(remedies, 2L)
+  expect_match(remedies[[1L]], "AMD graphics.*mesa-opencl-icd")
+  expect_match(remedies[[2L]], "ROCm.*RUSTICL_ENABLE=radeonsi\nRUSTICL_FEATURES=fp64")
   expect_length(clstats:::driver_remedies(c(served, "Advanced Micro Devices, Inc."), root), 0L)
 })
 
 test_that("a card that the user may not open is named with its group", {
   root <- mock_root(c("dev/dri/renderD128" = ""))
-  expect_length(clstats:::card_remedies("AMD", root), 1L)
+  expect_length(clstats:::card_remedies("Intel", root), 1L)
   # Permissions do not stop root, but nobody can open a link to nothing.
   node <- file.path(root, "dev/dri/renderD128")
   unlink(node)
   file.symlink(file.path(root, "nothing"), node)
-  expect_match(clstats:::card_remedies("AMD", root)[[2L]], "usermod -aG render")
+  expect_match(clstats:::card_remedies("Intel", root)[[2L]], "usermod -aG render")
 })
 
 test_that("an NVIDIA driver that is not registered is told from one that has no card", {
@@ -83,4 +71,33 @@ test_that("an NVIDIA driver that is not registered is told from one that has no 
     report_with("none", "libnvidia-opencl.so.1"), "loaders ignore.*sudo tee.*CUDA_VISIBLE_DEVICES"
   )
   expect_match(report_with("vendors"), "registered but offers no device.*CUDA_VISIBLE_DEVICES")
+})
+
+test_that("rusticl's hidden double precision and llvmpipe's short loops are named", {
+  remedies <- function(platform, ...) {
+    sound <- list(
+      has_opencl_c_1_2 = TRUE, available = TRUE, has_double = FALSE, cuts_long_loops = FALSE
+    )
+    clstats:::device_driver_remedies(utils::modifyList(sound, list(...)), platform)
+  }
+  expect_match(remedies("rusticl"), "RUSTICL_FEATURES=fp64")
+  expect_match(remedies("rusticl", cuts_long_loops = TRUE), "65,535 passes.*pocl-opencl-icd")
+  expect_length(c(remedies("rusticl", has_double = TRUE), remedies("Intel(R) OpenCL Graphics")), 0L)
+})
+
+test_that("Mesa's Clover is refused, and its successors are named", {
+  skip_without_device("integer")
+  seen <- in_faulty_r(function() {
+    .C("pose_as_clover", PACKAGE = "faults")
+    utils::capture.output(report <- clstats_doctor(self_test = FALSE))
+    list(
+      available = clstats:::device_field("available", NA), remedies = report$remedies,
+      error = tryCatch(vclMatrix(1L, 2, 2), error = identity)
+    )
+  })
+  expect_false(any(seen$available))
+  expect_s3_class(seen$error, "clstats_error_device")
+  expect_match(conditionMessage(seen$error), "too old.*OpenCL C 1.2")
+  expect_match(seen$remedies, "(Clover) is too old", fixed = TRUE, all = FALSE)
+  expect_match(seen$remedies, "ROCm.*rusticl", all = FALSE)
 })

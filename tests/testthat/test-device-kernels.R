@@ -73,6 +73,21 @@ test_that("work-groups keep to each kernel's own limit, below the device's", {
   expect_identical(found, character())
 })
 
+test_that("whole quotients and roots are exact on a device that divides by reciprocals", {
+  skip_without_device("float")
+  seen <- in_r_with_helpers(function(folder) {
+    file.copy(list.files(clstats:::kernel_dir(), full.names = TRUE), folder, recursive = TRUE)
+    common <- file.path(folder, "common.cl")
+    source <- sub("rough = a / b", "rough = a * (1 / b)", readLines(common), fixed = TRUE)
+    source <- sub("rough = sqrt(a)", "rough = sqrt(a) * 1.0000002f", source, fixed = TRUE)
+    stopifnot(sum(source != readLines(common)) == 2L)
+    writeLines(c("#undef ROUGH_DIVISION", "#define ROUGH_DIVISION 1", source), common)
+    assign("kernel_dir", folder, clstats:::state)
+    inexact_results()
+  }, list(withr::local_tempdir()))
+  expect_identical(seen, character())
+})
+
 test_that("users' kernels can include the generator", {
   folder <- system.file("include", package = "clstats")
   skip_or_fail_if(folder == "", "installed without headers")

@@ -36,6 +36,7 @@ mma_shapes <- c("nvidia-8.0" = "mma.sync.aligned.m8n8k", "nvidia-9.0" = "mma.syn
 for (architecture in names(mma_shapes)) {
   test_that(paste("every tensor-core program compiles for", architecture), {
     skip_on_cran()
+    skip_without_device("double")
     programs <- tile_programs(architecture)
     expect_gt(length(programs), 0L)
     for (id in programs) expect_emits(read_program(id), c(mma_shapes[[architecture]], "cp.async"))

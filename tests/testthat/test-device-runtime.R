@@ -149,20 +149,17 @@ test_that("a fork is refused once any ancestor has used the device", {
   expect_identical(seen, list(TRUE, 1L, "clstats_error_fork"))
 })
 
-test_that("a limit on the address space gives an error, not an abort", {
+test_that("queues write to one buffer at once only where the driver is known to allow it", {
   skip_without_pocl()
-  skip_if_not(Sys.info()[["sysname"]] == "Linux" && deviceType() == "cpu", "needs Linux and a CPU")
-  script <- withr::local_tempfile(lines = deparse(quote({
-    options(clstats.threads = 2)
-    for (make in c(clstats::vclMatrix, clstats::gpuMatrix)) {
-      writeLines(tryCatch(class(make(0, 20000, 20000)), error = function(e) class(e)[1]))
-    }
-    writeLines(toString(clstats::vclVector(1:3)[]))
-  })))
-  withr::local_envvar(
-    R_LIBS = paste(.libPaths(), collapse = ":"), R_TESTS = "", OPENBLAS_NUM_THREADS = 1
-  )
-  rscript <- shQuote(file.path(R.home("bin"), "Rscript"))
-  output <- system(paste("ulimit -v 3000000 &&", rscript, shQuote(script)), intern = TRUE)
-  expect_identical(output, c("clstats_error_memory", "clstats_error_memory", "1, 2, 3"))
+  overlaps <- function(disguised) {
+    in_faulty_r(function(disguised) {
+      if (disguised) .C("pose_as_clover", PACKAGE = "faults")
+      setContext(grep("pocl", listContexts()$platform, ignore.case = TRUE)[[1L]])
+      .C("watch_writes", 0L, PACKAGE = "faults")
+      stopifnot(identical(vclVector(1:8e6)[], 1:8e6))
+      .C("watch_writes", 0L, PACKAGE = "faults")[[1L]]
+    }, list(disguised))
+  }
+  expect_gt(overlaps(FALSE), 0L)
+  expect_identical(overlaps(TRUE), 0L)
 })

@@ -6,7 +6,7 @@ local_machine <- function(kinds, doubles = TRUE, version = "OpenCL 3.0", envir =
   device <- function(kind, has_double) {
     list(
       platform = 1L, kind = kind, name = kind, has_double = has_double, available = TRUE,
-      shares_host_memory = FALSE, compute_units = 1, clock_mhz = 1
+      vendor = "", shares_host_memory = FALSE, compute_units = 1, clock_mhz = 1
     )
   }
   state$devices <- unname(Map(device, kinds, rep_len(doubles, length(kinds))))

@@ -156,6 +156,7 @@ option_tests <- list(
     expect_identical(dim(vclMatrix(0, 1000, 1000)), c(1000L, 1000L))
   },
   clstats.share_seconds = function(set) {
+    distApply(matrix(1:10 + 0, 5L), FUN = function(d, rows) 0) # Building kernels is not work.
     local_workers()
     for (seconds in c(0, 0.5)) {
       set(seconds)

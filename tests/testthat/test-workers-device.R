@@ -4,7 +4,8 @@ test_that("device slots pass over unlike devices, and wrap around", {
     device <- function(kind, platform = 1L, shared = FALSE) {
       list(
         name = paste(kind, Sys.getpid()), kind = kind, platform = platform, available = TRUE,
-        shares_host_memory = shared, compute_units = 1, clock_mhz = 1
+        vendor = "", has_double = TRUE, shares_host_memory = shared,
+        compute_units = 1, clock_mhz = 1
       )
     }
     state <- clstats:::state

@@ -54,6 +54,7 @@ Rcpp::List cpp_devices() {
             .add("max_group", device.max_group)
             .add("max_items", std::vector<double>(device.max_items.begin(), device.max_items.end()))
             .add("has_opencl_c_1_2", device.has_opencl_c_1_2)
+            .add("cuts_long_loops", device.quirks.cuts_long_loops)
             .add("available", device.available)
             .add("has_double", device.has_double)
             .add("shares_host_memory", device.shares_host_memory)
