@@ -8,7 +8,7 @@
 #include "matrix/pipeline.h"
 #include "pairwise/driver.h"
 #include "runtime/error.h"
-#include "runtime/platform.h"
+#include "runtime/host_memory.h"
 
 namespace clstats {
 namespace {

@@ -32,13 +32,15 @@ double stated_room() { return client().number("host_memory"); }
 Room measure_room() {
   const Room memory = stated_room() >= 0
                           ? Room{stated_room(), " by options(clstats.host_memory)", ""}
-                          : Room{available_host_memory(client().string("system_root")), "",
+                          : Room{free_system_memory(client().string("system_root")), "",
                                  " If more is free than that, set options(clstats.host_memory)."};
   const Room addresses{address_room(true), " under `ulimit -v`", " Or raise that limit."};
   return addresses.bytes < memory.bytes ? addresses : memory;
 }
 
 }  // namespace
+
+double available_host_memory() { return measure_room().bytes; }
 
 void require_host_memory(double bytes, const std::string& what, const std::string& advice,
                          const std::function<void()>& release) {

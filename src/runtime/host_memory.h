@@ -13,6 +13,9 @@ namespace clstats {
 // take up to 200 MB, besides threads. Requests for data leave this much alone.
 constexpr Size kDriverReserve = 256 * kMiB;
 
+// Bytes that can still be used, by the system or the user's option, and by `ulimit -v`.
+double available_host_memory();
+
 // Throws unless `bytes` more can be used. `what` starts the message and `advice` ends it. If memory
 // is short, garbage is collected, and then `release` may free more.
 void require_host_memory(double bytes, const std::string& what, const std::string& advice,

@@ -26,6 +26,7 @@ Kernel::Kernel(Context& context, cl_program program, const char* name) : context
         "load a kernel");
   const std::vector<std::size_t>& items = context.device().max_items;
   max_group_ = static_cast<Size>(items.empty() ? most : std::min(most, items.front()));
+  if (context.device().quirks.cuts_long_loops) loop_guard_.emplace(context, handle_.get());
 }
 
 void Kernel::set_bytes(cl_uint index, std::size_t bytes, const void* value) {
@@ -64,6 +65,7 @@ void Kernel::launch_groups(Size groups, Size group_size) {
                                nullptr, nullptr),
         "start a computation");
   ++context_.usage().launches;
+  if (loop_guard_) loop_guard_->check_launch();
 }
 
 void Kernel::launch_over(Size count) { launch_over(count, fit_group(kDefaultGroup), 1); }

@@ -4,9 +4,11 @@
 #include <array>
 #include <functional>
 #include <limits>
+#include <optional>
 #include <type_traits>
 
 #include "runtime/dtype.h"
+#include "runtime/loop_guard.h"
 #include "runtime/opencl.h"
 #include "runtime/pool.h"
 
@@ -98,6 +100,7 @@ class Kernel {
 
   Context& context_;
   OwnedKernel handle_;
+  std::optional<LoopGuard> loop_guard_;
   Size max_group_ = 1;
   cl_uint bound_ = 0;
   double batch_cost_ = 0;  // The work known to fit in one launch.

@@ -90,7 +90,7 @@ std::string load_failure(const std::string& library) {
   return dlopen(library.c_str(), RTLD_LAZY | RTLD_LOCAL) != nullptr ? "" : dlerror();
 }
 
-double available_host_memory(const std::string& root) {
+double free_system_memory(const std::string& root) {
   return std::max(0.0, std::min(system_room(root), control_group_room(root)));
 }
 

@@ -22,7 +22,7 @@ std::string load_failure(const std::string& library);
 
 // Bytes that this process can still use, by the system and its control groups. /proc and /sys are
 // looked for in `root`.
-double available_host_memory(const std::string& root);
+double free_system_memory(const std::string& root);
 
 // Bytes that `ulimit -v` still allows. Without a limit that is infinite, and quick to find.
 double available_address_space();

@@ -7,6 +7,7 @@
 #include "runtime/context.h"
 #include "runtime/error.h"
 #include "runtime/host_memory.h"
+#include "runtime/loop_guard.h"
 #include "runtime/program_cache.h"
 
 namespace clstats {
@@ -159,7 +160,8 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
   const Device& device = context.device();
   if (spec.uses_double()) context.require_double();
 
-  const std::string source = spec.source();
+  const std::string source =
+      device.quirks.cuts_long_loops ? with_loop_guards(spec.source()) : spec.source();
   const std::string options =
       text("-cl-std=CL1.2 -DUSES_DOUBLE=", spec.uses_double(),
            " -DROUGH_DIVISION=", !device.rounds_float_division, spec.options());

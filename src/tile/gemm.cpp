@@ -12,8 +12,12 @@ namespace clstats {
 namespace {
 
 constexpr Size kMostSide = Size{1} << 30;
-constexpr Size kDeepestSplit = 16384;  // Bounds the time of one work-group.
 constexpr Size kShallowestSplit = 256;
+
+// Bounds the time of one work-group, and the passes of its loops.
+Size deepest_split(const Matrix& c) {
+  return c.context().device().quirks.cuts_long_loops ? 4096 : 16384;
+}
 
 GemmOperand staged(const GemmOperand& f, DType type) {
   return {stage(f.x, {0, f.x.rows()}, {0, f.x.cols()}, type), f.transposed};
@@ -79,7 +83,7 @@ void multiply_resident(const GemmOperand& a, const GemmOperand& b, const Matrix&
   const Size splits = count_splits(c, depth);
   Size first = 0;
   do {
-    const Range slice = part(first, splits * kDeepestSplit, depth);
+    const Range slice = part(first, splits * deepest_split(c), depth);
     multiply_slice(a.block({0, a.rows()}, slice), b.block(slice, {0, b.cols()}), c, alpha,
                    first == 0 ? beta : 1, part_of_c, splits, share.of(slice, depth));
     first = slice.end;

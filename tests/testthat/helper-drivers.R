@@ -1,8 +1,8 @@
-# What drivers have been seen to get wrong, beyond the catalogue. tools/portability.R runs it too.
+# What drivers have been seen to get wrong, beyond the catalogue. tools/portability.R runs these.
 
 # The calls whose float results are not base R's, rounded.
 inexact_results <- function() {
-  whole <- withr::with_seed(1L, matrix(c(41, sample(4000, 4999, TRUE), sample(4000, 5000, TRUE)), ncol = 2L))
+  whole <- matrix(c(41, withr::with_seed(1L, sample(4000, 9999L, TRUE))), ncol = 2L)
   values <- lapply(stored_as, type = "float", X = list(
     a = whole[, 1L] * whole[, 2L], b = whole[, 1L], squares = whole[, 1L]^2,
     tiny = whole[, 1L] * whole[, 2L] * 2^-120, huge = whole[, 2L] * 1e20,
@@ -19,4 +19,15 @@ inexact_results <- function() {
     !identical(eval(call, on_device)[], stored_as(eval(wanted, values), "float"))
   })
   vapply(wrong, deparse1, "")
+}
+
+# A loop of more passes than the driver makes must give an error, not a wrong result. Each work-item
+# of a QR panel takes a share of the rows, which is long if the device claims few compute units.
+long_loop_faults <- function() {
+  x <- vclMatrix(1, 4e6, 1, type = "float")
+  norm <- tryCatch(abs(qr.R(qr(x))[1, 1]), clstats_error_device = conditionMessage)
+  if (is.character(norm)) {
+    return(grep("cannot run loops as long", norm, value = TRUE, invert = TRUE))
+  }
+  if (abs(norm / sqrt(4e6) - 1) > 1e-3) paste("A column has the norm", norm)
 }
