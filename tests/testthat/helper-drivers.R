@@ -25,9 +25,10 @@ inexact_results <- function() {
 # of a QR panel takes a share of the rows, which is long if the device claims few compute units.
 long_loop_faults <- function() {
   x <- vclMatrix(1, 4e6, 1, type = "float")
-  norm <- tryCatch(abs(qr.R(qr(x))[1, 1]), clstats_error_device = conditionMessage)
-  if (is.character(norm)) {
-    return(grep("cannot run loops as long", norm, value = TRUE, invert = TRUE))
+  factors <- tryCatch(qr(x), clstats_error_device = conditionMessage)
+  if (is.character(factors)) {
+    return(grep("cannot run loops as long", factors, value = TRUE, invert = TRUE))
   }
+  norm <- abs(qr.R(factors)[1, 1])
   if (abs(norm / sqrt(4e6) - 1) > 1e-3) paste("A column has the norm", norm)
 }
