@@ -24,7 +24,6 @@ BUILT_IN(tanh)
 BUILT_IN(acosh)
 BUILT_IN(asinh)
 BUILT_IN(atanh)
-BUILT_IN(lgamma)
 
 #if RANK(WORK) == RANK_double
 #define EXACT_BELOW 0x1p53
@@ -37,6 +36,7 @@ BUILT_IN(lgamma)
 #endif
 #define PI K(3.14159265358979323846)
 
+DEFINE(lgamma) { return isinf(a) ? INFINITY : lgamma(a); }  // Rusticl keeps the sign.
 DEFINE(ceiling) { return ceil(a); }
 DEFINE(sign) { return a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : a; }
 
