@@ -97,7 +97,7 @@ device_driver_remedies <- function(device, platform) {
     if (device$cuts_long_loops) {
       paste(
         "llvmpipe is slow, and ends the loops of your own kernels in silence after 65,535 passes.",
-        "PoCL is a better driver for the processor. On Debian:\nsudo apt-get install pocl-opencl-icd"
+        "PoCL serves the processor better. On Debian:\nsudo apt-get install pocl-opencl-icd"
       )
     } else if (platform == "rusticl" && !device$has_double) {
       paste0(
