@@ -3,11 +3,15 @@
 #' These copy a matrix or vector of this package to the host, and give base R's result for the copy:
 #'
 #' * `c()`, `append()`, `rep()`, `rev()`, `seq()`, `subset()`, `lengths()` and `kronecker()`;
+#' * `I()`, `noquote()` and `Pair()`;
 #' * `sort()`, `order()`, `unique()`, `duplicated()`, `anyDuplicated()`, `diff()` and `cut()`;
 #' * `median()`, `quantile()`, `summary()`, `format()` and `all.equal()`;
 #' * `na.omit()`, `na.exclude()` and `na.fail()`;
-#' * `marginSums()`, `proportions()`, their older names, and `chisq.test()`;
+#' * `marginSums()`, `margin.table()` and `chisq.test()`;
 #' * `ts()`, `as.ts()`, `lag()`, `time()`, `window()` and `spec.taper()`.
+#'
+#' `proportions()` and `prop.table()` take a margin's sums there too, but give an object of this
+#' package.
 #'
 #' Functions of other packages usually call `as.matrix()` themselves, and then run on the host too.
 #' `is.matrix()` is `FALSE` for these objects so that they do, except for [distances][dist]. Where

@@ -6,12 +6,20 @@ NULL
 mask("all.equal", c("target", "current"))
 mask("append", c("x", "values"))
 mask("chisq.test", c("x", "y"), from = "stats")
+mask("I", "x")
 mask("margin.table", "x")
 mask("marginSums", "x")
-mask("prop.table", "x")
-mask("proportions", "x")
+mask("noquote", "obj")
+mask("Pair", c("x", "y"), from = "stats")
 mask("spec.taper", "x", from = "stats")
 mask("ts", "data", from = "stats")
+
+# Like sweep(), this gives an object of the family of x.
+proportions_of <- function(x, margin = NULL) {
+  if (length(margin) == 0L) x / sum(x) else sweep(x, margin, as.vector(marginSums(x, margin)), "/")
+}
+mask("prop.table", "x", proportions_of)
+mask("proportions", "x", proportions_of)
 
 # A mask does not reach the calls that R and other packages make. Those can be caught only when the
 # function asks the object something, so these methods look at who asks.

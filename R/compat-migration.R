@@ -111,10 +111,10 @@
 #'   more than two dimensions, and a list of dimnames that holds nothing is dropped. [dist()] says
 #'   when `is.matrix()` is `TRUE`.
 #' * `is.complex()` is `FALSE` too. Use `inherits(x, "clComplex")`.
-#' * Functions without methods need `x[]`. Among them are `if`, `for`, `%in%`, `lm()`, `dnorm()` and
-#'   the subscripts of R objects. `sprintf()` formats only the first element without it.
-#' * `c()`, `all.equal()`, `sum()`, `max()` and the like find their method only if the object comes
-#'   first.
+#' * Functions without methods stop, and need `x[]`. Among them are `if`, `for`, `%in%`, `lm()`,
+#'   `dnorm()`, `sprintf()` and the subscripts of R objects. So do `sum()`, `max()` and the like,
+#'   unless the object comes first.
+#' * The signs of eigenvectors, singular vectors and principal components may differ.
 #' * Where `NA` meets `NaN`, either may result. On some graphics cards, a product of floats gives
 #'   `NaN` for `NA`.
 #' * The type of `ifelse()` does not depend on `test`.
@@ -125,6 +125,23 @@
 #'   matrix of `solve()` and `rcond()`.
 #' * An error in an argument of an S4 generic, as in `dist(gpuMatrix(iris))`, keeps its message but
 #'   not its class.
+#'
+#' @section Where base R differs without an error:
+#' Other functions of base and stats give base R's result or stop. In these cases R gives a package
+#' no way to step in, so write `x[]`:
+#'
+#' * `c(1, x)` gives a list, because `c()` looks only at its first argument. So do `sapply()` and
+#'   `replicate()` when the values to be joined are objects of this package.
+#' * An object given as an option is misread, as in `fft(z, inverse = x)`, `dpois(1, 2, log = x)` or
+#'   `rep(1, 2, length.out = x)`.
+#' * `class()`, `mode()`, `attributes()`, `unclass()`, `deparse()`, `identical()` and the tests
+#'   `is.atomic()`, `is.integer()` and so on describe the object, not its values. Setting its class
+#'   leaves an object that cannot be used.
+#' * Another package's code gets base R's own functions, not the [masks][clstats-masks]. There
+#'   `append(1, x)` gives a list, and `all.equal(1, x)` finds differences. `I()`, `noquote()`,
+#'   `Pair()` and `spec.taper()` give an object that cannot be used. `ifelse()`, `backsolve()`,
+#'   `forwardsolve()` and `qr.solve()` give the right values but may drop dimensions or names, and
+#'   `pmax()` and `pmin()` of logicals stay logical.
 #'
 #' @name clstats-migration
 NULL

@@ -12,6 +12,7 @@ These copy a matrix or vector of this package to the host, and give base R's res
 \details{
 \itemize{
 \item \code{c()}, \code{append()}, \code{rep()}, \code{rev()}, \code{seq()}, \code{subset()}, \code{lengths()} and \code{kronecker()};
+\item \code{I()}, \code{noquote()} and \code{Pair()};
 \item \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{anyDuplicated()}, \code{diff()} and \code{cut()};
 \item \code{median()}, \code{quantile()}, \code{summary()}, \code{format()} and \code{all.equal()};
 \item \code{na.omit()}, \code{na.exclude()} and \code{na.fail()};

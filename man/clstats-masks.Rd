@@ -2,6 +2,12 @@
 % Please edit documentation in R/compat-attach.R
 \name{clstats-masks}
 \alias{clstats-masks}
+\alias{I}
+\alias{I,clArray-method}
+\alias{Pair}
+\alias{Pair,clArray,clArray-method}
+\alias{Pair,ANY,clArray-method}
+\alias{Pair,clArray,ANY-method}
 \alias{all.equal}
 \alias{all.equal,clArray,clArray-method}
 \alias{all.equal,ANY,clArray-method}
@@ -22,6 +28,8 @@
 \alias{margin.table,clArray-method}
 \alias{marginSums}
 \alias{marginSums,clArray-method}
+\alias{noquote}
+\alias{noquote,clArray-method}
 \alias{prop.table}
 \alias{prop.table,clArray-method}
 \alias{proportions}

@@ -145,10 +145,10 @@ gives a square matrix.
 more than two dimensions, and a list of dimnames that holds nothing is dropped. \code{\link[=dist]{dist()}} says
 when \code{is.matrix()} is \code{TRUE}.
 \item \code{is.complex()} is \code{FALSE} too. Use \code{inherits(x, "clComplex")}.
-\item Functions without methods need \code{x[]}. Among them are \code{if}, \code{for}, \code{\%in\%}, \code{lm()}, \code{dnorm()} and
-the subscripts of R objects. \code{sprintf()} formats only the first element without it.
-\item \code{c()}, \code{all.equal()}, \code{sum()}, \code{max()} and the like find their method only if the object comes
-first.
+\item Functions without methods stop, and need \code{x[]}. Among them are \code{if}, \code{for}, \code{\%in\%}, \code{lm()},
+\code{dnorm()}, \code{sprintf()} and the subscripts of R objects. So do \code{sum()}, \code{max()} and the like,
+unless the object comes first.
+\item The signs of eigenvectors, singular vectors and principal components may differ.
 \item Where \code{NA} meets \code{NaN}, either may result. On some graphics cards, a product of floats gives
 \code{NaN} for \code{NA}.
 \item The type of \code{ifelse()} does not depend on \code{test}.
@@ -159,6 +159,26 @@ first.
 matrix of \code{solve()} and \code{rcond()}.
 \item An error in an argument of an S4 generic, as in \code{dist(gpuMatrix(iris))}, keeps its message but
 not its class.
+}
+}
+
+\section{Where base R differs without an error}{
+
+Other functions of base and stats give base R's result or stop. In these cases R gives a package
+no way to step in, so write \code{x[]}:
+\itemize{
+\item \code{c(1, x)} gives a list, because \code{c()} looks only at its first argument. So do \code{sapply()} and
+\code{replicate()} when the values to be joined are objects of this package.
+\item An object given as an option is misread, as in \code{fft(z, inverse = x)}, \code{dpois(1, 2, log = x)} or
+\code{rep(1, 2, length.out = x)}.
+\item \code{class()}, \code{mode()}, \code{attributes()}, \code{unclass()}, \code{deparse()}, \code{identical()} and the tests
+\code{is.atomic()}, \code{is.integer()} and so on describe the object, not its values. Setting its class
+leaves an object that cannot be used.
+\item Another package's code gets base R's own functions, not the \link[=clstats-masks]{masks}. There
+\code{append(1, x)} gives a list, and \code{all.equal(1, x)} finds differences. \code{I()}, \code{noquote()},
+\code{Pair()} and \code{spec.taper()} give an object that cannot be used. \code{ifelse()}, \code{backsolve()},
+\code{forwardsolve()} and \code{qr.solve()} give the right values but may drop dimensions or names, and
+\code{pmax()} and \code{pmin()} of logicals stay logical.
 }
 }
 

@@ -6,8 +6,11 @@ test_that("functions that are not generic give base R's results", {
   expect_like_base(values = values, expression(
     chisq.test(x), chisq.test(v), chisq.test(x, correct = FALSE)$p.value, prop.table(x, 1),
     proportions(x, "c"), proportions(v), margin.table(x, 2), marginSums(x), append(1:2, v, 1),
-    all.equal(counts, x), all.equal(1, v), ts(x, start = 2), tsp(ts(v, 3)), spec.taper(v, 0.3)
+    all.equal(counts, x), all.equal(1, v), ts(x, start = 2), tsp(ts(v, 3)), spec.taper(v, 0.3),
+    I(x), noquote(v), t.test(Pair(v, v^2) ~ 1)$p.value
   ))
+  expect_like_base(expression(proportions(x, 1:2)), values)
+  for (margin in list(NULL, 1)) expect_s4_class(prop.table(gpuMatrix(counts), margin), "dgpuMatrix")
 })
 
 test_that("R's functions that take a matrix for one long vector are told what it is", {
