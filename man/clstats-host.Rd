@@ -16,9 +16,12 @@ These copy a matrix or vector of this package to the host, and give base R's res
 \item \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{anyDuplicated()}, \code{diff()} and \code{cut()};
 \item \code{median()}, \code{quantile()}, \code{summary()}, \code{format()} and \code{all.equal()};
 \item \code{na.omit()}, \code{na.exclude()} and \code{na.fail()};
-\item \code{marginSums()}, \code{proportions()}, their older names, and \code{chisq.test()};
+\item \code{marginSums()}, \code{margin.table()} and \code{chisq.test()};
 \item \code{ts()}, \code{as.ts()}, \code{lag()}, \code{time()}, \code{window()} and \code{spec.taper()}.
 }
+
+\code{proportions()} and \code{prop.table()} take a margin's sums there too, but give an object of this
+package.
 
 Functions of other packages usually call \code{as.matrix()} themselves, and then run on the host too.
 \code{is.matrix()} is \code{FALSE} for these objects so that they do, except for \link[=dist]{distances}. Where
