@@ -156,12 +156,11 @@ option_tests <- list(
     expect_identical(dim(vclMatrix(0, 1000, 1000)), c(1000L, 1000L))
   },
   clstats.share_seconds = function(set) {
-    distApply(matrix(1:10 + 0, 5L), FUN = function(d, rows) 0) # Building kernels is not work.
     local_workers()
     for (seconds in c(0, 0.5)) {
       set(seconds)
-      processes <- distApply(matrix(1:10 + 0, 5L), FUN = function(d, rows) Sys.getpid())
-      expect_identical(Sys.getpid() %in% processes, seconds > 0)
+      launches <- usage_of(knnGpu(matrix(1:10 + 0, 5L), k = 1L))$launches
+      expect_identical(launches > 0, seconds > 0)
     }
   },
   clstats.threads = function(set) {
