@@ -160,5 +160,7 @@ usage <- function(reset = FALSE, context = currentContext()) .Call(cpp_usage, co
 
 offered_forms <- function(context = currentContext()) .Call(cpp_forms, context)
 
+offered_narrow_forms <- function(context = currentContext()) .Call(cpp_narrow_forms, context)
+
 # The build options and then the source files of each program that a context has built.
 built_programs <- function(context = currentContext()) .Call(cpp_programs, context)

@@ -25,8 +25,12 @@
 #' * `clstats.form`: forces one form of the tiled loop, `"portable"`, `"vector"` (CPU devices) or
 #'   `"mma"` (the tensor cores of NVIDIA's data-centre cards, also called `"matrix"`), for tests and
 #'   benchmarks.
-#' * `clstats.tuning`: the path of a table of tile sizes to use instead of
-#'   `system.file("kernels", "tuning.csv", package = "clstats")`.
+#' * `clstats.narrow`: `"none"` keeps [products][clstats-products], distances and neighbours from
+#'   using int8 and fp16, as does setting `clstats.form`. `"wgmma"`, `"mma"` or `"portable"` uses
+#'   that form of them wherever it is valid, and `"float"` filters neighbours in float, for tests and
+#'   benchmarks. By default they are used where they pay.
+#' * `clstats.tuning`, `clstats.rates`: the paths of tables of tile sizes, and of devices' rates, to
+#'   use instead of `tuning.csv` and `rates.csv` in `system.file("kernels", package = "clstats")`.
 #'
 #' The environment variable `CLSTATS_DEVICE` chooses the first device, as [setContext()] would.
 #' With `CLSTATS_HIDE_FP64` set, devices behave as if they had no double precision.
@@ -106,6 +110,8 @@ setting <- function(name) {
     cache_pocl = as.double(isTRUE(getOption("clstats.cache_pocl"))),
     form = option_string("clstats.form", ""),
     tuning = option_string("clstats.tuning", file.path(kernel_dir(), "tuning.csv")),
+    narrow = option_string("clstats.narrow", ""),
+    rates = option_string("clstats.rates", file.path(kernel_dir(), "rates.csv")),
     kernel_dir = kernel_dir()
   )
 }

@@ -31,8 +31,12 @@ If that cannot be written, PoCL is given a temporary folder.
 \item \code{clstats.form}: forces one form of the tiled loop, \code{"portable"}, \code{"vector"} (CPU devices) or
 \code{"mma"} (the tensor cores of NVIDIA's data-centre cards, also called \code{"matrix"}), for tests and
 benchmarks.
-\item \code{clstats.tuning}: the path of a table of tile sizes to use instead of
-\code{system.file("kernels", "tuning.csv", package = "clstats")}.
+\item \code{clstats.narrow}: \code{"none"} keeps \link[=clstats-products]{products}, distances and neighbours from
+using int8 and fp16, as does setting \code{clstats.form}. \code{"wgmma"}, \code{"mma"} or \code{"portable"} uses
+that form of them wherever it is valid, and \code{"float"} filters neighbours in float, for tests and
+benchmarks. By default they are used where they pay.
+\item \code{clstats.tuning}, \code{clstats.rates}: the paths of tables of tile sizes, and of devices' rates, to
+use instead of \code{tuning.csv} and \code{rates.csv} in \code{system.file("kernels", package = "clstats")}.
 }
 
 The environment variable \code{CLSTATS_DEVICE} chooses the first device, as \code{\link[=setContext]{setContext()}} would.

@@ -25,6 +25,21 @@ Matrix allocate_lists(Context& context, DType type, Size queries, Size capacity)
 
 }  // namespace
 
+std::vector<Cell> cross_cells(const QueryCells& cells, const std::vector<cl_int>& data_cells) {
+  constexpr Size strip = 16;  // Cells of the data that stay in the cache while the queries pass.
+  const auto count = static_cast<Size>(data_cells.size());
+  std::vector<Cell> pairs;
+  pairs.reserve(cells.size() * count);
+  for (Size left = 0; left < count; left += strip) {
+    for (const cl_int top : cells) {
+      for (Size at = left; at < std::min(left + strip, count); ++at) {
+        pairs.push_back({top, data_cells[at]});
+      }
+    }
+  }
+  return pairs;
+}
+
 // With all bits set a bound is NaN, in either type. The tiled loop reads bounds up to a whole cell.
 CandidateLists::CandidateLists(Context& context, DType real, Size queries, Size k, Size capacity)
     : context_(context),
@@ -94,11 +109,20 @@ void CandidateLists::prune(const QueryCells& cells, const Slack& slack, bool afr
   const Buffer tops = context_.upload(cells);
   for (Size first = 0; first < values_.cols(); first += kSlotsPerLaunch) {
     const Range slots = part(first, kSlotsPerLaunch, values_.cols());
-    run_heap(bind_heap("prune", tops)
-                 .bind_more(k_, slots.begin, slots.end, afresh, slack.norms,
-                            Real{values_.type(), slack.rounding}, slack.rooted),
-             cells, slots);
+    Kernel& kernel = bind_heap("prune", tops).bind_more(k_, slots.begin, slots.end, afresh);
+    run_heap(slack.bind(kernel, values_.type()), cells, slots);
   }
+}
+
+void CandidateLists::forget(const QueryCells& cells, Size first_index) const {
+  if (cells.empty()) return;
+  const Buffer tops = context_.upload(cells);
+  for (Size first = 0; first < values_.cols(); first += kSlotsPerLaunch) {
+    const Range slots = part(first, kSlotsPerLaunch, values_.cols());
+    run_heap(bind_heap("forget", tops).bind_more(first_index, slots.begin, slots.end), cells,
+             slots);
+  }
+  prune(cells, {}, true);
 }
 
 void CandidateLists::deliver(const Neighbours& result, Range rows) const {

@@ -15,11 +15,20 @@ using QueryCells = std::vector<cl_int>;
 // The bits of a cell's status, as in candidates.cl.
 constexpr cl_uint kRepeat = 1, kDistrust = 2, kRepair = 4;
 
+// Each of these cells of queries with each of some cells of the data.
+std::vector<Cell> cross_cells(const QueryCells& cells, const std::vector<cl_int>& data_cells);
+
 // How far listed values may lie from direct sums. By default they are direct sums.
 struct Slack {
   Buffer norms;  // The queries' squared lengths, unless those are 1.
   double rounding = 0;
   bool rooted = false;
+  double relative = 0, absolute = 0;  // The errors of rounded rows.
+
+  Kernel& bind(Kernel& kernel, DType real) const {
+    return kernel.bind_more(norms, Real{real, rounding}, Real{real, relative}, Real{real, absolute},
+                            rooted);
+  }
 };
 
 class CandidateLists {
@@ -42,6 +51,9 @@ class CandidateLists {
 
   // Keeps the entries that may be among the first k. `afresh` says that old values have changed.
   void prune(const QueryCells& cells, const Slack& slack, bool afresh) const;
+
+  // Drops the entries for the data's rows from `first_index` on, but keeps the bounds.
+  void forget(const QueryCells& cells, Size first_index) const;
 
   // Sorts the lists, which must hold k direct sums each, into `rows` of the result.
   void deliver(const Neighbours& result, Range rows) const;

@@ -24,6 +24,7 @@ struct Footprint {
   Size largest_buffer = 0;
   Size states_per_row = 0;  // For each row of x, to carry between slices.
   double share = 1;         // Of the free memory, that the blocks may take with all this.
+  Size most_sliced_rows = 16 * kCell;  // Bounds the states that are carried.
 };
 
 // Some columns of a pair of blocks.
@@ -73,14 +74,23 @@ class PairwiseDriver {
   Range y_block() const { return y_block_; }
   bool on_diagonal() const { return paired_with_itself_ && x_block_ == y_block_; }
 
+  // The products in the whole job.
+  double count_terms() const {
+    return static_cast<double>(x_.rows()) * static_cast<double>(y_.size());
+  }
+
   // False if the pass would leave every pair unserved.
   bool can_serve(const Pass& pass);
 
-  // The squared lengths of x's rows, if the pass has any.
-  Buffer x_norms(const Pass& pass);
+  // The blocks as the pass packs them, from this column on.
+  Slice pack_slice(const Pass& pass, Size first_column = 0);
+
+  // That this much of the blocks' work is done. Work that is repeated does not move the bar back.
+  void report_progress(double share);
 
   // Runs the pass in the tiled loop, on these cells, which are that `share` of the blocks' work.
-  void run_pass(const Pass& pass, const std::vector<Cell>& cells, const EpilogueKernel& epilogue,
+  // Null stands for all that hold wanted pairs.
+  void run_pass(const Pass& pass, const std::vector<Cell>* cells, const EpilogueKernel& epilogue,
                 ProgressShare share);
 
   // For a kernel that visits chosen pairs, a work-item each, with the bits of the tiled loop. It is
@@ -94,19 +104,26 @@ class PairwiseDriver {
   Footprint footprint(const Epilogue& epilogue, Size block_rows) const;
   Size choose_block_rows(const Epilogue& epilogue) const;
   bool is_sliced() const { return x_.cols() > plan_.slice; }
-  Slice pack_slice(const Pass& pass, Size first_column);
+  std::optional<Rates> whole_number_form(const Slice& slice, Size cells) const;
+  void reserve_carry(Size bytes);
   TileJob formula(const Pass& pass, bool may_be_missing) const;
-  void bind_slice(Kernel& kernel, const Slice& slice, double parameter) const;
+  TileJob tile_job(const Pass& pass, const EpilogueKernel& epilogue, bool sliced,
+                   bool may_be_missing) const;
+  void bind_slice(Kernel& kernel, const Slice& slice, Size of_all, double parameter) const;
+  std::vector<Cell> listed(const std::vector<Cell>* cells) const;
+  void run_expanded(const Pass& pass, const std::vector<Cell>& cells,
+                    const EpilogueKernel& epilogue, ProgressShare share);
 
   Matrix x_, y_;
   bool paired_with_itself_;
   PairwisePlan plan_;
   Buffer centre_, carry_;
+  Size carry_bytes_ = 0, listed_states_ = 0;
   RowPacker x_packer_, y_packer_;
   Range x_block_, y_block_;
   ProgressShare block_share_;
   double reported_ = 0;
-  bool met_non_finite_ = false;
+  bool triangle_ = false, met_non_finite_ = false;
 };
 
 // The type of the distances between rows of x and y: float for float, and otherwise double where

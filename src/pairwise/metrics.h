@@ -19,18 +19,21 @@ struct Pass {
   bool fused = false;
   double parameter = 0;
   bool guards_underflow = false;  // `parameter` is needed only for data with tiny values.
+  bool guards_rounding = false;   // `parameter` is not needed for small whole numbers.
+  Size moduli = 0;                // If its products are made from int8 residues.
 
   // Whether it is a fast formula, which needs only the dot products of rows.
-  bool uses_products() const { return work == Work::Small; }
+  bool uses_products() const { return work <= Work::Small; }
 };
 
 // What a metric's passes may depend on. The data's values are not among it, so the result for a
 // pair depends on no other pair.
 struct PassRequest {
   double p;
-  DType real;  // The type that is worked in.
-  DType out;   // That of the result.
-  Size columns;
+  DType real;                     // The type that is worked in.
+  DType out;                      // That of the result.
+  Size rows, columns;             // Of y, on which the centre depends too.
+  std::optional<Rates> residues;  // If there are rows enough for those to pay.
 };
 
 // A row of the table.
@@ -59,14 +62,14 @@ struct PairwisePlan {
   DType real;  // The type that is worked in.
   Size slice;  // The most columns in one run of the loop.
   std::vector<Pass> passes;
+  std::optional<Rates> residues;  // The form for a pass with moduli.
 };
 
-// For distances among rows of `columns` columns, as values of type `out`.
-PairwisePlan plan_distances(const Metric& metric, double p, const Context& context, DType out,
-                            Size columns);
+// For distances to the rows of y, as values of type `out`.
+PairwisePlan plan_distances(const Metric& metric, double p, const Matrix& y, DType out);
 
-// Changes that plan for a search, where a fast formula only filters the candidates for direct sums.
-// Its parameter is then the bound on its rounding, as a share of the squared lengths.
-PairwisePlan plan_filter(PairwisePlan plan, Size columns);
+// The same for a search, where a fast formula only filters the candidates for direct sums. Its
+// parameter is then the bound on its rounding, as a share of the squared lengths.
+PairwisePlan plan_filter(const Metric& metric, double p, const Matrix& y, DType out);
 
 }  // namespace clstats

@@ -9,7 +9,7 @@
 namespace clstats {
 namespace {
 
-constexpr Size kSampleRows = 63;  // As in packing.cl.
+constexpr Size kSampleRows = 63, kPartColumns = 512;  // As in packing.cl.
 constexpr Size kSweptColumns = 4096;
 
 Kernel& packing_kernel(const Matrix& x, DType real, const char* name) {
@@ -56,16 +56,49 @@ Buffer find_centre(const Matrix& y, DType real) {
 
 PackedRows RowPacker::get(Range rows, Range cols, Transform transform) {
   if (!(rows == rows_)) statistics_ = nullptr;
-  if (!(rows == rows_ && cols == cols_)) kept_.clear();
+  const auto last = kept_.find(transform);
+  const Buffer earlier_norms = cols.begin > 0 && last != kept_.end() ? last->second.norms : nullptr;
+  if (!(rows == rows_ && cols == cols_)) {
+    kept_.clear();
+    split_.reset();
+  }
   rows_ = rows;
   cols_ = cols;
   if (kept_.count(transform) == 0) {
-    const bool without_mean = transform == Transform::Standardise;
-    kept_.emplace(transform, without_mean || transform == Transform::Normalise
-                                 ? pack_normalised(without_mean)
-                                 : pack(cols, transform));
+    if (transform == Transform::Normalise || transform == Transform::Standardise) {
+      kept_.emplace(transform, pack_normalised(transform == Transform::Standardise));
+    } else if (transform == Transform::ExpandLeft || transform == Transform::ExpandRight) {
+      kept_.emplace(transform, expand(transform == Transform::ExpandLeft));
+    } else {
+      kept_.emplace(transform, pack(cols, transform, earlier_norms));
+    }
   }
   return kept_.at(transform);
+}
+
+SplitRows RowPacker::split(Transform transform, Size moduli) {
+  if (!split_ || split_->moduli != moduli) {
+    split_.reset();
+    const BalancedOperand rows{{kept_.at(transform).rows}};
+    split_ =
+        split_rows(rows, moduli, moduli > 0 ? RowScales(rows, room_of(moduli)).shifts : nullptr);
+  }
+  return *split_;
+}
+
+PackedRows RowPacker::expand(bool is_left) {
+  PackedRows packed = get(rows_, cols_, Transform::Centre);
+  const Matrix centred = packed.rows;
+  const Size padded_rows = centred.leading_dim(), depth = centred.cols();
+  Context& context = x_.context();
+  packed.rows = Matrix::allocate(centred.kind(), padded_rows, 3 * depth)
+                    .block({0, centred.rows()}, {0, 3 * depth});
+  packed.norms = context.pool().acquire(padded_rows * (1 + ceil_div(depth, 64)) * size_of(real_));
+  packed.fits_int8 = false;
+  context.kernel(ProgramSpec().add("pairwise/expand").define("REAL", real_), "expand")
+      .bind(centred.buffer(), centred.rows(), depth, is_left, packed.rows.buffer(), packed.norms)
+      .launch_over(padded_rows);
+  return packed;
 }
 
 PackedRows RowPacker::pack_normalised(bool without_mean) {
@@ -91,35 +124,43 @@ PackedRows RowPacker::pack_normalised(bool without_mean) {
     }
   }
   bind("normalise", packed.rows).launch_over(rows_.size());
+  packed.fits_int8 = false;
   return packed;
 }
 
-PackedRows RowPacker::pack(Range cols, Transform transform) const {
+PackedRows RowPacker::pack(Range cols, Transform transform, const Buffer& earlier_norms) const {
   Context& context = x_.context();
   const Matrix block = stage(x_, rows_, cols);
   const Size padded_rows = round_up(block.rows(), kCell);
-  const bool centred = transform == Transform::Centre;
+  const Size parts = ceil_div(block.cols(), kPartColumns);
 
   PackedRows packed{Matrix::allocate(block.kind().of(real_), padded_rows, block.cols())
                         .block({0, block.rows()}, {0, block.cols()}),
-                    context.pool().acquire(centred ? padded_rows * size_of(real_) : 0)};
-  std::vector<cl_uint> found(3);
+                    context.pool().acquire(
+                        transform == Transform::None ? 0 : parts * padded_rows * size_of(real_))};
+  std::vector<cl_uint> found(3 + parts);
   const Buffer counts = context.upload(found);
   packing_kernel(x_, real_, "pack")
       .bind(block.buffer(), block.offset(), block.leading_dim(), block.rows(), block.cols(),
-            centred ? centre_ : Buffer(), transform == Transform::Indicate, packed.rows.buffer(),
-            padded_rows, packed.norms, counts)
-      .launch_over(padded_rows);
-  context.read(counts, found.data(), 3 * Size{sizeof(cl_uint)});
+            transform == Transform::Centre ? centre_ : Buffer(), transform == Transform::Indicate,
+            packed.rows.buffer(), padded_rows, packed.norms, counts)
+      .launch_over(parts * padded_rows);
+  if (packed.norms && (parts > 1 || earlier_norms)) {
+    packing_kernel(x_, real_, "add_parts")
+        .bind(packed.norms, parts, earlier_norms)
+        .launch_over(padded_rows);
+  }
+  context.read(counts, found.data(), (3 + parts) * Size{sizeof(cl_uint)});
 
-  if (found[2] > 0 && transform != Transform::Indicate) {
+  if (found[1] != 0 && transform != Transform::Indicate) {
     throw Error(ErrorKind::Type,
                 text("The device (", context.device().name, ") has no double precision, and the ",
                      "integers are too large for float. Convert them with type = \"float\" to ",
                      "accept their rounding."));
   }
-  packed.non_finite_rows = found[0];
-  packed.has_tiny = found[1] > 0;
+  packed.has_tiny = found[0] != 0;
+  packed.fits_int8 = found[2] == 0;
+  packed.non_finite_rows = *std::max_element(found.begin() + 3, found.end());
   return packed;
 }
 

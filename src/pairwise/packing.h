@@ -4,24 +4,28 @@
 
 #include <map>
 
-#include "tile/loop.h"
+#include "tile/residues.h"
 
 namespace clstats {
 
 // What is done to the values on the way.
 enum class Transform {
   None,
-  Centre,      // One point is subtracted from all rows.
-  Indicate,    // Whether each is non-zero.
-  Normalise,   // Each row is scaled to length 1.
-  Standardise  // The same, after taking out the row's own mean.
+  Centre,       // One point is subtracted from all rows.
+  ExpandLeft,   // Centred, then each value becomes three, for rows with NA: see expand.cl.
+  ExpandRight,  // The same for the other side of the pairs.
+  Indicate,     // Whether each is non-zero.
+  Normalise,    // Each row is scaled to length 1.
+  Standardise   // The same, after taking out the row's own mean.
 };
 
 struct PackedRows {
   Matrix rows;
-  Buffer norms;  // Of centred rows.
-  Size non_finite_rows = 0;
+  Buffer
+      norms;  // Squared, of centred or indicated rows, from the first column to this slice's last.
+  Size non_finite_rows = 0;  // At least, and not 0 if there are any.
   bool has_tiny = false;
+  bool fits_int8 = false;  // Whether the finite values are such whole numbers.
 };
 
 // The point that rows are centred on, near the middle of y's. It depends on y alone, so that a
@@ -37,10 +41,15 @@ class RowPacker {
   RowPacker(Matrix x, DType real, Buffer centre)
       : x_(std::move(x)), real_(real), centre_(std::move(centre)) {}
 
+  // The slices of a block are asked for in order, from the first.
   PackedRows get(Range rows, Range cols, Transform transform);
 
+  // What get() gave last, scaled and split for this many moduli.
+  SplitRows split(Transform transform, Size moduli);
+
  private:
-  PackedRows pack(Range cols, Transform transform) const;
+  PackedRows pack(Range cols, Transform transform, const Buffer& earlier_norms = nullptr) const;
+  PackedRows expand(bool is_left);
   PackedRows pack_normalised(bool without_mean);
 
   Matrix x_;
@@ -48,7 +57,8 @@ class RowPacker {
   Buffer centre_;
   Range rows_, cols_;
   std::map<Transform, PackedRows> kept_;
-  Buffer statistics_;  // Of `rows_`, for normalising them.
+  std::optional<SplitRows> split_;  // Only one transform of a plan is multiplied.
+  Buffer statistics_;               // Of `rows_`, for normalising them.
 };
 
 // Warns, as the binary method of stats::dist does, if some pair of rows has an infinity in a column

@@ -5,13 +5,15 @@
 // A fast formula lists estimates, which direct sums refine at the end of a block. A cell of queries
 // whose lists overflow repeats the round in halves. If ties or missing values defeat the estimates,
 // the cell filters the rest of the block with direct sums.
+//
+// A large search tries the prefilter first. A cell that defeats it starts the block again.
 #include "pairwise/select_nearest.h"
 
 #include <algorithm>
 #include <limits>
 #include <optional>
 
-#include "pairwise/candidates.h"
+#include "pairwise/prefilter.h"
 #include "runtime/error.h"
 
 namespace clstats {
@@ -37,6 +39,15 @@ std::vector<cl_int> bit_reversed_cells(Size rows) {
   return {tops.begin(), tops.end()};
 }
 
+QueryCells without(QueryCells cells, QueryCells others) {
+  std::sort(others.begin(), others.end());
+  const auto is_other = [&](cl_int top) {
+    return std::binary_search(others.begin(), others.end(), top);
+  };
+  cells.erase(std::remove_if(cells.begin(), cells.end(), is_other), cells.end());
+  return cells;
+}
+
 class SelectNearest final : public Epilogue {
  public:
   SelectNearest(Neighbours result, DType real)
@@ -50,6 +61,12 @@ class SelectNearest final : public Epilogue {
 
  private:
   Size capacity(BlockRows rows) const;
+  std::vector<Range> list_rounds() const;
+  std::vector<cl_int> cells_of(Range round) const;
+  FilterArguments filter_arguments() const;
+  QueryCells search_rounded(QueryCells cells);
+  void prefilter_round(const Prefilter& prefilter, const QueryCells& cells, Range round,
+                       QueryCells& defeated);
   void run_round(const QueryCells& cells, Range round);
   QueryCells filter_and_prune(const QueryCells& cells, Range round, bool estimates);
   void filter(const Pass& pass, const QueryCells& cells, Range round);
@@ -92,21 +109,75 @@ void SelectNearest::begin_rows(Range queries) {
 
 void SelectNearest::visit(PairwiseDriver& blocks) {
   blocks_ = &blocks;
-  const QueryCells cells = lists_->all_cells();
+  QueryCells cells = lists_->all_cells();
   estimating_.assign(cells.size(), blocks.plan().passes.front().uses_products());
   data_cells_ = bit_reversed_cells(blocks.y_block().size());
+  cells = search_rounded(cells);
+  for (const Range round : list_rounds()) run_round(cells, round);
+  drop_estimates(with_estimates(cells, true));
+}
+
+std::vector<Range> SelectNearest::list_rounds() const {
   const auto count = static_cast<Size>(data_cells_.size());
   const Size spare = capacity(rows_) - k_;
-  for (Size done = 0; done < count;) {
+  std::vector<Range> rounds;
+  for (Size done = 0; done < count; done = rounds.back().end) {
     // In random order, a round lists k times its rows over those before it. Half the spare slots
     // are left to chance.
     const Size likely = std::min(kMostRoundGrowth * done, done * spare / (2 * k_));
     const Size certain = rows_.sliced || k_ > kCell ? spare / kCell : 1;
-    const Range round = part(done, std::max(likely, certain), count);
-    run_round(cells, round);
-    done = round.end;
+    rounds.push_back(part(done, std::max(likely, certain), count));
   }
-  drop_estimates(with_estimates(cells, true));
+  return rounds;
+}
+
+std::vector<cl_int> SelectNearest::cells_of(Range round) const {
+  return {data_cells_.begin() + round.begin, data_cells_.begin() + round.end};
+}
+
+FilterArguments SelectNearest::filter_arguments() const {
+  FilterArguments arguments{};
+  arguments.first_index = blocks_->y_block().begin + 1;
+  arguments.own_row = blocks_->on_diagonal() ? 0 : kNoOwnRow;
+  return arguments;
+}
+
+// Returns the cells that it could not search.
+QueryCells SelectNearest::search_rounded(QueryCells cells) {
+  std::optional<Prefilter> prefilter = Prefilter::prepare(*blocks_);
+  if (!prefilter) return cells;
+  QueryCells defeated;
+  for (const Range round : list_rounds()) {
+    prefilter_round(*prefilter, cells, round, defeated);
+    cells = without(cells, defeated);
+  }
+  prefilter.reset();  // Direct sums take its memory.
+  drop_estimates(cells);
+  lists_->forget(defeated, filter_arguments().first_index);
+  blocks_->context().usage().narrow_cells += static_cast<Size>(cells.size());
+  return defeated;
+}
+
+void SelectNearest::prefilter_round(const Prefilter& prefilter, const QueryCells& cells,
+                                    Range round, QueryCells& defeated) {
+  if (cells.empty()) return;
+  lists_->clear_statuses();
+  const ProgressShare share = ProgressShare{}.of(round, static_cast<Size>(data_cells_.size()));
+  prefilter.run(*lists_, cells, cells_of(round), filter_arguments(),
+                [&](double done) { blocks_->report_progress(share.at(done)); });
+  lists_->prune(cells, prefilter.slack(), false);
+
+  const std::vector<cl_uint> statuses = lists_->statuses();
+  QueryCells again;
+  for (const cl_int top : cells) {
+    const cl_uint status = statuses[top / kCell];
+    if ((status & kRepeat) == 0) continue;
+    ((status & kDistrust) != 0 || round.size() == 1 ? defeated : again).push_back(top);
+  }
+  const Size middle = round.begin + round.size() / 2;
+  prefilter_round(prefilter, again, {round.begin, middle}, defeated);
+  if (!again.empty())
+    prefilter_round(prefilter, without(again, defeated), {middle, round.end}, defeated);
 }
 
 QueryCells SelectNearest::with_estimates(const QueryCells& cells, bool wanted) const {
@@ -148,32 +219,21 @@ QueryCells SelectNearest::filter_and_prune(const QueryCells& cells, Range round,
   }
   refine(unserved, true);
   Slack slack;
-  if (estimates) slack = {blocks_->x_norms(pass), pass.parameter, pass.rooted && pass.power == 2};
+  if (estimates)
+    slack = {blocks_->pack_slice(pass).x.norms, pass.parameter, pass.rooted && pass.power == 2};
   lists_->prune(cells, slack, false);
   drop_estimates(distrusted);
   return again;
 }
 
 void SelectNearest::filter(const Pass& pass, const QueryCells& cells, Range round) {
-  constexpr Size strip = 16;  // Cells of the data that stay in the cache while the queries pass.
-  std::vector<Cell> pairs;
-  pairs.reserve(cells.size() * round.size());
-  for (Size left = round.begin; left < round.end; left += strip) {
-    for (const cl_int top : cells) {
-      for (Size at = left; at < std::min(left + strip, round.end); ++at) {
-        pairs.push_back({top, data_cells_[at]});
-      }
-    }
-  }
-
-  FilterArguments arguments{};
-  arguments.first_index = blocks_->y_block().begin + 1;
-  arguments.own_row = blocks_->on_diagonal() ? 0 : kNoOwnRow;
+  const FilterArguments arguments = filter_arguments();
   const EpilogueKernel kernel{
       {"pairwise/candidates", "pairwise/select_nearest"},
       [&](ProgramSpec& spec) { spec.define("ESTIMATED", Size{pass.uses_products()}); },
       [&](Kernel& tiles) { lists_->bind(tiles).bind_more(by_value(arguments)); }};
-  blocks_->run_pass(pass, pairs, kernel,
+  const std::vector<Cell> pairs = cross_cells(cells, cells_of(round));
+  blocks_->run_pass(pass, &pairs, kernel,
                     ProgressShare{}.of(round, static_cast<Size>(data_cells_.size())));
 }
 
@@ -230,8 +290,7 @@ Neighbours nearest_neighbours(const Matrix& data, const Matrix* query, Size k, c
   Neighbours result{allocate(DType::Integer), distances};
   if (asked.rows() == 0) return result;
 
-  const PairwisePlan plan =
-      plan_filter(plan_distances(metric, p, context, type, data.cols()), data.cols());
+  const PairwisePlan plan = plan_filter(metric, p, data, type);
   SelectNearest select(result, plan.real);
   PairwiseDriver(asked, query == nullptr ? nullptr : &data, plan).run(select);
   return result;

@@ -3,6 +3,8 @@
 #include "pairwise/store.h"
 
 #include <algorithm>
+#include <cstring>
+#include <limits>
 #include <optional>
 
 #include "matrix/pipeline.h"
@@ -14,22 +16,6 @@ namespace clstats {
 namespace {
 
 constexpr double kSurelyOnHost = 64.0 * kMiB;
-
-// The cells that cover `rows` by `cols`, which start at multiples of kCell, or those of them that
-// reach below the diagonal. Neighbours in the list share rows, for the cache.
-std::vector<Cell> list_cells(Range rows, Range cols, bool lower) {
-  constexpr Size strip_width = 16 * kCell;
-  std::vector<Cell> cells;
-  for (Size left = cols.begin; left < cols.end; left += strip_width) {
-    const Range strip = part(left, strip_width, cols.end);
-    for (Size i = rows.begin; i < rows.end; i += kCell) {
-      for (Size j = strip.begin; j < strip.end && (!lower || j <= i); j += kCell) {
-        cells.push_back({static_cast<cl_int>(i), static_cast<cl_int>(j)});
-      }
-    }
-  }
-  return cells;
-}
 
 class Store final : public Epilogue {
  public:
@@ -56,6 +42,8 @@ Footprint Store::footprint(BlockRows rows) const {
                 rows.x / kCell * (rows.y / kCell) * Size{sizeof(Cell)};
   needs.states_per_row = rows.y;
   needs.share = 0.5;
+  // Larger blocks are packed less often, but a band on its way to the host packs them all anew.
+  needs.most_sliced_rows = (result_.on_device() ? 96 : 32) * kCell;
   return needs;
 }
 
@@ -88,23 +76,29 @@ void Store::visit(PairwiseDriver& blocks) {
 void Store::run_band(PairwiseDriver& blocks, Range rows, Range cols, ProgressShare share) {
   const Size top = blocks.x_block().begin;
   const Size left = blocks.y_block().begin;
-  std::vector<Cell> cells = list_cells({rows.begin - top, rows.end - top},
-                                       {cols.begin - left, cols.end - left}, blocks.on_diagonal());
+  const Range down{rows.begin - top, rows.end - top}, across{cols.begin - left, cols.end - left};
+  // A list of many cells takes a while to make.
+  std::optional<std::vector<Cell>> cells;
+  if (!(cols == blocks.y_block())) cells = list_cells(down, across, blocks.on_diagonal());
   const Target target = writer_->begin(rows, cols);
   StoreArguments arguments{};
-  arguments.offset = target.offset;
+  arguments.offset = target.offset + top + left * target.leading_dim;
   arguments.ld = target.leading_dim;
   arguments.packed = Size{target.packed};
-  arguments.triangle = Size{result_.is_triangle()};
-  arguments.first_row = top;
-  arguments.first_col = left;
-  arguments.end_i = rows.end - top;
-  arguments.end_j = cols.end - left;
+  if (target.packed) {
+    arguments.offset -= left * (left + 3) / 2;
+    arguments.ld -= left;
+  }
+  arguments.diagonal = result_.is_triangle() ? left - top : std::numeric_limits<cl_int>::min();
+  arguments.end_i = down.end;
+  arguments.end_j = across.end;
+  arguments.marks_ld = ceil_div(down.end, kCell);
+  arguments.first_mark = across.begin / kCell * arguments.marks_ld;
 
   bool repair = false;
   for (const Pass& pass : blocks.plan().passes) {
-    if (cells.empty() || !blocks.can_serve(pass)) continue;
-    std::vector<cl_uint> unserved(cells.size());
+    if (!blocks.can_serve(pass)) continue;
+    std::vector<cl_uchar> unserved(arguments.marks_ld * ceil_div(across.size(), kCell));
     const Buffer marks = blocks.context().upload(unserved);
     const EpilogueKernel kernel{
         {"pairwise/store"},
@@ -112,15 +106,16 @@ void Store::run_band(PairwiseDriver& blocks, Range rows, Range cols, ProgressSha
           spec.define("OUT", result_.type()).define("REPAIR", Size{repair});
         },
         [&](Kernel& tiles) { tiles.bind_more(by_value(arguments), target.buffer, marks); }};
-    blocks.run_pass(pass, cells, kernel, share);
+    blocks.run_pass(pass, cells ? &*cells : nullptr, kernel, share);
 
-    blocks.context().read(marks, unserved.data(),
-                          static_cast<Size>(unserved.size() * sizeof(cl_uint)));
-    std::size_t kept = 0;
-    for (std::size_t cell = 0; cell < cells.size(); ++cell) {
-      if (unserved[cell] != 0) cells[kept++] = cells[cell];
-    }
-    cells.resize(kept);
+    blocks.context().read(marks, unserved.data(), static_cast<Size>(unserved.size()));
+    if (std::memchr(unserved.data(), 1, unserved.size()) == nullptr) break;
+    if (!cells) cells = list_cells(down, across, blocks.on_diagonal());
+    const auto is_served = [&](Cell cell) {
+      return unserved[cell.i / kCell + cell.j / kCell * arguments.marks_ld -
+                      arguments.first_mark] == 0;
+    };
+    cells->erase(std::remove_if(cells->begin(), cells->end(), is_served), cells->end());
     repair = true;
   }
   writer_->commit();
@@ -145,7 +140,7 @@ Matrix distances(const Matrix& x, const Matrix* y, const Metric& metric, double 
   if (result.storage().count() == 0) return result;
 
   Store store(result);
-  PairwiseDriver(x, y, plan_distances(metric, p, x.context(), kind.type, x.cols())).run(store);
+  PairwiseDriver(x, y, plan_distances(metric, p, other, kind.type)).run(store);
   store.finish();
   return result;
 }

@@ -168,6 +168,13 @@ void Context::fill(const Buffer& buffer, Range bytes, const void* pattern, Size 
       .launch_over(bytes.size() / pattern_bytes);
 }
 
+Buffer Context::zeros(Size bytes) {
+  Buffer buffer = pool_.acquire(bytes);
+  const cl_uint zero = 0;
+  fill(buffer, {0, bytes}, &zero, sizeof zero);
+  return buffer;
+}
+
 void Context::copy(const Buffer& from, const Buffer& to, Size bytes) {
   for (Size at = 0; at < bytes; at += kCommandBytes) {
     check(clEnqueueCopyBuffer(queue(), from.get(), to.get(), at, at,

@@ -21,6 +21,9 @@ struct Usage {
   Size compiled = 0;          // Programs that the disk cache did not have.
   double longest_launch = 0;  // Seconds, among paced launches.
   std::string form;           // Of the last tiled loop.
+  std::string narrow;         // That of the last narrow loop, or "float" for that prefilter,
+  Size moduli = 0;            // and the moduli of the last product by residues.
+  Size narrow_cells = 0;      // Cells that those have served, or searched to the end.
 };
 
 // A program that is built for one size of work-group, which all its kernels allow.
@@ -82,6 +85,9 @@ class Context {
 
   // Queues copying the first `bytes` of one buffer to another.
   void copy(const Buffer& from, const Buffer& to, Size bytes);
+
+  // Cleared in the order of the queue, without waiting. `bytes` is a multiple of 4.
+  Buffer zeros(Size bytes);
 
   template <typename T>
   Buffer upload(const std::vector<T>& values) {

@@ -116,6 +116,15 @@ Inventory take_inventory() {
 
 }  // namespace
 
+Size compute_capability(const std::string& architecture) {
+  int major = 0, minor = 0;
+  char point = 0;
+  const std::string_view maker = "nvidia-";
+  if (architecture.compare(0, maker.size(), maker) != 0) return 0;
+  std::istringstream(architecture.substr(maker.size())) >> major >> point >> minor;
+  return 10 * Size{major} + minor;
+}
+
 const Inventory& inventory() {
   static const Inventory found = take_inventory();
   return found;

@@ -48,6 +48,9 @@ struct Device {
   Quirks quirks;
 };
 
+// 90 for the architecture "nvidia-9.0", and 0 for another maker's.
+Size compute_capability(const std::string& architecture);
+
 struct Inventory {
   std::vector<Platform> platforms;
   std::vector<Device> devices;  // Through all platforms, in order.

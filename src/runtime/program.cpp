@@ -61,6 +61,18 @@ std::string binary_of(cl_program program) {
   return copied ? binary : "";
 }
 
+// Empty unless the binary is PTX for sm_90.
+std::string retargeted(std::string ptx) {
+  const std::string_view target = ".target sm_90", comment = "//sm_90a ";
+  const std::size_t found = ptx.find(target);
+  if (found == std::string::npos) return "";
+  ptx.insert(found + target.size(), "a");
+  for (std::size_t at = 0; (at = ptx.find(comment, at)) != std::string::npos;) {
+    ptx.erase(at, comment.size());
+  }
+  return ptx;
+}
+
 // Empty if this platform's binaries are not kept. PoCL has a cache of its own, and when asked for a
 // binary it compiles every kernel a second time, for work-groups of any size.
 std::string cache_folder(const Platform& platform) {
@@ -123,6 +135,11 @@ ProgramSpec& ProgramSpec::define(const char* name, DType type) {
   return define_word(name, type_name(type));
 }
 
+ProgramSpec& ProgramSpec::for_sm_90a() {
+  for_sm_90a_ = true;
+  return *this;
+}
+
 std::string ProgramSpec::id() const {
   std::string id = options_;
   for (const Part& part : parts_) {
@@ -174,6 +191,11 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
     if (OwnedProgram cached = from_binary(context, load_cached(cache, key), options)) return cached;
   }
   Compiled built = compile_source(context, source, options);
+  std::string binary;
+  if (built.program && spec.is_for_sm_90a()) {
+    binary = retargeted(binary_of(built.program.get()));
+    built = {from_binary(context, binary, options), "The driver refused the PTX for sm_90a."};
+  }
   if (!built.program) {
     throw Error(ErrorKind::Build,
                 text("The driver of the device (", device.name, ") could not compile the '",
@@ -182,7 +204,9 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
                      "The compiler's log is in the `detail` field of this error."),
                 built.log);
   }
-  if (!cache.empty()) store_cached(cache, key, binary_of(built.program.get()));
+  if (!cache.empty()) {
+    store_cached(cache, key, binary.empty() ? binary_of(built.program.get()) : binary);
+  }
   return std::move(built.program);
 }
 

@@ -37,6 +37,12 @@ class ProgramSpec {
     return define_word(name, size_of(type) == 8 ? "ulong" : "uint");
   }
 
+  // NVIDIA's compiler targets sm_90 whatever it is told, and refuses the instructions of sm_90a.
+  // But its binary is PTX text. So the source has them as comments that start with "//sm_90a ",
+  // and the binary is edited and loaded again.
+  ProgramSpec& for_sm_90a();
+  bool is_for_sm_90a() const { return for_sm_90a_; }
+
   // The files' text and the generated source, in the order of adding.
   std::string source() const;
   const std::string& last_file() const;
@@ -56,6 +62,7 @@ class ProgramSpec {
   std::vector<Part> parts_{{"common", false}};
   std::string options_;
   bool uses_double_ = false;
+  bool for_sm_90a_ = false;
 };
 
 struct Compiled {

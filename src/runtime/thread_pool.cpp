@@ -32,7 +32,8 @@ void ThreadPool::start_threads(Size pieces) {
 }
 
 ThreadPool::Ticket ThreadPool::submit(Size count, Size grain, Task task) {
-  start_threads(ceil_div(count, grain));
+  pieces_ += ceil_div(count, grain);
+  start_threads(pieces_);
   const std::lock_guard<std::mutex> lock(mutex_);
   if (count > 0) jobs_.push_back({std::move(task), count, grain, 0, 0});
   submitted_.notify_all();

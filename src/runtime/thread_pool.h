@@ -53,6 +53,7 @@ class ThreadPool {
   Ticket jobs_done_ = 0;  // The first with unfinished pieces.
   std::exception_ptr failure_;
   bool stopping_ = false;
+  Size pieces_ = 0;  // Of all jobs so far.
   std::vector<std::thread> threads_;
 };
 

@@ -5,7 +5,7 @@
 
 #include "runtime/client.h"
 #include "runtime/error.h"
-#include "runtime/program.h"
+#include "runtime/table.h"
 
 namespace clstats {
 namespace {
@@ -42,54 +42,25 @@ bool is_consistent(const TuningRow& row) {
          t.micro_cols >= 16;
 }
 
-TuningRow parse_row(const std::string& line, const std::string& path) {
-  std::istringstream fields(line);
-  const auto next = [&fields] {
-    std::string field;
-    std::getline(fields >> std::ws, field, ',');
-    return field;
-  };
-  const auto next_of = [&](const auto& names) {
-    const auto* found = std::find(names.begin(), names.end(), present_name(next()));
-    if (found == names.end()) fields.setstate(std::ios::failbit);
-    return found == names.end() ? 0 : found - names.begin();
-  };
-  TuningRow row{};
-  row.device = next();
-  row.work = static_cast<Work>(next_of(kWorkNames));
+bool parse_tuning(TableLine& line, TuningRow& row) {
+  row.device = line.word();
+  row.work = static_cast<Work>(line.choice(kWorkNames, line.word()));
   Tiling& t = row.tiling;
-  t.form = static_cast<Form>(next_of(kFormNames));
+  t.form = static_cast<Form>(line.choice(kFormNames, present_name(line.word())));
   for (Size* size :
        {&t.tile_rows, &t.tile_cols, &t.micro_rows, &t.micro_cols, &t.step, &t.stages, &t.width}) {
-    std::istringstream(next()) >> *size;
+    line.read(*size);
   }
-  if (fields.fail() || !is_consistent(row)) {
-    throw Error(ErrorKind::Option, text("The tuning table '", path, "' has a bad row: ", line));
-  }
-  return row;
+  return is_consistent(row);
 }
 
 const std::vector<TuningRow>& tuning_table() {
-  static std::string loaded_path;
-  static std::vector<TuningRow> table;
-  const std::string path = client().string("tuning");
-  if (path == loaded_path) return table;
-
-  std::vector<TuningRow> rows;
-  std::istringstream lines(read_text_file(path));
-  for (std::string line; std::getline(lines, line);) {
-    if (line.empty() || line[0] == '#' || line.compare(0, 7, "device,") == 0) continue;
-    rows.push_back(parse_row(line, path));
-  }
-  table = std::move(rows);
-  loaded_path = path;
-  return table;
+  static Table<TuningRow> table("tuning", parse_tuning);
+  return table.rows();
 }
 
 bool applies(const TuningRow& row, const Device& device) {
-  const bool named = row.device == "any" || row.device == device.kind ||
-                     row.device == device.architecture || row.device == device.name;
-  return named && row.tiling.group_size() <= device.max_group &&
+  return is_named(device, row.device) && row.tiling.group_size() <= device.max_group &&
          (row.tiling.form == Form::Portable || device.has_double);
 }
 

@@ -7,6 +7,7 @@
 #include "matrix/copy.h"
 #include "matrix/pipeline.h"
 #include "runtime/error.h"
+#include "tile/gemm_residues.h"
 
 namespace clstats {
 namespace {
@@ -40,54 +41,104 @@ Size count_splits(const Matrix& c, Size depth) {
   return std::clamp<Size>(context.pool().room(splits * bytes) / bytes, 1, splits);
 }
 
-void multiply_slice(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
-                    double beta, Part part_of_c, Size splits, ProgressShare share) {
+TileJob gemm_job(const Matrix& c) { return {ProgramSpec().define("OUT", c.type()), {"tile/gemm"}}; }
+
+// What becomes of a product: c = alpha product + beta c.
+struct Update {
+  Matrix c;
+  double alpha, beta;
+  Part part_of_c;
+
+  // For a later slice of the depth.
+  Update continued(bool later) const { return {c, alpha, later ? 1 : beta, part_of_c}; }
+
+  void bind(Kernel& kernel, DType accumulated, Size split_stride = 0) const {
+    GemmArguments arguments{};
+    arguments.offset = c.offset();
+    arguments.ld = c.leading_dim();
+    arguments.split_stride = split_stride;
+    arguments.lower = Size{part_of_c != Part::All};
+    arguments.mirrored = Size{part_of_c == Part::Symmetric};
+    kernel.bind(by_value(arguments), c.buffer(), Real{accumulated, alpha}, Real{accumulated, beta});
+  }
+};
+
+TileOperand rows_of(const GemmOperand& a, Range slice) {
+  return {a.block({0, a.rows()}, slice).x, a.transposed};
+}
+
+TileLoop::Progress reporting(ProgressShare share) {
+  return [share](double done) {
+    if (share.own > 0) client().report_progress(share.at(done));
+  };
+}
+
+// All cells, unless some are given.
+void multiply_slice(const TileOperand& a, const TileOperand& b, const Update& update, Size splits,
+                    const std::vector<Cell>* some, ProgressShare share) {
+  const Matrix& c = update.c;
   Context& context = c.context();
-  const Size depth = a.cols();
-  const Size cells = ceil_div(c.rows(), kCell) * ceil_div(c.cols(), kCell);
+  const Size depth = a.depth();
+  const Size cells = some != nullptr ? static_cast<Size>(some->size())
+                                     : ceil_div(c.rows(), kCell) * ceil_div(c.cols(), kCell);
   const bool small = cells < 4 * context.device().compute_units || depth < kShallowestSplit * 2 ||
                      std::min(c.rows(), c.cols()) < kCell;
-  const TileLoop loop(small ? Work::Small : Work::Product, {a.x, a.transposed},
-                      {b.x, !b.transposed}, {ProgramSpec().define("OUT", c.type()), {"tile/gemm"}});
-  const auto run = [&](const Matrix& out, double own_alpha, double own_beta, Size split_depth) {
-    const bool mirrored = part_of_c == Part::Symmetric;
-    GemmArguments arguments{};
-    arguments.offset = out.offset();
-    arguments.ld = out.leading_dim();
-    arguments.split_stride = c.size();
-    // Splits are added up whole.
-    arguments.lower = Size{mirrored || (part_of_c == Part::Lower && split_depth >= depth)};
-    arguments.mirrored = Size{mirrored};
-    const DType scalar = loop.types().accumulated;
-    loop.kernel().bind(by_value(arguments), out.buffer(), Real{scalar, own_alpha},
-                       Real{scalar, own_beta});
-    loop.run_all(split_depth, [&](double done) {
-      if (share.own > 0) client().report_progress(share.at(done));
-    });
-  };
+  const TileLoop loop(small ? Work::Small : Work::Product, a, b, gemm_job(c));
   const Size split_depth = round_up(std::max<Size>(1, ceil_div(depth, splits)), kCell);
-  if (split_depth >= depth) return run(c, alpha, beta, split_depth);
+  if (split_depth >= depth) {
+    update.bind(loop.kernel(), loop.types().accumulated);
+    return some != nullptr
+               ? loop.run(*some, reporting(share))
+               : loop.run_all(split_depth, update.part_of_c == Part::Symmetric, reporting(share));
+  }
 
+  // Splits are added up whole.
   splits = ceil_div(depth, split_depth);
   const Matrix partial = Matrix::allocate(c.kind(), c.rows(), c.cols() * splits);
-  run(partial, 1, 0, split_depth);
+  Update{partial, 1, 0, update.part_of_c == Part::Symmetric ? Part::Symmetric : Part::All}.bind(
+      loop.kernel(), loop.types().accumulated, c.size());
+  loop.run_all(split_depth, false, reporting(share));
   context.kernel(ProgramSpec().add("tile/split_k").define("REAL", c.type()), "sum_splits")
       .bind(partial.buffer(), splits, c.size(), c.rows(), c.buffer(), c.offset(), c.leading_dim(),
-            Real{c.type(), alpha}, Real{c.type(), beta})
+            Real{c.type(), update.alpha}, Real{c.type(), update.beta})
       .launch_over(c.size());
 }
 
-void multiply_resident(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
-                       double beta, Part part_of_c, ProgressShare share) {
-  const Size depth = a.cols();
-  const Size splits = count_splits(c, depth);
-  Size first = 0;
+// In the operands' own type, over these columns of a.
+void multiply_wide(const GemmOperand& a, const GemmOperand& b, Range columns, const Update& update,
+                   const std::vector<Cell>* some, ProgressShare share) {
+  const Size splits = some != nullptr ? 1 : count_splits(update.c, columns.size());
+  Size first = columns.begin;
   do {
-    const Range slice = part(first, splits * deepest_split(c), depth);
-    multiply_slice(a.block({0, a.rows()}, slice), b.block(slice, {0, b.cols()}), c, alpha,
-                   first == 0 ? beta : 1, part_of_c, splits, share.of(slice, depth));
+    const Range slice = part(first, splits * deepest_split(update.c), columns.end);
+    multiply_slice(rows_of(a, slice), rows_of(b.flipped(), slice),
+                   update.continued(first > columns.begin), splits, some,
+                   share.of(slice, a.cols()));
     first = slice.end;
-  } while (first < depth);
+  } while (first < columns.end);
+}
+
+// From int8 residues where that pays and passes the guard.
+void multiply_resident(const GemmOperand& a, const GemmOperand& b, const Update& update,
+                       ProgressShare share) {
+  const Range all{0, a.cols()};
+  const auto residues = ResidueGemm::plan(rows_of(a, all), rows_of(b.flipped(), all),
+                                          update.part_of_c == Part::Symmetric);
+  if (!residues) return multiply_wide(a, b, all, update, nullptr, share);
+
+  for (Size first = 0; first < all.end; first += residues->depth()) {
+    const Range slice = part(first, residues->depth(), all.end);
+    const Update own = update.continued(first > 0);
+    const ResidueJob job{gemm_job(own.c), DType::Double,
+                         [&own](Kernel& kernel) { own.bind(kernel, DType::Double); }};
+    const auto others = residues->run(rows_of(a, slice), rows_of(b.flipped(), slice), job,
+                                      reporting(share.of(slice, all.end)));
+    if (!others) {
+      multiply_wide(a, b, slice, own, nullptr, share);
+    } else if (!others->empty()) {
+      multiply_wide(a, b, slice, own, &*others, {0, 0});
+    }
+  }
 }
 
 // The rows, columns and depth of blocks whose staged copies fit the device together.
@@ -131,9 +182,8 @@ void multiply(const GemmOperand& a, const GemmOperand& b, const Matrix& c, doubl
         const GemmOperand left = staged(a.block(rows, slice), c.type());
         const GemmOperand right =
             mirrored ? GemmOperand{left.x, b.transposed} : staged(b.block(slice, cols), c.type());
-        multiply_resident(left, right, out, alpha, first == 0 ? beta : 1,
-                          mirrored && beta == 0 ? Part::Symmetric : Part::All,
-                          share.of(slice, depth));
+        const Update update{out, alpha, beta, mirrored && beta == 0 ? Part::Symmetric : Part::All};
+        multiply_resident(left, right, update.continued(first > 0), share.of(slice, depth));
         first = slice.end;
       } while (first < depth);
     });
@@ -181,7 +231,8 @@ void gemm(const GemmOperand& a, const GemmOperand& b, const Matrix& c, DType typ
 
 void gemm_resident(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
                    double beta, Part part_of_c) {
-  if (c.size() > 0) multiply_resident(a, b, c, alpha, beta, part_of_c, {0, 0});
+  if (c.size() > 0)
+    multiply_wide(a, b, {0, a.cols()}, {c, alpha, beta, part_of_c}, nullptr, {0, 0});
 }
 
 }  // namespace clstats

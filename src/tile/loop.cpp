@@ -20,21 +20,36 @@ bool is_aligned(const Matrix& x) {
   return x.offset() % multiple == 0 && x.leading_dim() % multiple == 0;
 }
 
-// 90 for "nvidia-9.0", and 0 for another maker's device.
-Size compute_capability(const Device& device) {
-  int major = 0, minor = 0;
-  char point = 0;
-  const std::string_view maker = "nvidia-";
-  if (device.architecture.compare(0, maker.size(), maker) != 0) return 0;
-  std::istringstream(device.architecture.substr(maker.size())) >> major >> point >> minor;
-  return 10 * Size{major} + minor;
-}
-
 OperandArguments operand_arguments(const TileOperand& operand) {
   return {operand.x.offset(), operand.x.leading_dim(), operand.rows()};
 }
 
 }  // namespace
+
+std::vector<Cell> list_cells(Range rows, Range cols, bool lower) {
+  constexpr Size strip_width = 16 * kCell;
+  std::vector<Cell> cells;
+  cells.reserve(ceil_div(rows.size(), kCell) * ceil_div(cols.size(), kCell));
+  for (Size left = cols.begin; left < cols.end; left += strip_width) {
+    const Range strip = part(left, strip_width, cols.end);
+    for (Size i = lower ? std::max(rows.begin, left) : rows.begin; i < rows.end; i += kCell) {
+      for (Size j = strip.begin; j < strip.end && (!lower || j <= i); j += kCell) {
+        cells.push_back({static_cast<cl_int>(i), static_cast<cl_int>(j)});
+      }
+    }
+  }
+  return cells;
+}
+
+Size count_cells(Size a_rows, Size b_rows, bool lower) {
+  constexpr Size strip = 8;  // As in loop.cl.
+  const Size down = ceil_div(a_rows, kCell), across = ceil_div(b_rows, kCell);
+  if (!lower) return down * across;
+  Size cells = 0;
+  for (Size left = 0; left < across; left += strip)
+    cells += part(left, strip, across).size() * (down - left);
+  return cells;
+}
 
 TileLoop::TileLoop(Work work, TileOperand a, TileOperand b, const TileJob& job)
     : a_(std::move(a)), b_(std::move(b)) {
@@ -96,16 +111,16 @@ ProgramSpec TileLoop::with_form(ProgramSpec spec) const {
       .define("LANES", vector ? tiling_.width * widening : 1);
   if (tiling_.form == Form::Mma) {
     spec.define("ALIGNED", Size{is_aligned(a_.x) && is_aligned(b_.x)})
-        .define("COMPUTE_CAPABILITY", compute_capability(a_.x.context().device()));
+        .define("COMPUTE_CAPABILITY", compute_capability(a_.x.context().device().architecture));
   }
   return spec;
 }
 
-void TileLoop::launch(const Buffer& list, Size cells, Size split_depth,
+void TileLoop::launch(const Buffer& list, Size cells, Size split_depth, bool lower,
                       const Progress& after_batch) const {
   constexpr Size cost_of_epilogue = 16;  // In columns.
   const TileArguments arguments{operand_arguments(a_), operand_arguments(b_), a_.depth(),
-                                split_depth};
+                                split_depth, Size{lower}};
   kernel_->bind_more(by_value(arguments), a_.x.buffer(), b_.x.buffer(), list)
       .run_paced(
           cells * (kCell / tiling_.tile_rows) * (kCell / tiling_.tile_cols), tiling_.group_size(),
@@ -113,12 +128,16 @@ void TileLoop::launch(const Buffer& list, Size cells, Size split_depth,
 }
 
 void TileLoop::run(const std::vector<Cell>& cells, const Progress& after_batch) const {
-  launch(a_.x.context().upload(cells), static_cast<Size>(cells.size()), a_.depth(), after_batch);
+  run(a_.x.context().upload(cells), static_cast<Size>(cells.size()), after_batch);
 }
 
-void TileLoop::run_all(Size split_depth, const Progress& after_batch) const {
+void TileLoop::run(const Buffer& list, Size cells, const Progress& after_batch) const {
+  launch(list, cells, a_.depth(), false, after_batch);
+}
+
+void TileLoop::run_all(Size split_depth, bool lower, const Progress& after_batch) const {
   const Size splits = std::max<Size>(1, ceil_div(a_.depth(), split_depth));
-  launch(nullptr, ceil_div(a_.rows(), kCell) * ceil_div(b_.rows(), kCell) * splits, split_depth,
+  launch(nullptr, count_cells(a_.rows(), b_.rows(), lower) * splits, split_depth, lower,
          after_batch);
 }
 

@@ -19,6 +19,13 @@ struct Cell {
   cl_int i, j;
 };
 
+// The cells that cover `rows` by `cols`, which start at multiples of kCell, or those of them that
+// reach below the diagonal. Neighbours in the list share rows, for the cache.
+std::vector<Cell> list_cells(Range rows, Range cols, bool lower);
+
+// The cells that TileLoop::run_all() launches for one split.
+Size count_cells(Size a_rows, Size b_rows, bool lower);
+
 // A strided device matrix whose rows are paired, or whose columns are if `transposed`.
 struct TileOperand {
   Matrix x;
@@ -67,13 +74,16 @@ class TileLoop {
 
   using Progress = std::function<void(double)>;
   void run(const std::vector<Cell>& cells, const Progress& after_batch) const;
+  void run(const Buffer& list, Size cells, const Progress& after_batch) const;
 
   // Runs all cells, once for each `split_depth` columns (split-K). That is a multiple of kCell.
-  void run_all(Size split_depth, const Progress& after_batch) const;
+  // With `lower` there is one split, and most cells above the diagonal are left out.
+  void run_all(Size split_depth, bool lower, const Progress& after_batch) const;
 
  private:
   ProgramSpec with_form(ProgramSpec spec) const;
-  void launch(const Buffer& list, Size cells, Size split_depth, const Progress& after_batch) const;
+  void launch(const Buffer& list, Size cells, Size split_depth, bool lower,
+              const Progress& after_batch) const;
 
   TileOperand a_, b_;
   Tiling tiling_{};

@@ -13,6 +13,8 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     whole = function() random_matrix(n, p, "integer"),
     ties = function() random_matrix(n, p)[rep_len(1:3, n), ],
     broad = function() random_matrix(n, 33L),
+    broad_with_na = function() sprinkle(random_matrix(n, 33L), NA, 0.01),
+    crowded = function() random_matrix(2L, p)[rep_len(1:2, 1100L), ],
     wide = function() random_matrix(4L, 513L),
     tall = function() random_matrix(515L, 3L),
     distances = function() as.matrix(stats::dist(random_matrix(n, 2L))),
@@ -40,6 +42,8 @@ new_operation <- function(call, base, comparable = identity, memory = NULL, need
     call = call, base = base, comparable = comparable, memory = memory, needs_double = needs_double
   )
 }
+
+narrowly <- function(code) withr::with_options(list(clstats.narrow = "portable"), code)
 
 pair_distances <- function(a, b, ...) {
   as.matrix(stats::dist(rbind(a, b), ...))[seq_len(nrow(a)), -seq_len(nrow(a))]
@@ -120,9 +124,14 @@ catalogue <- list(
   split_k_product = new_operation(crossprod(tall)),
   vector_product = new_operation(x %*% seq_len(ncol(x))),
   gemm = new_operation(gemm(x, diag(ncol(x)), target, 2, 1), 2 * x + target),
+  residue_product = new_operation(narrowly(broad %*% t(broad)), tcrossprod(broad), needs_double = TRUE),
   covariance = new_operation(cov(x)),
   euclidean = new_operation(as.dist(dist(x)), dist(x)),
   euclidean_broad = new_operation(dist(broad), as.matrix(dist(broad))),
+  residue_distances = new_operation(
+    narrowly(as.dist(dist(broad_with_na))), dist(broad_with_na), needs_double = TRUE
+  ),
+  euclidean_wide = new_operation(dist(wide), as.matrix(dist(wide))),
   maximum = new_operation(distance(x, y, "maximum"), pair_distances(x, y, "maximum")),
   canberra = new_operation(as.dist(dist(with_na, "canberra")), dist(with_na, "canberra")),
   binary = new_operation(suppressWarnings(as.dist(dist(flags, "binary")))),
@@ -134,6 +143,10 @@ catalogue <- list(
   ),
   far_neighbours = new_operation(
     knnGpu(x * 1e30, k = 3)$nn.dist, three_smallest(others_distances(x * 1e30))
+  ),
+  prefiltered_neighbours = new_operation(
+    narrowly(knnGpu(crowded, y, 3)$nn.dist), three_smallest(pair_distances(y, crowded)),
+    needs_double = TRUE
   ),
   complete = new_operation(hclust(distances), hclust(as.dist(distances)), tree_heights),
   single = new_operation(

@@ -82,6 +82,17 @@ in_fresh_r <- function(f, args = list(), env = character(), attach = TRUE) {
   result[[1L]]
 }
 
+# For a fresh R: builds kernels from a copy in `folder`, where `edit` has changed the lines of `files`.
+local_kernels <- function(folder, files, edit) {
+  file.copy(list.files(clstats:::kernel_dir(), full.names = TRUE), folder, recursive = TRUE)
+  for (path in file.path(folder, paste0(files, ".cl"))) {
+    lines <- readLines(path)
+    stopifnot(!identical(edit(lines), lines))
+    writeLines(edit(lines), path)
+  }
+  assign("kernel_dir", folder, clstats:::state)
+}
+
 # A folder that stands for /, with `files` in it: a line of text under each path.
 mock_root <- function(files = character(), envir = parent.frame()) {
   testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "drivers are registered otherwise")

@@ -28,7 +28,7 @@ tile_programs <- function(architecture) {
       }
     })
   }
-  programs <- grep("forms/mma", built_programs(), value = TRUE)
+  programs <- grep("tile/forms/mma", built_programs(), value = TRUE)
   sizes <- vapply(strsplit(rows, ","), function(fields) {
     paste0(fields[4:10], collapse = " -D[A-Z_]+=")
   }, "")

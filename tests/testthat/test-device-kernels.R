@@ -7,8 +7,10 @@ complaints <- function(source, options = character(), fp64 = FALSE) {
 # A device without double precision is never given these files.
 double_only <- c(
   "random/fisher", "tile/forms/mma", "tile/forms/vector", "pairwise/metrics/angle",
-  "pairwise/metrics/gram", "pairwise/metrics/dot_product"
+  "pairwise/metrics/gram", "pairwise/metrics/dot_product", "pairwise/metrics/gram_missing",
+  "pairwise/metrics/overlap", "pairwise/expand", "pairwise/prefilter", "pairwise/rounding"
 )
+double_only_folders <- "^tile/(narrow|residues)/"
 
 test_that("clang notices a double literal or type", {
   kernel <- function(value) sprintf("__kernel void f(__global float* x) { *x *= %s; }", value)
@@ -34,8 +36,8 @@ test_that("every float kernel compiles for a device without double precision", {
 
   all <- sub("[.]cl$", "", list.files(kernel_dir(), "[.]cl$", recursive = TRUE))
   expect_identical(
-    setdiff(all, c(used, double_only)), character(),
-    info = "Add a stop that uses each of these files to the catalogue in helper-catalogue.R."
+    setdiff(all[!grepl(double_only_folders, all)], c(used, double_only)), character(),
+    info = "Add an operation that uses each of these files to the catalogue in helper-catalogue.R."
   )
 })
 
@@ -76,13 +78,12 @@ test_that("work-groups keep to each kernel's own limit, below the device's", {
 test_that("whole quotients and roots are exact on a device that divides by reciprocals", {
   skip_without_device("float")
   seen <- in_r_with_helpers(function(folder) {
-    file.copy(list.files(clstats:::kernel_dir(), full.names = TRUE), folder, recursive = TRUE)
-    common <- file.path(folder, "common.cl")
-    source <- sub("rough = a / b", "rough = a * (1 / b)", readLines(common), fixed = TRUE)
-    source <- sub("rough = sqrt(a)", "rough = sqrt(a) * 1.0000002f", source, fixed = TRUE)
-    stopifnot(sum(source != readLines(common)) == 2L)
-    writeLines(c("#undef ROUGH_DIVISION", "#define ROUGH_DIVISION 1", source), common)
-    assign("kernel_dir", folder, clstats:::state)
+    local_kernels(folder, "common", function(lines) {
+      source <- sub("rough = a / b", "rough = a * (1 / b)", lines, fixed = TRUE)
+      source <- sub("rough = sqrt(a)", "rough = sqrt(a) * 1.0000002f", source, fixed = TRUE)
+      stopifnot(sum(source != lines) == 2L)
+      c("#undef ROUGH_DIVISION", "#define ROUGH_DIVISION 1", source)
+    })
     inexact_results()
   }, list(withr::local_tempdir()))
   expect_identical(seen, character())

@@ -57,9 +57,38 @@ for (type in real_types) {
   })
 }
 
+narrow_instructions <- list(
+  wgmma = c("wgmma.mma_async", "cp.async.bulk", "mbarrier.try_wait"),
+  mma = c("mma.sync.aligned.m16n8k", "ldmatrix", "cp.async.cg")
+)
+test_that("every program of the narrow loop compiles in the tensor-core forms", {
+  skip_without_device("double")
+  skip_on_cran()
+  withr::local_options(clstats.narrow = "portable")
+  x <- vclMatrix(random_matrix(3L, 40L))
+  dist(x)
+  knnGpu(x, k = 1L)
+  built <- clstats:::built_programs()
+  loops <- grep("narrow/forms/portable", built, value = TRUE)
+  expect_gte(length(loops), 4L)
+  for (form in names(narrow_instructions)) {
+    ids <- sub("-DSTAGES=[0-9]+", "-DSTAGES=3", sub("forms/portable", paste0("forms/", form), loops))
+    for (id in ids) expect_emits(read_program(id), narrow_instructions[[form]])
+  }
+
+  last_with <- function(part) utils::tail(grep(part, built, value = TRUE), 1L)
+  split <- last_with("MODULI=[1-9].* tile/residues/split")
+  expect_emits(read_program(sub("-DDP4A=0", "-DDP4A=1", split)), "dp4a")
+  gram <- last_with("ROOTED=1.*metrics/gram .*residues/rebuild")
+  expect_emits(read_program(paste("-D__NV_CL_C_VERSION=120", gram)), "rsqrt.approx")
+})
+
 test_that("no other kernel has inline PTX", {
   folder <- clstats:::kernel_dir()
   files <- list.files(folder, "[.]cl$", recursive = TRUE)
   has_asm <- function(file) any(grepl("\\b(__)?asm(__)?\\b", readLines(file.path(folder, file))))
-  expect_setequal(Filter(has_asm, files), c("linalg/lu.cl", "tile/forms/mma.cl"))
+  expect_setequal(Filter(has_asm, files), c(
+    "linalg/lu.cl", "tile/forms/mma.cl", "tile/narrow/forms/mma.cl", "tile/narrow/forms/wgmma.cl",
+    "tile/residues/split.cl", "pairwise/metrics/dot_product.cl"
+  ))
 })

@@ -7,12 +7,12 @@ typedef struct {
   Size pauses;   // and whether a later one will take them up.
 } SliceArguments;
 
-// For store.cl. Pair (i, j) is element (first_row + i, first_col + j) of the result.
+// For store.cl. Pair (i, j) lies at offset + i + j * ld, less j (j + 3) / 2 if `packed`.
 typedef struct {
-  Size offset, ld, packed;  // Where that lies: see Target in src/matrix/pipeline.h.
-  Size triangle;            // Whether only elements below the diagonal are stored.
-  Size first_row, first_col;
-  Size end_i, end_j;  // Pairs from here on are not stored.
+  Size offset, ld, packed;
+  Size diagonal;              // Pairs with i - j up to this are not stored,
+  Size end_i, end_j;          // and nor are those from here on.
+  Size marks_ld, first_mark;  // Cell (c, d) has the mark c + d * marks_ld - first_mark.
 } StoreArguments;
 
 // For candidates.cl.

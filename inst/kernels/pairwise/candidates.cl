@@ -55,3 +55,11 @@ INLINE bool precedes(Entry a, Entry b) {
 #else
 #define TINY 0
 #endif
+
+// The same for estimates from rounded rows. Each lies within `relative` times its length, and half
+// of `absolute`, of its true row, so the triangle inequality bounds the distance.
+INLINE REAL widened_for_rounding(REAL sum, REAL norm, REAL rounding, REAL relative, REAL absolute) {
+  const REAL root = sqrt(WIDENED(sum, norm, rounding));
+  const REAL wide = root + relative * (2 * sqrt(norm) + root) + absolute;
+  return wide * wide;
+}

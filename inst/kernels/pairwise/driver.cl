@@ -33,7 +33,10 @@ INLINE bool wanted(const Job* job, int i, int j, int rows) {
 }
 
 INLINE State begin(const Job* job, int i, int j) {
-  return SLICED && job->resumes ? *carried(job, i, j) : start();
+#ifndef ADDS_SLICES
+  if (SLICED && job->resumes) return *carried(job, i, j);
+#endif
+  return start();
 }
 
 INLINE void accumulate(const Job* job, State* state, lanes a, lanes b) {
@@ -41,6 +44,9 @@ INLINE void accumulate(const Job* job, State* state, lanes a, lanes b) {
 }
 
 INLINE lanes epilogue_value(const Job* job, State state, int i, int j) {
+#ifdef ADDS_SLICES
+  if (SLICED && job->resumes) state += *carried(job, i, j);
+#endif
   if (SLICED && job->pauses) {
     *carried(job, i, j) = state;
     return 0;

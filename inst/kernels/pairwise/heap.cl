@@ -38,8 +38,11 @@ INLINE void exchange_top(const Lists* lists, int query, long size, long outside)
   put_entry(lists, query, slot, entry);
 }
 
-INLINE Entry widen_entry(Entry entry, REAL norm, REAL rounding, bool rooted) {
-  const REAL sum = WIDENED(rooted ? entry.value * entry.value : entry.value, norm, rounding);
+INLINE Entry widen_entry(Entry entry, REAL norm, REAL rounding, REAL relative, REAL absolute,
+                         bool rooted) {
+  REAL sum = rooted ? entry.value * entry.value : entry.value;
+  sum = relative > 0 ? widened_for_rounding(sum, norm, rounding, relative, absolute)
+                     : WIDENED(sum, norm, rounding);
   const Entry wide = {rooted ? sqrt(sum) : sum, isnan(entry.value) ? entry.index : INT_MAX};
   return wide;
 }
@@ -50,7 +53,7 @@ INLINE Entry widen_entry(Entry entry, REAL norm, REAL rounding, bool rooted) {
 // A cell that must REPEAT only loses its new entries.
 __kernel void prune(LIST_PARAMETERS, __global const int* restrict tops, long k, long begin,
                     long end, int afresh, __global const REAL* restrict norms, REAL rounding,
-                    int rooted, long first_group) {
+                    REAL relative, REAL absolute, int rooted, long first_group) {
   const int query = find_query(tops, first_group);
   if (query >= list.queries) return;
   if (!afresh && (statuses[query / CELL] & REPEAT)) counts[query] = pruned[query];
@@ -74,8 +77,8 @@ __kernel void prune(LIST_PARAMETERS, __global const int* restrict tops, long k, 
     const REAL norm = norms ? norms[query] : 1;
     Entry bound = get_entry(&lists, query, 0);
     if (rounding > 0) {
-      bound = widen_entry(bound, norm, rounding, rooted);
-      const Entry reach = widen_entry(bound, norm, rounding, rooted);
+      bound = widen_entry(bound, norm, rounding, relative, absolute, rooted);
+      const Entry reach = widen_entry(bound, norm, rounding, relative, absolute, rooted);
       for (long slot = k; slot < count; ++slot) {
         const Entry entry = get_entry(&lists, query, slot);
         if (!precedes(reach, entry)) put_entry(&lists, query, size++, entry);
@@ -85,6 +88,23 @@ __kernel void prune(LIST_PARAMETERS, __global const int* restrict tops, long k, 
     bound_indices[query] = bound.index;
   }
   counts[query] = pruned[query] = size;
+}
+
+// Drops the entries from `first_index` on, in the slots from `begin` to `end`, and leaves no heap.
+// The bound still holds.
+__kernel void forget(LIST_PARAMETERS, __global const int* restrict tops, long first_index,
+                     long begin, long end, long first_group) {
+  const int query = find_query(tops, first_group);
+  if (query >= list.queries) return;
+  const Lists lists = READ_LISTS;
+  const long count = counts[query];
+  long size = begin > 0 ? pruned[query] : 0;
+  for (long slot = begin; slot < min(end, count); ++slot) {
+    const Entry entry = get_entry(&lists, query, slot);
+    if (entry.index < first_index) put_entry(&lists, query, size++, entry);
+  }
+  pruned[query] = size;
+  if (end >= list.capacity) counts[query] = size;
 }
 
 // Fills the slots from end - 1 down to begin with the last entries of a heap of `end`.

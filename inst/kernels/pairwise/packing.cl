@@ -4,6 +4,8 @@
 // Options  X: its element type. REAL: the type that is worked in.
 
 #define SAMPLE 63
+#define PART 512
+#define IN_FLIGHT 4  // Loads.
 
 // The centre of each column: the median of its finite values among at most SAMPLE evenly spaced
 // rows, or 0 without any. An outlier cannot drag it, and it is whole if the data are.
@@ -16,11 +18,15 @@ __kernel void find_centres(__global const X* restrict x, long offset, long ld, l
 
   const int taken = min(rows, (long)SAMPLE);
   REAL sorted[SAMPLE];
+#pragma unroll 8
+  for (int s = 0; s < taken; ++s) {
+    const X stored = x[offset + s * rows / taken + k * ld];
+    sorted[s] = WIDEN(X, REAL, stored);
+  }
   int count = 0;
 #pragma nounroll
   for (int s = 0; s < taken; ++s) {
-    const X stored = x[offset + s * rows / taken + k * ld];
-    const REAL value = WIDEN(X, REAL, stored);
+    const REAL value = sorted[s];
     if (!isfinite(value)) continue;
     int at = count++;
 #pragma nounroll
@@ -30,49 +36,77 @@ __kernel void find_centres(__global const X* restrict x, long offset, long ld, l
   centre[k] = count > 0 ? sorted[count / 2] : 0;
 }
 
-// Copies x into `packed`, whose columns are `padded_rows` long, and counts in `found` the rows that
-// hold
-//   [0] a value that is not finite
-//   [1] a value so near zero that the square of a gap might underflow in float
-//   [2] an integer that REAL cannot hold.
+// Adds to a sum with compensation (Kahan).
+INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
+  const REAL before = *sum;
+  *sum += term;
+  *lost = term - (*sum - before);
+}
+
+// Copies x into `packed`, whose columns are `padded_rows` long, and sets in `found` whether it
+// holds
+//   [0] a value so near zero that the square of a gap might underflow in float
+//   [1] an integer that REAL cannot hold
+//   [2] a finite value that, as packed, is not a whole number that fits int8.
+// From [3] on it counts, for each part, the rows with a value that is not finite.
 //
-// With `centre` it subtracts that and writes each row's squared length, summed with compensation.
-// With `indicators` it writes 0, 1, or NaN for a value that is not finite.
+// With `centre` it subtracts that. With `indicators` it writes 0, 1, or NaN for a value that is not
+// finite. With `norms` it writes each row's squared length, a column for each part.
 //
-// Launch   1-D, a work-item for each row in [begin, end), which runs to a whole cell so that
-//          every norm that the loop reads is defined.
+// Launch   1-D, a work-item for each part of PART columns of each row in [begin, end). Rows run to
+//          a whole cell, so that every norm that the loop reads is defined.
 __kernel void pack(__global const X* restrict x, long offset, long ld, long rows, long depth,
                    __global const REAL* restrict centre, int indicators,
                    __global REAL* restrict packed, long padded_rows, __global REAL* restrict norms,
                    __global uint* found, long begin, long end) {
+  const long item = begin + get_global_id(0);
+  if (item >= end) return;
+  const int i = (uint)item % (uint)padded_rows, part = (uint)item / (uint)padded_rows;
+
+  const int last = i < rows ? min((int)depth, (part + 1) * PART) - 1 : -1;
+  bool non_finite = false, tiny = false, inexact = false, wide = false;
+  REAL norm = 0, lost = 0;
+#pragma nounroll
+  for (int first = part * PART; first <= last; first += IN_FLIGHT) {
+    X loaded[IN_FLIGHT];
+    UNROLL for (int e = 0; e < IN_FLIGHT; ++e) loaded[e] =
+        x[offset + i + min(first + e, last) * ld];
+    UNROLL for (int e = 0; e < IN_FLIGHT; ++e) {
+      const int k = first + e;
+      if (k > last) break;
+      REAL value = WIDEN(X, REAL, loaded[e]);
+      const bool finite = isfinite(value);
+      non_finite |= !finite;
+      tiny |= value != 0 && fabs(value) < 0x1p-26f;
+      inexact |= !IS_REAL(X) && finite && (long)value != (long)loaded[e];
+      if (indicators) value = finite ? (REAL)(value != 0) : NAN;
+      if (centre) value -= centre[k];
+      wide |= finite && (fabs(value) > 127 || value != rint(value));
+      add_compensated(&norm, &lost, fma(value, value, lost));
+      packed[i + k * padded_rows] = value;
+    }
+  }
+
+  if (norms) norms[item] = norm;
+  if (tiny) found[0] = true;
+  if (inexact) found[1] = true;
+  if (wide) found[2] = true;
+  if (non_finite) atomic_inc(found + 3 + part);
+}
+
+// Adds the other parts of each norm to the first, and then that of the `earlier` columns, if any.
+//
+// Launch   1-D, a work-item for each of the `end` padded rows.
+__kernel void add_parts(__global REAL* restrict norms, long parts,
+                        __global const REAL* restrict earlier, long begin, long end) {
   const long i = begin + get_global_id(0);
   if (i >= end) return;
 
-  const long filled = i < rows ? depth : 0;
-  bool non_finite = false, tiny = false, inexact = false;
   REAL norm = 0, lost = 0;
-#pragma unroll 4
-  for (long k = 0; k < filled; ++k) {
-    const X stored = x[offset + i + k * ld];
-    REAL value = WIDEN(X, REAL, stored);
-    non_finite |= !isfinite(value);
-    tiny |= value != 0 && fabs(value) < 0x1p-26f;
-    inexact |= !IS_REAL(X) && isfinite(value) && (long)value != (long)stored;
-    if (indicators) value = isfinite(value) ? (REAL)(value != 0) : NAN;
-    if (centre) {
-      value -= centre[k];
-      const REAL term = fma(value, value, lost);
-      const REAL sum = norm + term;
-      lost = term - (sum - norm);
-      norm = sum;
-    }
-    packed[i + k * padded_rows] = value;
-  }
-
-  if (centre) norms[i] = norm;
-  if (non_finite) atomic_inc(found);
-  if (tiny) atomic_inc(found + 1);
-  if (inexact) atomic_inc(found + 2);
+#pragma nounroll
+  for (long part = 0; part < parts; ++part)
+    add_compensated(&norm, &lost, norms[i + part * end] + lost);
+  norms[i] = earlier ? earlier[i] + norm : norm;
 }
 
 // Adds to counts[2k] the values of column k that are not NA, and to counts[2k + 1] the infinite

@@ -6,22 +6,21 @@
 // Edges    A cell that holds an UNSERVED pair is marked in `unserved`.
 
 #define LONG_EPILOGUE
-#define EPILOGUE_PARAMETERS const StoreArguments store, __global OUT *out, __global uint *unserved
+#define EPILOGUE_PARAMETERS const StoreArguments store, __global OUT *out, __global uchar *unserved
 
 typedef struct {
   __global OUT* out;
-  long offset, ld, first_col;
+  long offset, ld;
   int packed;
   int diagonal;  // Pairs with i - j up to this are left out.
   int end_i, end_j;
-  __global uint* unserved;
+  __global uchar* unserved;
 } Epilogue;
 
-#define READ_EPILOGUE                                                                     \
-  {                                                                                       \
-    out, store.offset + store.first_row, store.ld, store.first_col, store.packed,         \
-        store.triangle ? (int)(store.first_col - store.first_row) : INT_MIN, store.end_i, \
-        store.end_j, unserved + tile.cell                                                 \
+#define READ_EPILOGUE                                                                    \
+  {                                                                                      \
+    out, store.offset, store.ld, store.packed, store.diagonal, store.end_i, store.end_j, \
+        unserved + (tile.i / CELL + tile.j / CELL * store.marks_ld - store.first_mark)   \
   }
 
 INLINE bool wants(const Epilogue* store, int i, int j, int rows) {
@@ -29,9 +28,8 @@ INLINE bool wants(const Epilogue* store, int i, int j, int rows) {
 }
 
 INLINE __global OUT* result_at(const Epilogue* store, int i, int j) {
-  const long col = store->first_col + j;
-  const long left_out = store->packed ? col * (col + 3) >> 1 : 0;
-  return store->out + (store->offset + col * store->ld - left_out) + i;
+  const ulong left_out = (ulong)(uint)j * (uint)(store->packed ? j + 3 : 0) >> 1;
+  return store->out + (store->offset + i + (uint)j * store->ld - (long)left_out);
 }
 
 // A scalar is replaced here, so that a work-item's loads are in flight together.

@@ -69,12 +69,20 @@ INLINE Tile find_tile(TILE_PARAMETERS) {
   } else {
     const int down = (operands.a.rows + CELL - 1) / CELL;
     const int across = (operands.b.rows + CELL - 1) / CELL;
-    const int in_split = tile.cell % (down * across);
-    const int left = in_split / (STRIP * down) * STRIP;
+    int place = tile.cell, left = 0, top = 0;
+    if (operands.lower) {
+      for (; left + STRIP < across && place >= STRIP * (down - left); left += STRIP) {
+        place -= STRIP * (down - left);
+      }
+      top = left;
+    } else {
+      tile.split = place / (down * across);
+      left = place % (down * across) / (STRIP * down) * STRIP;
+      place = place % (down * across) - left * down;
+    }
     const int width = min(STRIP, across - left);
-    tile.split = tile.cell / (down * across);
-    tile.i = (in_split - left * down) / width * CELL;
-    tile.j = (left + (in_split - left * down) % width) * CELL;
+    tile.i = (top + place / width) * CELL;
+    tile.j = (left + place % width) * CELL;
   }
   tile.i += number % tiles_down * TILE_ROWS;
   tile.j += number % in_cell / tiles_down * TILE_COLS;

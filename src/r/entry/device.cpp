@@ -1,6 +1,7 @@
 // Entry points that describe platforms and devices, and what a context has done.
 #include "r/boundary.h"
 #include "runtime/platform.h"
+#include "runtime/rates.h"
 #include "runtime/tuning.h"
 
 namespace clstats {
@@ -75,6 +76,15 @@ std::vector<std::string> cpp_forms(int context) {
 }
 CLSTATS_ENTRY(cpp_forms);
 
+std::vector<std::string> cpp_narrow_forms(int number) {
+  std::vector<std::string> names;
+  for (const Rates& rates : narrow_rates(Context::get(number).device())) {
+    names.emplace_back(form_name(rates.form));
+  }
+  return names;
+}
+CLSTATS_ENTRY(cpp_narrow_forms);
+
 std::vector<std::string> cpp_programs(int context) { return Context::get(context).program_ids(); }
 CLSTATS_ENTRY(cpp_programs);
 
@@ -95,6 +105,9 @@ Rcpp::List cpp_usage(int number, bool reset) {
       .add("compiled", usage.compiled)
       .add("longest_launch", usage.longest_launch)
       .add("form", usage.form)
+      .add("narrow", usage.narrow)
+      .add("moduli", usage.moduli)
+      .add("narrow_cells", usage.narrow_cells)
       .list();
 }
 CLSTATS_ENTRY(cpp_usage);

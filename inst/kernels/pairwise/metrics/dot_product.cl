@@ -1,6 +1,10 @@
 // What the formulas that tensor cores can run share: their state is the dot product a.b.
 //
-// Each also defines estimate(metric, product, i, j): its formula without the guard and the root.
+// Those that can filter neighbours also define estimate(metric, product, i, j): the formula without
+// the guard and the root.
+
+// Each slice of the columns is summed apart, so that rounding does not grow with their number.
+#define ADDS_SLICES
 
 typedef lanes State;
 
@@ -11,3 +15,23 @@ INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
 }
 
 INLINE void fold(State* state) {}
+
+// The result for a sum of squares, if `square` is the metric's share of `norms`, and far from
+// underflow. Otherwise UNSERVED.
+INLINE lanes guarded_root(const Metric* metric, lanes sum, lanes square, lanes norms) {
+  const lanes least = fma(norms, (lanes)metric->parameter, (lanes)1e-280);
+#if defined(__NV_CL_C_VERSION) && ROOTED && LANES == 1
+  // sqrt() branches for special values, which keeps a work-item's roots from overlapping. These
+  // are Newton's steps without that, and round as it does.
+  double inverse;
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(sum));
+  const double error = fma(-sum, inverse * inverse, 1.0);
+  inverse = fma(fma(error, 0.375, 0.5), inverse * error, inverse);
+  const double near = sum * inverse;
+  const double root = sum > 0 ? fma(fma(-near, near, sum), inverse / 2, near) : 0;
+  return square > least && sum < INFINITY ? root : UNSERVED;
+#else
+  return square > least && sum < INFINITY ? take_root(metric, square > least ? sum : (lanes)1)
+                                          : UNSERVED;
+#endif
+}

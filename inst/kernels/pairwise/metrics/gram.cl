@@ -1,10 +1,11 @@
 // Euclidean distance from the Gram matrix: |a - b|^2 = |a|^2 + |b|^2 - 2 a.b, on centred rows in
 // double.
 //
-// Rounding puts up to (columns + 16) 2^-53 (|a|^2 + |b|^2) into that. So a pair is served only
-// if the result is a large enough share of |a|^2 + |b|^2, and far from underflow.
+// Rounding puts up to a known multiple of |a|^2 + |b|^2 into that (src/pairwise/metrics.cpp). So a
+// pair is served only if the result is a large enough share of |a|^2 + |b|^2, and far from
+// underflow.
 //
-// Takes    that share.
+// Takes    that share, which is negative for whole numbers whose sums are exact.
 // Edges    Equal rows, NA, infinities and overflow all fail the test, and are UNSERVED.
 
 // NaN where the squared lengths are not finite, or overflow.
@@ -16,6 +17,5 @@ INLINE lanes estimate(const Metric* metric, State product, int i, int j) {
 INLINE lanes finish(const Metric* metric, State product, int i, int j) {
   const lanes norms = LOAD_LANES(metric->x_norms + i) + metric->y_norms[j];
   const lanes square = fma((lanes)-2, product, norms);
-  const lanes least = fma(norms, (lanes)metric->parameter, (lanes)1e-280);
-  return square > least ? take_root(metric, square > least ? square : (lanes)1) : UNSERVED;
+  return guarded_root(metric, square, square, norms);
 }

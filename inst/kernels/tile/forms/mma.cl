@@ -22,7 +22,8 @@
 #define DOWN (MICRO_ROWS / 16)
 #define ACROSS (MICRO_COLS / 8)
 #define SUBSTEPS (STEP / (4 * WIDTH))
-#ifdef LONG_EPILOGUE
+// The widest tile serves only jobs that repay a long build.
+#if defined(LONG_EPILOGUE) && TILE_COLS < 128
 #define AT_ONCE 1
 #else
 #define AT_ONCE ACROSS

@@ -1,0 +1,146 @@
+#include "pairwise/prefilter.h"
+
+#include <cmath>
+
+namespace clstats {
+namespace {
+
+constexpr Size kPieces = 3;  // As in rounding.cl.
+constexpr int kLengthBits = 7;
+// Shorter searches in double do not repay building more kernels. Float has no rates to go by.
+constexpr double kLeastPrefilteredSeconds = 1e-3;
+constexpr double kLeastTermsForFloat = 1e10;
+// With fewer, the time goes to the comparisons.
+constexpr Size kFewestColumnsForFloat = 16;
+
+// The largest squared length, which is NaN if any is. Without norms the rows have length 1.
+double largest_norm(const PackedRows& packed) {
+  if (!packed.norms) return 1;
+  std::vector<double> norms(packed.rows.rows());
+  packed.rows.context().read(packed.norms, norms.data(),
+                             packed.rows.rows() * size_of(DType::Double));
+  double most = 0;
+  for (const double norm : norms) most = norm > most || std::isnan(norm) ? norm : most;
+  return most;
+}
+
+}  // namespace
+
+std::optional<Prefilter> Prefilter::prepare(PairwiseDriver& blocks) {
+  const Pass& pass = blocks.plan().passes.front();
+  if (!pass.uses_products()) return std::nullopt;
+  const Slice slice = blocks.pack_slice(pass);
+  if (slice.x.non_finite_rows + slice.y.non_finite_rows > 0) return std::nullopt;
+
+  Context& context = blocks.context();
+  const Size columns = slice.columns.size();
+  const double terms = blocks.count_terms();
+  const std::string forced = client().string("narrow");
+  const auto half = choose_narrow_form(context, Narrow::Half, [&](const Rates& rates) {
+    return rates.forced || 2 * terms / rates.doubles > kLeastPrefilteredSeconds;
+  });
+  const bool in_float =
+      forced == "float" || (forced.empty() && client().string("form").empty() &&
+                            narrow_rates(context.device()).empty() && terms > kLeastTermsForFloat &&
+                            columns >= kFewestColumnsForFloat);
+  if (!half && !in_float) return std::nullopt;
+
+  const Size rows = round_up(slice.x.rows.rows(), kCell) + round_up(slice.y.rows.rows(), kCell);
+  const Size bytes = rows * (4 * (columns + kPieces) + Panels::kLineBytes + 16);
+  const Size list_bytes = rows / kCell * (rows / kCell) * Size{sizeof(Cell)};
+  if (context.pool().room(bytes + list_bytes) < bytes + list_bytes) return std::nullopt;
+  const double x_norm = largest_norm(slice.x), y_norm = largest_norm(slice.y);
+  const double most = std::max(x_norm, y_norm);
+  if (!(x_norm + y_norm > 0x1p-800 && x_norm + y_norm < 0x1p800)) return std::nullopt;
+
+  const Prefilter filter(pass, slice, half,
+                         std::ldexp(1, kLengthBits - 1 - std::ilogb(std::sqrt(most))));
+  cl_uint failed = 0;
+  context.read(filter.failed_, &failed, sizeof failed);
+  if (failed != 0) return std::nullopt;
+  return filter;
+}
+
+Prefilter::Prefilter(const Pass& pass, const Slice& slice, std::optional<Rates> half, double scale)
+    : context_(&slice.x.rows.context()),
+      half_(half),
+      queries_(round_up(slice.x.rows.rows(), kCell)),
+      rows_(slice.y.rows.rows()),
+      scale_(scale),
+      // Between rows of length 1, the angle's distance is half the square.
+      unit_((pass.power == 2 ? 1 : 0.5) / (scale * scale)),
+      norms_(context_->pool().acquire(queries_ * size_of(DType::Float))),
+      thresholds_(context_->pool().acquire(queries_ * size_of(DType::Float))),
+      failed_(context_->zeros(sizeof(cl_uint))),
+      x_(round(slice.x.rows, true)),
+      y_(round(slice.y.rows, false)) {
+  // Tensor cores may truncate, so each step of their sums is allowed a whole unit in the last
+  // place.
+  const auto columns = static_cast<double>(slice.columns.size());
+  const double sums = half ? (columns * 17 / 16 + 8) * 0x1p-23 : (columns + 8) * 0x1p-24;
+  const double underflow = half ? 0x1p-25 : 0x1p-90;
+  slack_.norms = slice.x.norms;
+  slack_.rooted = pass.rooted && pass.power == 2;
+  slack_.rounding = 1.3 * sums;
+  slack_.relative = 1.01 * (half ? 0x1p-11 : 0x1p-24) + 0x1p-21;
+  slack_.absolute = 1.01 * (2 * std::sqrt(columns) * underflow + std::sqrt(2 * underflow)) / scale;
+}
+
+Kernel& Prefilter::kernel(const char* name) const {
+  return context_->kernel(ProgramSpec()
+                              .define("REAL", DType::Double)
+                              .define("HALF", Size{half_.has_value()})
+                              .add("pairwise/arguments")
+                              .add("pairwise/candidates")
+                              .add("tile/narrow/panels")
+                              .add("pairwise/rounding"),
+                          name);
+}
+
+Prefilter::RoundedRows Prefilter::round(const Matrix& rows, bool are_queries) const {
+  const Size padded = round_up(rows.rows(), kCell);
+  Size width = rows.cols() + kPieces;
+  RoundedRows rounded;
+  if (half_) {
+    width = rounded.halves.emplace(*context_, padded, 2 * width).steps * Panels::kLineBytes / 2;
+  } else {
+    rounded.floats = Matrix::allocate(rows.kind().of(DType::Float), padded, width);
+  }
+  kernel("round_rows")
+      .bind(rows.buffer(), rows.leading_dim(), rows.rows(), rows.cols(),
+            Real{DType::Double, scale_}, are_queries,
+            half_ ? rounded.halves->buffer : rounded.floats->buffer(), width, norms_, failed_)
+      .launch_over(padded);
+  return rounded;
+}
+
+void Prefilter::run(const CandidateLists& lists, const QueryCells& cells,
+                    const std::vector<cl_int>& data_cells, const FilterArguments& arguments,
+                    const TileLoop::Progress& after_batch) const {
+  slack_.bind(lists.bind(kernel("set_thresholds").bind()).bind_more(norms_), DType::Double)
+      .bind_more(Real{DType::Double, unit_}, thresholds_)
+      .launch_over(queries_);
+
+  TileJob job{ProgramSpec().define("REAL", DType::Double).define("ROOTED", Size{slack_.rooted}),
+              {"pairwise/arguments", "pairwise/candidates", "pairwise/prefilter"}};
+  const auto bind = [&](Kernel& tiles) {
+    lists.bind(tiles.bind())
+        .bind_more(by_value(arguments), rows_,
+                   Real{DType::Double, slack_.rooted ? std::sqrt(unit_) : unit_}, thresholds_,
+                   norms_);
+  };
+  if (half_) {
+    job.options.define("GRID", Size{1});
+    const NarrowLoop loop(*context_, *half_, Narrow::Half, job);
+    bind(loop.kernel());
+    loop.run_grid(*x_.halves, *y_.halves, cells, data_cells, after_batch);
+  } else {
+    job.options.define("HALF", Size{0});
+    const TileLoop loop(Work::Small, {*x_.floats}, {*y_.floats}, job);
+    bind(loop.kernel());
+    loop.run(cross_cells(cells, data_cells), after_batch);
+  }
+  context_->usage().narrow = half_ ? form_name(half_->form) : "float";
+}
+
+}  // namespace clstats

@@ -1,0 +1,43 @@
+// The prefilter of the neighbour search: estimates distances from rows that are rounded to fp16, on
+// tensor cores, or else to float. Its error is bounded (docs/tensor-cores.md), so it loses no
+// neighbour, and direct sums decide among those that it lists.
+#pragma once
+
+#include "pairwise/candidates.h"
+
+namespace clstats {
+
+class Prefilter {
+ public:
+  // For the driver's present blocks. Nothing if it would not pay, or does not fit, or if a row is
+  // not finite.
+  static std::optional<Prefilter> prepare(PairwiseDriver& blocks);
+
+  const Slack& slack() const { return slack_; }
+
+  // Lists the candidates for these queries among those cells of the data.
+  void run(const CandidateLists& lists, const QueryCells& cells,
+           const std::vector<cl_int>& data_cells, const FilterArguments& arguments,
+           const TileLoop::Progress& after_batch) const;
+
+ private:
+  struct RoundedRows {
+    std::optional<Panels> halves;
+    std::optional<Matrix> floats;
+  };
+
+  Prefilter(const Pass& pass, const Slice& slice, std::optional<Rates> half, double scale);
+  RoundedRows round(const Matrix& rows, bool are_queries) const;
+  Kernel& kernel(const char* name) const;
+
+  Context* context_;
+  std::optional<Rates> half_;
+  Size queries_, rows_;
+  double scale_;  // Of the rounded rows.
+  double unit_;   // The sum of squares that their squared distance of 1 stands for.
+  Slack slack_;
+  Buffer norms_, thresholds_, failed_;
+  RoundedRows x_, y_;
+};
+
+}  // namespace clstats

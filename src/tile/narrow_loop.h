@@ -1,0 +1,70 @@
+// The host's side of the narrow loop (inst/kernels/tile/narrow/loop.cl), which multiplies int8 or
+// fp16 on tensor cores: choosing a form that works, and launching it.
+#pragma once
+
+#include <optional>
+
+#include "runtime/rates.h"
+#include "tile/loop.h"
+
+namespace clstats {
+
+enum class Narrow { Int8, Half };
+
+// A packed operand: see inst/kernels/tile/narrow/panels.cl.
+struct Panels {
+  static constexpr Size kLineBytes = 128;
+
+  Panels(Context& context, Size rows, Size row_bytes, Size planes = 1);
+  static Size plane_bytes(Size rows, Size row_bytes) {
+    return round_up(rows, kCell) * round_up(row_bytes, kLineBytes);
+  }
+  Size plane_bytes() const { return plane_bytes(rows, steps * kLineBytes); }
+
+  Size rows, steps, planes;
+  Buffer buffer;
+};
+
+// A list of cells on the device, with neighbours that share their rows of A in pairs.
+struct CellPairs {
+  CellPairs(Context& context, const std::vector<Cell>& cells);
+
+  Size cells, count;
+  Buffer buffer;
+};
+
+class NarrowLoop {
+ public:
+  // The bytes of one plane of sums, for a pair of cells.
+  static constexpr Size kPairBytes = 2 * kCell * kCell;
+
+  NarrowLoop(Context& context, const Rates& rates, Narrow type, const TileJob& job);
+
+  // With the job of tile/narrow/sums.cl.
+  static NarrowLoop storing_sums(Context& context, const Rates& rates, Narrow type, bool reduces);
+
+  // Bind the job's parameters to this before each run.
+  Kernel& kernel() const { return *kernel_; }
+
+  // Runs every plane of a range of the pairs.
+  void run(const Panels& a, const Panels& b, const CellPairs& pairs, Range range) const;
+
+  // For a job with GRID: runs each of the cells of A that start at `tops` with each of `lefts`.
+  void run_grid(const Panels& a, const Panels& b, const std::vector<cl_int>& tops,
+                std::vector<cl_int> lefts, const TileLoop::Progress& after_batch) const;
+
+ private:
+  void launch(const Panels& a, const Panels& b, const Buffer& list, NarrowArguments arguments,
+              const TileLoop::Progress& after_batch) const;
+
+  Context& context_;
+  NarrowForm form_;
+  Kernel* kernel_;
+};
+
+// The best form of the narrow loop, unless it does not suit the job. A form is trusted only
+// after a known-answer test, on first use: no document promises that the driver takes our PTX.
+std::optional<Rates> choose_narrow_form(Context& context, Narrow type,
+                                        const std::function<bool(const Rates&)>& suits);
+
+}  // namespace clstats
