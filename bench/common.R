@@ -50,3 +50,23 @@ in_fresh_r <- function(code) {
   rscript <- file.path(R.home("bin"), "Rscript")
   system2(rscript, shQuote(script), stdout = TRUE, stderr = FALSE, env = caches)
 }
+
+# Normal doubles, drawn on the device.
+normals <- function(rows, cols) rnormGpu(c(rows, cols), type = "double")
+
+# Integers from 0 to 2.
+genotypes <- function(rows = 10000L, cols = 50000L) {
+  z <- normals(rows, cols)
+  (z > 0) + (z > 1)
+}
+
+has_form <- function(narrow) narrow %in% clstats:::offered_narrow_forms()
+
+# What has run since the counters were reset.
+path_taken <- function() {
+  used <- clstats:::usage()
+  if (isTRUE(used$narrow_cells > 0)) {
+    return(paste0(used$narrow, " narrow form", if (used$moduli > 0) paste(",", used$moduli, "moduli")))
+  }
+  paste(used$form, "form")
+}

@@ -7,7 +7,8 @@ x <- matrix(rnorm(n * 300), n)
 # The largest relative difference from stats::dist, over all pairs among the first, the last and
 # some random rows. `read` gives the distances for pairs of rows i > j.
 worst_error <- function(data, read, method = "euclidean", p = 2) {
-  rows <- sort(unique(c(1:20, sample(n, 160L), n - 0:19)))
+  n <- nrow(data)
+  rows <- sort(unique(c(1:20, sample(n, if (ncol(data) > 1000L) 20L else 160L), n - 0:19)))
   pairs <- utils::combn(rows, 2L)
   squared <- method == "sqEuclidean"
   exact <- c(stats::dist(data[rows, ], if (squared) "euclidean" else method, p = p))
@@ -45,19 +46,19 @@ host_to_host <- function(name, settings = list()) {
   invisible(time)
 }
 
-on_device <- function(name, data = x, type = "double", method = "euclidean", p = 2, form = NULL) {
+on_device <- function(name, data = x, type = "double", method = "euclidean", p = 2, ...) {
   if (!is_wanted(name)) {
     return(invisible())
   }
   v <- vclMatrix(data, type = type)
-  with_options(list(clstats.form = form), {
+  with_options(list(...), {
     time <- seconds(function() dist(v, method, p = p), if (p %% 1 == 0) 5L else 1L)
     gc()
     clstats:::usage(reset = TRUE)
     d <- dist(v, method, p = p)
   })
-  error <- worst_error(v[], function(i, j) d[cbind(i, j)], method, p)
-  report(name, time, paste0(checked(error, type), "; last pass: ", clstats:::usage()$form))
+  error <- worst_error(v, function(i, j) d[cbind(i, j)], method, p)
+  report(name, time, paste0(checked(error, type), "; ", path_taken()))
 }
 
 cat(sprintf("Data: %d x 300\n", n))
@@ -82,8 +83,19 @@ for (method in c("manhattan", "sqEuclidean", "maximum", "canberra")) {
 on_device("method binary", x > 0.5, method = "binary")
 on_device("method minkowski, p = 3", method = "minkowski", p = 3)
 if (on_gpu) on_device("method minkowski, p = 2.5", method = "minkowski", p = 2.5)
-on_device("portable form, double", form = "portable")
-on_device("portable form, float", type = "float", form = "portable")
+on_device("portable form, double", clstats.form = "portable")
+on_device("portable form, float", type = "float", clstats.form = "portable")
+
+if (on_gpu) {
+  on_device("wide: 10,000 x 20,000", normals(10000L, 20000L))
+  on_device("wide: 10,000 x 50,000 integers", genotypes(), type = "integer")
+  if (has_form("mma")) on_device("wide: mma.sync form", normals(10000L, 20000L), clstats.narrow = "mma")
+  # On both sides of the widths from which int8 pays, and of a slice.
+  for (cols in c(768L, 1280L, 2048L, 4096L, 4097L)) {
+    on_device(paste("width", cols), normals(20000L, cols))
+    on_device(paste("width", cols, "without int8"), normals(20000L, cols), clstats.narrow = "none")
+  }
+}
 
 if (is_wanted("start")) {
   times <- replicate(3L, as.numeric(in_fresh_r(quote({

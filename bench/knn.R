@@ -29,16 +29,19 @@ search <- function(name, data = x, k = 10, method = "euclidean", type = "double"
   clstats:::usage(reset = TRUE)
   time <- with_options(settings, seconds(function() found <<- knnGpu(data, NULL, k, method), reps))
   used <- clstats:::usage()
+  path <- path_taken()
   verify(data, found, method)
   report(name, time, sprintf(
-    "device peak %.2f GB; longest launch %.0f ms; %s form",
-    used$peak / 1e9, 1000 * used$longest_launch, used$form
+    "device peak %.2f GB; longest launch %.0f ms; %s",
+    used$peak / 1e9, 1000 * used$longest_launch, path
   ))
 }
 
 cat(sprintf("Data: %d x 300, 10 neighbours\n", n))
 search("euclidean, double", reps = 7L)
 search("euclidean, float", type = "float")
+search("without the prefilter", settings = list(clstats.narrow = "none"))
+if (has_form("mma")) search("mma.sync form", settings = list(clstats.narrow = "mma"))
 search("from host memory", make = gpuMatrix)
 search("100 neighbours", k = 100, reps = 1L)
 search("3 columns", x[, 1:3], reps = 1L)
@@ -47,6 +50,7 @@ search("method cosine", method = "cosine", reps = 1L)
 search("method manhattan", method = "manhattan", reps = 1L)
 search("hard: sorted along a line", x + seq_len(n), reps = 1L)
 search("hard: 20 distinct rows", x[sample(20L, n, TRUE), ], reps = 1L)
+search("hard: tight far clusters", x * 1e-3 + 1e3 * x[sample(20L, n, TRUE), ], reps = 1L)
 search("hard: 1% NA", replace(x, sample(length(x), length(x) / 100), NA), reps = 1L)
 
 many <- if (on_gpu) 1000000L else 20000L
@@ -54,3 +58,11 @@ search(
   sprintf("many rows: %d x 100, limit of 3 GB", many), matrix(rnorm(many * 100), many),
   make = gpuMatrix, settings = list(clstats.memory_limit = 3e9), reps = 1L
 )
+
+# As principal components of cells are: the clusters' spreads differ fourfold.
+clustered <- function(rows, cols = 50L, clusters = 30L) {
+  member <- sample(clusters, rows, TRUE)
+  centres <- matrix(rnorm(clusters * cols, sd = 5), clusters)
+  normals(rows, cols) * runif(clusters, 0.5, 2)[member] + centres[member, ]
+}
+search(sprintf("many rows: %d x 50 in 30 clusters", many), clustered(many), reps = 1L)

@@ -22,13 +22,14 @@ plain_float_sum <- function(at, u, v) {
   Reduce(function(total, term) to_float(total + term), to_float(u * v))
 }
 
-measure <- function(name, a, b = a, trans_a = FALSE, trans_b = FALSE, calls = 1L, form = NULL) {
+measure <- function(name, a, b = a, trans_a = FALSE, trans_b = FALSE, calls = 1L, ...) {
   if (!is_wanted(name)) {
     return(invisible())
   }
   job <- function() gemm(a, b, transA = trans_a, transB = trans_b)
-  with_options(list(clstats.form = form), {
+  with_options(list(...), {
     time <- seconds(function() for (call in seq_len(calls)) job(), brief = on_gpu) / calls
+    clstats:::usage(reset = TRUE)
     product <- job()
   })
   errors <- function(...) {
@@ -40,7 +41,8 @@ measure <- function(name, a, b = a, trans_a = FALSE, trans_b = FALSE, calls = 1L
   stopifnot(error <= limit)
   depth <- dim(a)[[if (trans_a) 1L else 2L]]
   report(name, time, sprintf(
-    "%7.3f TFLOP/s; error %.1e (limit %.1e)", 2e-12 * length(product) * depth / time, error, limit
+    "%7.3f TFLOP/s; error %.1e (limit %.1e); %s", 2e-12 * length(product) * depth / time, error,
+    limit, path_taken()
   ))
 }
 
@@ -58,8 +60,26 @@ measure(paste("crossprod", n), a, trans_a = TRUE)
 measure("gemm 1024, 100 calls", vclMatrix(x[1:1024, 1:1024]), calls = 100L)
 
 if (on_gpu) {
-  measure(paste("portable form", n, "double"), a, form = "portable")
-  measure(paste("portable form", n, "float"), vclMatrix(a, type = "float"), form = "portable")
+  both_ways <- function(name, a, b = a + 1e-3) {
+    measure(name, a, b)
+    measure(paste0(name, ", without int8"), a, b, clstats.narrow = "none")
+  }
+  # On both sides of the sizes from which int8 pays.
+  for (side in c(2048L, 3072L, 3584L, 4096L)) both_ways(paste("gemm", side), block(a, 1L, side, 1L, side) * 1)
+  for (depth in c(1024L, 2048L)) {
+    both_ways(paste("gemm 8192, depth", depth), block(a, 1L, n, 1L, depth), block(a, 1L, depth, 1L, n))
+  }
+  both_ways("gemm 3072 float", vclMatrix(x[1:3072, 1:3072], type = "float"))
+  both_ways("guard defeated: lognormal, sd 2", exp(2 * a))
+  both_ways("guard defeated: lognormal, sd 8", exp(8 * a))
+  if (has_form("mma")) {
+    measure("mma.sync form 8192 double", a, a + 1e-3, clstats.narrow = "mma")
+    measure("mma.sync form 8192 float", vclMatrix(a, type = "float"), clstats.narrow = "mma")
+  }
+  measure("gemm 16384", cbind(rbind(a, t(a)), rbind(-t(a), a + 1e-3)))
+  measure("tcrossprod of 10,000 x 50,000 integers", genotypes(), trans_b = TRUE)
+  measure(paste("portable form", n, "double"), a, clstats.form = "portable")
+  measure(paste("portable form", n, "float"), vclMatrix(a, type = "float"), clstats.form = "portable")
   measure("crossprod 1,000,000 x 100", vclMatrix(rep_len(x, 1e8), 1e6), trans_a = TRUE)
   measure("matrix times vector, 16384", cbind(rbind(a, a), rbind(a, a)), vclMatrix(x[1:16384]))
 } else if (is_wanted("BLAS")) {
