@@ -35,7 +35,8 @@ refuse_asker <- function(frame, candidates) {
   name <- asking_function(frame, candidates)
   if (!is.null(name)) {
     abort("type", sprintf(
-      "R's own %s() would misread an object of clstats. Give it R values, such as x[].", name
+      "R's own %s() would misread an object of clstats. Give it R values, such as x[].",
+      sub(".default", "", name, fixed = TRUE)
     ))
   }
 }
@@ -43,7 +44,8 @@ refuse_asker <- function(frame, candidates) {
 # The answer is FALSE, upon which most code calls as.matrix(). These functions would instead take
 # the elements for one long vector, and go on rightly if they are told the truth.
 told_of_matrices <- list(
-  base = "outer", stats = "ftable.default", grDevices = c("xy.coords", "xyz.coords")
+  base = "outer", stats = c("embed", "ftable.default", "mcnemar.test"),
+  grDevices = c("xy.coords", "xyz.coords")
 )
 
 # These go wrong with either answer.
@@ -52,10 +54,20 @@ misread_matrices <- list(
   stats = c("chisq.test", "prop.test", "ts")
 )
 
+# Upon FALSE these stop, but say only that they need a matrix or that an argument is missing.
+need_r_matrices <- list(
+  base = c("colMeans", "colSums", "rowMeans", "rowSums"),
+  stats = c("cov.wt", "fisher.test", "friedman.test.default", "princomp.default"),
+  graphics = c("barplot.default", "image.default")
+)
+
 #' @export
 is.matrix.clMatrix <- function(x) {
   refuse_asker(sys.parent(), misread_matrices)
-  !is.null(asking_function(sys.parent(), told_of_matrices)) || answer_as_matrix(x, sys.nframe())
+  answer <- !is.null(asking_function(sys.parent(), told_of_matrices)) ||
+    answer_as_matrix(x, sys.nframe())
+  if (!answer) refuse_asker(sys.parent(), need_r_matrices)
+  answer
 }
 
 #' @export

@@ -17,7 +17,8 @@ test_that("R's functions that take a matrix for one long vector are told what it
   skip_without_device()
   expect_like_base(values = list(x = cbind(c(1, 2, 4, 7), c(3, 1, 4, 1))), expression(
     approx(x, n = 3), lowess(x), spline(x, n = 3), line(x)$coefficients, isoreg(x)$yf, ftable(x),
-    grDevices::xyz.coords(cbind(x, 1))$y, base::outer(x, 1:2)
+    grDevices::xyz.coords(cbind(x, 1))$y, base::outer(x, 1:2), embed(x, 2),
+    mcnemar.test(x[1:2, ] + crossprod(x))$p.value
   ))
   x <- gpuMatrix(counts)
   expect_identical(c(is.matrix(x), is.array(x), is.matrix(gpuVector(1))), logical(3L))
@@ -28,7 +29,9 @@ test_that("R's functions that would misread an object stop", {
   x <- gpuMatrix(counts)
   calls <- expression(
     stats::chisq.test(x), base::prop.table(x, 1), stats::ts(x), stats::ts(gpuVector(1:3)),
-    prop.test(x), sprintf("%s", x), gettextf("%s", x), encodeString(x), formatDL(x)
+    prop.test(x), sprintf("%s", x), gettextf("%s", x), encodeString(x), formatDL(x),
+    fisher.test(x), friedman.test(x), cov.wt(x), princomp(covmat = x), base::colSums(x),
+    mahalanobis(1:2, 0:1, x), graphics::barplot(x, plot = FALSE), graphics::image(x)
   )
   for (call in calls) {
     expect_error(eval(call), "x[]", fixed = TRUE, class = "clstats_error_type")
