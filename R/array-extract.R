@@ -75,12 +75,16 @@ as.array.clArray <- function(x, ...) as.array(x[])
 #' @export
 as.vector.clArray <- function(x, mode = "any") {
   check_reader(x)
+  # R's as.vector() is a closure, which stands between this method and the caller.
+  inform_square(x, 2L)
+  refuse_flattening(x, sys.parent(2L))
   as.vector(read_vector(x@address, names(x)), mode)
 }
 
 #' @export
 as.double.clArray <- function(x, ...) {
   check_reader(x)
+  inform_square(x)
   as.double(read_vector(x@address))
 }
 

@@ -43,7 +43,10 @@ in_family_of <- function(values, ...) {
 }
 
 #' @export
-c.clArray <- function(...) do.call(c, lapply(list(...), as_r_value))
+c.clArray <- function(...) {
+  inform_square(..1)
+  do.call(c, lapply(list(...), as_r_value))
+}
 
 #' @export
 rep.clArray <- function(x, ...) rep(x[], ...)
@@ -79,7 +82,10 @@ subset.clArray <- function(x, subset = TRUE, select, ...) {
 rev.clArray <- function(x) rev(x[])
 
 #' @export
-sort.clArray <- function(x, decreasing = FALSE, ...) sort(x[], decreasing = decreasing, ...)
+sort.clArray <- function(x, decreasing = FALSE, ...) {
+  inform_square(x)
+  sort(x[], decreasing = decreasing, ...)
+}
 
 #' @export
 xtfrm.clArray <- function(x) xtfrm(x[])
@@ -126,13 +132,22 @@ duplicated.clArray <- function(x, incomparables = FALSE, ...) duplicated(x[], in
 diff.clArray <- function(x, ...) diff(x[], ...)
 
 #' @export
-median.clArray <- function(x, na.rm = FALSE, ...) median(x[], na.rm = na.rm, ...)
+median.clArray <- function(x, na.rm = FALSE, ...) {
+  inform_square(x)
+  median(x[], na.rm = na.rm, ...)
+}
 
 #' @export
-quantile.clArray <- function(x, ...) quantile(x[], ...)
+quantile.clArray <- function(x, ...) {
+  inform_square(x)
+  quantile(x[], ...)
+}
 
 #' @export
-summary.clArray <- function(object, ...) summary(object[], ...)
+summary.clArray <- function(object, ...) {
+  inform_square(object)
+  summary(object[], ...)
+}
 
 #' @export
 #' @method all.equal clArray

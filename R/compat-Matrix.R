@@ -24,6 +24,16 @@ register_matrix_methods <- function(...) {
   }
 }
 
+# For as.vector(), called from `frame`. Matrix() flattens any S4 object that is not of its package,
+# and unless it is given a shape would make one column of our matrix.
+refuse_flattening <- function(x, frame) {
+  asked <- !is.null(asking_function(frame, list(Matrix = "Matrix")))
+  shapeless <- asked && eval(quote(missing(nrow) && missing(ncol)), sys.frame(frame))
+  if (NCOL(x) > 1L && shapeless) {
+    abort("type", "Matrix() would take a matrix of clstats for one column. Give it x[].")
+  }
+}
+
 setLoadAction(function(namespace) {
   setHook(packageEvent("Matrix", "onLoad"), register_matrix_methods)
   if (isNamespaceLoaded("Matrix")) register_matrix_methods()

@@ -55,6 +55,9 @@
 #'   The result of `dist()` behaves as a symmetric n by n matrix, but only one triangle is stored
 #'   until it is changed. `as.dist()` turns it into a `"dist"` object for functions such as
 #'   [cmdscale()], without a copy if it is a double `gpuMatrix`.
+#'
+#'   Summaries such as `mean(d)`, `min(d)` and `cor(d, e)` are those of the square, with each pair
+#'   twice and the diagonal. The first in an R process gives a message.
 #' @seealso [hclust()][clstats-hclust], [knnGpu()], [distApply()]
 #' @name dist
 #' @examplesIf nrow(listContexts()) > 0

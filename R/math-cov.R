@@ -182,6 +182,8 @@ cov_or_cor_method <- function(correlate) {
     if (is.null(y) && is_vector(x)) {
       abort("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
     }
+    inform_square(x)
+    inform_square(y)
     cov_or_cor(x, y, use, correlate)
   }
 }
@@ -190,6 +192,7 @@ set_pair_methods("cov", cov_or_cor_method(correlate = FALSE))
 set_pair_methods("cor", cov_or_cor_method(correlate = TRUE))
 
 set_pair_methods("var", function(x, y = NULL, na.rm = FALSE, use) {
+  inform_square(x)
   if (missing(use)) use <- if (check_flag(na.rm)) "na.or.complete" else "everything"
   cov_or_cor(x, y, use, correlate = FALSE)
 })
@@ -197,6 +200,7 @@ set_pair_methods("var", function(x, y = NULL, na.rm = FALSE, use) {
 #' @rdname clstats-cov
 #' @export
 setMethod("sd", "clArray", function(x, na.rm = FALSE) {
+  inform_square(x)
   base::unname(margin_spreads(wrap(flattened(x)), "sd", 2L, check_flag(na.rm)))
 })
 

@@ -57,6 +57,7 @@ partial_summary <- function(x, generic, na.rm) {
 Summary.clArray <- function(..., na.rm = FALSE) {
   na.rm <- check_flag(na.rm)
   values <- list(...)
+  if (.Generic %in% c("sum", "prod", "min", "range")) inform_square(..1)
   if (length(values) == 1L && .Generic %in% c("sum", "prod", "min", "max")) {
     value <- partial_summary(..1, .Generic, na.rm)
     return(if (length(value) == 1L) value else do.call(.Generic, list(value)))
@@ -77,6 +78,7 @@ Summary.clArray <- function(..., na.rm = FALSE) {
 #' @rdname clstats-summaries
 #' @export
 mean.clArray <- function(x, trim = 0, na.rm = FALSE, ...) {
+  inform_square(x)
   if (!identical(as.double(trim), 0)) {
     return(mean(x[], trim = trim, na.rm = na.rm))
   }

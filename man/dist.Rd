@@ -34,6 +34,9 @@ input, and otherwise double.
 The result of \code{dist()} behaves as a symmetric n by n matrix, but only one triangle is stored
 until it is changed. \code{as.dist()} turns it into a \code{"dist"} object for functions such as
 \code{\link[=cmdscale]{cmdscale()}}, without a copy if it is a double \code{gpuMatrix}.
+
+Summaries such as \code{mean(d)}, \code{min(d)} and \code{cor(d, e)} are those of the square, with each pair
+twice and the diagonal. The first in an R process gives a message.
 }
 \description{
 \code{dist()} gives the distances among the rows of one matrix, and \code{distance()} those from each row

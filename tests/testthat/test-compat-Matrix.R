@@ -19,3 +19,12 @@ for (packages in list(c("Matrix", "clstats"), c("clstats", "Matrix"))) {
     expect_alike(seen$got, seen$wanted)
   })
 }
+
+test_that("Matrix() does not make one column of a matrix", {
+  skip_without_device()
+  skip_if_not_installed("Matrix")
+  m <- matrix(c(1, 2, 3, 5), 2)
+  expect_error(Matrix::Matrix(gpuMatrix(m)), "x[]", fixed = TRUE, class = "clstats_error_type")
+  expect_identical(Matrix::Matrix(gpuMatrix(m), 2), Matrix::Matrix(m))
+  expect_identical(Matrix::Matrix(gpuVector(m[, 1])), Matrix::Matrix(m[, 1]))
+})

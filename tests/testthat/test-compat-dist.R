@@ -69,6 +69,7 @@ test_that("ordinary uses draw no warning", {
     print(d), str(d), as.matrix(d), d[], d[1, ], d[2], d[[1, 2]], as.vector(d), c(d), head(d),
     summary(d), as.data.frame(d), hclust(d), as.dist(d), lapply(list(d), as.matrix), max(d)
   )
+  suppressMessages(eval(quote(mean(d)), list(d = d), globalenv())) # Spends the one message.
   for (use in uses) expect_silent(utils::capture.output(eval(use, list(d = d), globalenv())))
 
   unaware <- as_foreign(function(x) list(as.matrix(x), x[1, 2], data.frame(x)))
