@@ -106,7 +106,7 @@
 #'   and `identical()` always compares them as such.
 #' * `rowSums()` and its relatives, `diag()`, the values of `eigen()` and `svd()`, and the product
 #'   of a matrix and a vector of this package are vectors of this package, as in gpuR. `dist()`
-#'   gives a square matrix.
+#'   gives a square matrix, whose `length()`, `mean()` or `hist()` is not that of `as.dist(d)`.
 #' * `is.matrix()`, `is.vector()`, `is.double()` and `isTRUE()` are `FALSE`. There are no arrays of
 #'   more than two dimensions, and a list of dimnames that holds nothing is dropped. [dist()] says
 #'   when `is.matrix()` is `TRUE`.
@@ -130,8 +130,9 @@
 #' Other functions of base and stats give base R's result or stop. In these cases R gives a package
 #' no way to step in, so write `x[]`:
 #'
-#' * `c(1, x)` gives a list, because `c()` looks only at its first argument. So do `sapply()` and
-#'   `replicate()` when the values to be joined are objects of this package.
+#' * `c(1, x)` and `c(NULL, x)` give a list, because `c()` looks only at its first argument. So do
+#'   `unlist()`, `simplify2array()`, `sapply()`, `replicate()` and `apply()` when the values to be
+#'   joined are objects of this package. `unique()` of a list compares them as references.
 #' * An object given as an option is misread, as in `fft(z, inverse = x)`, `dpois(1, 2, log = x)` or
 #'   `rep(1, 2, length.out = x)`.
 #' * `class()`, `mode()`, `attributes()`, `unclass()`, `deparse()`, `identical()` and the tests

@@ -30,7 +30,7 @@
 #' @section Your own futures:
 #' Objects of this package pass into and out of futures and `parLapply()` once the workers have
 #' attached clstats, as by `parallel::clusterEvalQ(cluster, library(clstats))`. They travel as
-#' copies, and your options stay behind.
+#' copies, and your options stay behind: set [`clstats.assign`][clstats-assignment] in each task.
 #'
 #' Every R process starts with the same creator of [streams], so tasks would draw the same numbers.
 #' Call `setBaseCreator(seed = task_number)` in each, or send each its own [createStreamsCpu()]. A

@@ -140,7 +140,7 @@ C++ compiler. Kernels work on copies, so an \code{"IN"} argument never changes.
 and \code{identical()} always compares them as such.
 \item \code{rowSums()} and its relatives, \code{diag()}, the values of \code{eigen()} and \code{svd()}, and the product
 of a matrix and a vector of this package are vectors of this package, as in gpuR. \code{dist()}
-gives a square matrix.
+gives a square matrix, whose \code{length()}, \code{mean()} or \code{hist()} is not that of \code{as.dist(d)}.
 \item \code{is.matrix()}, \code{is.vector()}, \code{is.double()} and \code{isTRUE()} are \code{FALSE}. There are no arrays of
 more than two dimensions, and a list of dimnames that holds nothing is dropped. \code{\link[=dist]{dist()}} says
 when \code{is.matrix()} is \code{TRUE}.
@@ -167,8 +167,9 @@ not its class.
 Other functions of base and stats give base R's result or stop. In these cases R gives a package
 no way to step in, so write \code{x[]}:
 \itemize{
-\item \code{c(1, x)} gives a list, because \code{c()} looks only at its first argument. So do \code{sapply()} and
-\code{replicate()} when the values to be joined are objects of this package.
+\item \code{c(1, x)} and \code{c(NULL, x)} give a list, because \code{c()} looks only at its first argument. So do
+\code{unlist()}, \code{simplify2array()}, \code{sapply()}, \code{replicate()} and \code{apply()} when the values to be
+joined are objects of this package. \code{unique()} of a list compares them as references.
 \item An object given as an option is misread, as in \code{fft(z, inverse = x)}, \code{dpois(1, 2, log = x)} or
 \code{rep(1, 2, length.out = x)}.
 \item \code{class()}, \code{mode()}, \code{attributes()}, \code{unclass()}, \code{deparse()}, \code{identical()} and the tests

@@ -38,7 +38,7 @@ variable \code{CLSTATS_DEVICE}. If that matches several devices, those are assig
 
 Objects of this package pass into and out of futures and \code{parLapply()} once the workers have
 attached clstats, as by \code{parallel::clusterEvalQ(cluster, library(clstats))}. They travel as
-copies, and your options stay behind.
+copies, and your options stay behind: set \code{\link[=clstats-assignment]{clstats.assign}} in each task.
 
 Every R process starts with the same creator of \link{streams}, so tasks would draw the same numbers.
 Call \code{setBaseCreator(seed = task_number)} in each, or send each its own \code{\link[=createStreamsCpu]{createStreamsCpu()}}. A
