@@ -34,13 +34,16 @@ call_on_host <- function(original, on, call, frame, caller) {
   labels <- vapply(given, function(name) {
     expression <- do.call(substitute, list(as.name(name), frame))
     text <- if (is.language(expression)) deparse1(expression)
-    if (isTRUE(nchar(text) < 1000L)) text else name
+    if (isTRUE(nchar(text) < 1000L) && !startsWith(text, "..")) text else name
   }, "")
   labels <- make.unique(labels, " ")
   values <- stats::setNames(lapply(mget(given, frame), as_r_value), labels)
-  call[given] <- lapply(labels, as.name)
-  call[[1L]] <- original
-  eval(call, values, caller)
+  # The other arguments go through dots, so that they see the caller's variables, not these.
+  inner <- as.call(c(original, stats::setNames(lapply(labels, as.name), given), quote(...)))
+  call[given] <- NULL
+  scope <- list2env(values, parent = caller)
+  call[[1L]] <- as.function(c(formals(function(...) NULL), inner), scope)
+  eval(call, caller)
 }
 
 mask_directives <- function() {

@@ -18,6 +18,16 @@ test_that("a method on the host evaluates each argument once, and keeps equal ex
   expect_identical(calls, 2L)
 })
 
+test_that("a method on the host evaluates its other arguments among the caller's variables", {
+  skip_without_device()
+  n <- gpuVector(c(5, 6, 7))
+  from_year <- function(..., n) ts(..., start = n)
+  expect_identical(from_year(n, n = 2000), ts(c(5, 6, 7), start = 2000))
+  expect_identical(append(n, 0, after = (place <- 1L)), c(5, 0, 6, 7))
+  expect_identical(place, 1L)
+  expect_identical((function(...) append(..1, 0, after = 2L))(n), c(5, 6, 0, 7))
+})
+
 test_that("kronecker() takes an object on either side", {
   skip_without_device()
   m <- matrix(1:4, 2, dimnames = list(c("a", "b"), NULL))
