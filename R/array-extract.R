@@ -53,11 +53,12 @@ read_matrix <- function(address, dimnames = NULL) {
 #' @export
 `[[.clArray` <- function(x, i, j, ...) {
   i <- single_subscript(i)
+  # Dispatching again could leave x counted as shared.
   if (has_two_subscripts(x, nargs() - 1L, TRUE)) {
-    return(x[i, single_subscript(j)][[1L]])
+    return(`[.clArray`(x, i, single_subscript(j))[[1L]])
   }
   if (anyNA(vector_positions(x, i))) out_of_bounds(i, length(x), "elements")
-  x[i][[1L]]
+  `[.clArray`(x, i)[[1L]]
 }
 
 #' @export

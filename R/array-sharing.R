@@ -20,10 +20,17 @@
 #' @section Copy on write:
 #' No other object changes: no alias, no view, and no parent of a view. An object that nothing else
 #' can see is still written in place, so a loop such as `for (i in 1:n) x[i] <- x[i] + 1` copies at
-#' most once. R's count of references errs on the safe side. An object that has been an operand, as
-#' in `x %*% y`, may therefore be copied at its next assignment, or draw the message. The one
-#' name that is missed is one made inside the assignment's own subscript, as in
-#' `x[(old <- x) > 0] <- 0`.
+#' most once. The one name that is missed is one made while the assignment's own subscript is
+#' evaluated, as in `x[(old <- x) > 0] <- 0`.
+#'
+#' R's count of references errs on the safe side. In these cases an assignment makes a copy that is
+#' not needed, or inside a function draws the message:
+#'
+#' * The object has been an operand since its last assignment, as in `sum(x)` or `X %*% x`.
+#' * A setter of R's own, such as `colnames<-`, is called from byte-compiled code.
+#' * The object has been subscripted in a loop that is not byte-compiled, and a package with S4
+#'   methods for `[`, such as Matrix, is loaded. R compiles the loops of the workspace and of its
+#'   functions, but not those inside [local()] or [with()]; put such a loop in a function.
 #'
 #' @section Whatever the mode:
 #' * [inplace()], [permute()], `gemm(C = )`, [streams] and [C++ code][clstats-cpp] write in place.
@@ -63,7 +70,7 @@ write_target <- function(x) {
   if (identical(mode, "copy")) {
     return(successor(x, like = deepcopy(x)))
   }
-  if (is.null(mode)) inform_reference()
+  if (is.null(mode)) inform_reference(x, assigner$in_workspace)
   .Call(cpp_mark_shared, x)
   x
 }
@@ -75,20 +82,10 @@ assign_option <- function() {
   }
 }
 
-inform_reference <- function() {
-  if (is.null(state$told_reference)) {
-    state$told_reference <- TRUE
-    inform(paste0(
-      "This assignment changes the object in place, under every name and view that it has.\n",
-      "Set options(clstats.assign = \"copy\") to copy on write as R does, or \"reference\" to ",
-      "keep this without the message."
-    ))
-  }
-}
-
 # Whose code assigns, given the number of a method's frame and the environment that called it.
-#   mode      "copy" or "reference", or NULL for the user's own code
-#   original  the object as it was before a replacement function of R duplicated it, if known
+#   mode          "copy" or "reference", or NULL for the user's own code
+#   original      the object as it was before a replacement function of R duplicated it, if known
+#   in_workspace  whether it is a statement in the global environment
 find_assigner <- function(frame, caller) {
   call <- written_call(frame)
   generation <- 3L
@@ -102,7 +99,8 @@ find_assigner <- function(frame, caller) {
   }
   list(
     mode = if (is_replacement(call)) package_mode(topenv(caller, NULL)) else "copy",
-    original = if (generation > 3L && is_assignment(call)) caller[["*tmp*"]]
+    original = if (generation > 3L && is_assignment(call)) caller[["*tmp*"]],
+    in_workspace = is_assignment(call) && identical(caller, globalenv())
   )
 }
 

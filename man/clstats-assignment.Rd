@@ -30,10 +30,18 @@ argument, and in every \link[=views]{view} of it. \code{\link[=deepcopy]{deepcop
 
 No other object changes: no alias, no view, and no parent of a view. An object that nothing else
 can see is still written in place, so a loop such as \code{for (i in 1:n) x[i] <- x[i] + 1} copies at
-most once. R's count of references errs on the safe side. An object that has been an operand, as
-in \code{x \%*\% y}, may therefore be copied at its next assignment, or draw the message. The one
-name that is missed is one made inside the assignment's own subscript, as in
-\code{x[(old <- x) > 0] <- 0}.
+most once. The one name that is missed is one made while the assignment's own subscript is
+evaluated, as in \code{x[(old <- x) > 0] <- 0}.
+
+R's count of references errs on the safe side. In these cases an assignment makes a copy that is
+not needed, or inside a function draws the message:
+\itemize{
+\item The object has been an operand since its last assignment, as in \code{sum(x)} or \code{X \%*\% x}.
+\item A setter of R's own, such as \verb{colnames<-}, is called from byte-compiled code.
+\item The object has been subscripted in a loop that is not byte-compiled, and a package with S4
+methods for \code{[}, such as Matrix, is loaded. R compiles the loops of the workspace and of its
+functions, but not those inside \code{\link[=local]{local()}} or \code{\link[=with]{with()}}; put such a loop in a function.
+}
 }
 
 \section{Whatever the mode}{

@@ -51,6 +51,7 @@ others <- expression(
   nzchar(clstats:::load_failure("no such library")),
   is.integer(.Call(clstats:::cpp_take_turn, "gctorture")),
   .Call(clstats:::cpp_same_object, x, x),
+  .Call(clstats:::cpp_is_plain_variable, quote(x)),
   identical(deepcopy(block(x, 1, 1, 1, 2), source = TRUE)[], x[]),
   identical(vclMatrix(1:4, 2, byrow = TRUE)[], matrix(1:4, 2, byrow = TRUE)),
   identical(dimnames(labelled(x) + 1), list(c("r1", "r2"), c("c1", "c2"))),

@@ -16,13 +16,6 @@ in_package <- function(f, description, envir = parent.frame()) {
   `environment<-`(f, namespace)
 }
 
-# The messages of `code`, in a process that has given none yet.
-messages_of <- function(code) {
-  state <- clstats:::state
-  state$told_reference <- NULL
-  capture_messages(code)
-}
-
 # How many copies `code` makes for assignments.
 copies_in <- function(code) {
   count <- 0L
@@ -85,6 +78,7 @@ for (family in names(matrix_families)) {
 
   test_that(paste("a plain loop copies a", family, "only if it is shared, and then once"), {
     skip_without_device()
+    requireNamespace("Matrix", quietly = TRUE) # Its S4 methods change how R dispatches `[`.
     steps <- expression(
       x[i] <- i, x[i] <- x[i] + 1, x[i, 2] <- x[i, 1], x[[i]] <- x[[i]], x[i, ] <- x[i, ] * 2,
       diag(x) <- diag(x) + i, x[x > i] <- 0, x[i] <- nrow(x), dimnames(x) <- list(1:4, NULL)

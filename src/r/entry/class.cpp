@@ -1,4 +1,6 @@
 // Entry points that make, wrap, describe, copy and read back matrices.
+#include <Rversion.h>
+
 #include "matrix/copy.h"
 #include "r/client.h"
 #include "r/objects.h"
@@ -78,7 +80,8 @@ Rcpp::NumericVector cpp_describe(const Matrix& x) {
           static_cast<double>(x.on_device()),
           static_cast<double>(x.type()) + 1,
           static_cast<double>(x.is_triangle() && x.is_whole()),
-          static_cast<double>(x.storage().as_restored)};
+          static_cast<double>(x.storage().as_restored),
+          static_cast<double>(x.storage().objects)};
 }
 CLSTATS_ENTRY(cpp_describe);
 
@@ -104,6 +107,18 @@ CLSTATS_ENTRY(cpp_wrap);
 
 bool cpp_is_sole_owner(SEXP object, SEXP original) { return is_sole_owner(object, original); }
 CLSTATS_ENTRY(cpp_is_sole_owner);
+
+// Whether a variable of the workspace can be read without running code.
+bool cpp_is_plain_variable(SEXP name) {
+#if R_VERSION >= R_Version(4, 6, 0)
+  return R_GetBindingType(name, R_GlobalEnv) == R_BindingTypeValue;
+#else
+  if (R_BindingIsActive(name, R_GlobalEnv) != 0) return false;
+  SEXP value = Rf_findVarInFrame(R_GlobalEnv, name);
+  return TYPEOF(value) != PROMSXP && value != R_MissingArg;
+#endif
+}
+CLSTATS_ENTRY(cpp_is_plain_variable);
 
 void cpp_mark_shared(SEXP object) { mark_shared(object); }
 CLSTATS_ENTRY(cpp_mark_shared);
