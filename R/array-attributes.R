@@ -25,10 +25,17 @@ dim.clMatrix <- function(x) as.integer(extents(x))
 }
 
 #' @export
-is.numeric.clArray <- function(x) type_of(x) != "logical"
+is.numeric.clArray <- function(x) {
+  asker <- sys.parent()
+  if (is_asked_by_cluster(x, asker, "daisy")) answer_as_matrix(x, sys.nframe())
+  type_of(x) != "logical"
+}
 
 #' @export
-length.clArray <- function(x) as_count(prod(extents(x)))
+length.clArray <- function(x) {
+  asker <- sys.parent()
+  as_count(if (is_asked_by_cluster(x, asker, "sizeDiss")) choose(nrow(x), 2) else prod(extents(x)))
+}
 
 #' @export
 dimnames.clMatrix <- function(x) metadata(x, "dimnames")

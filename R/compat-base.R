@@ -1,6 +1,6 @@
 # The functions of R that would misread our objects, and are not generic. tools/sweep.R finds them.
 
-#' @include compat-masks.R
+#' @include class-definitions.R compat-masks.R
 NULL
 
 mask("all.equal", c("target", "current"))
@@ -78,6 +78,12 @@ is.matrix.clVector <- function(x) {
   refuse_asker(sys.parent(), list(stats = "ts"))
   FALSE
 }
+
+# Base R's ifelse() gives its result the shape and names of this.
+setAs("clArray", "logical", function(from) {
+  for_ifelse <- !is.null(asking_function(sys.parent(2L), list(base = "ifelse")))
+  if (for_ifelse) to_logical(from)[] else as.logical(from)
+})
 
 #' @export
 as.character.clArray <- function(x, ...) {

@@ -19,7 +19,8 @@ inherit_distances <- function(out, operands) {
 
 # For is.matrix(), whose frame has the number `frame`. TRUE to a test for a square of distances, and
 # for the result of dist() to any other package. That may then pass its variable to compiled code,
-# so the variable becomes the R matrix. The user's variables are left alone.
+# so the variable becomes the R matrix. The user's variables are left alone. So are an enclosing
+# function's, since a local copy would miss what `<<-` does to them.
 answer_as_matrix <- function(x, frame) {
   asker <- sys.parents()[[frame]]
   callers <- trace_callers(frame)
@@ -32,7 +33,7 @@ answer_as_matrix <- function(x, frame) {
   }
   variable <- sys.call(frame)[[2L]]
   foreign <- identical(package_mode(topenv(sys.frame(asker), NULL)), "copy")
-  if (!foreign || !is.name(variable)) {
+  if (!foreign || !is.name(variable) || !as.character(variable) %in% names(sys.frame(asker))) {
     return(recognises)
   }
   if (!recognises) warn_if_misread(callers)
@@ -59,6 +60,12 @@ replace_variable <- function(variable, value, frame) {
   }
   holder <- list2env(stats::setNames(list(stand_in), as.character(leading)), parent = emptyenv())
   do.call(delayedAssign, list(as.character(variable), expression, holder, frame))
+}
+
+# Two functions of cluster never call is.matrix(). daisy() asks is.numeric() before its compiled
+# code, and sizeDiss() takes length() for the number of pairs.
+is_asked_by_cluster <- function(x, asker, name) {
+  is_distances(x) && !is.null(asking_function(asker, list(cluster = name)))
 }
 
 # For the methods that give an object's values to R.

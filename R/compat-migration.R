@@ -140,9 +140,22 @@
 #'   leaves an object that cannot be used.
 #' * Another package's code gets base R's own functions, not the [masks][clstats-masks]. There
 #'   `append(1, x)` gives a list, and `all.equal(1, x)` finds differences. `I()`, `noquote()`,
-#'   `Pair()` and `spec.taper()` give an object that cannot be used. `ifelse()`, `backsolve()`,
+#'   `Pair()` and `spec.taper()` give an object that cannot be used. `backsolve()`,
 #'   `forwardsolve()` and `qr.solve()` give the right values but may drop dimensions or names, and
 #'   `pmax()` and `pmin()` of logicals stay logical.
+#'
+#' @section Distances in other packages:
+#' A few functions take the square `d[]` but not the result `d` of [dist()], because they ask it
+#' nothing that a package can answer. They stop, so give them `d[]`:
+#'
+#' * `energy::D_center()`, `U_center()`, `U_product()`, `dcovU_stats()` and `calc_dist()` start with
+#'   compiled code.
+#' * `energy::mvnorm.test()` and its relatives call R's own `var()`.
+#' * `dbscan::glosh()` looks at the class.
+#'
+#' A function that only takes a summary, such as `cluster::meanabsdev()`, gives without a warning
+#' what it gives for the square, where each distance counts twice. `energy::is.dmatrix(d)` is
+#' `TRUE`, as for the square.
 #'
 #' @name clstats-migration
 NULL

@@ -34,7 +34,7 @@
 #' | Takes a square matrix for distances | `vegan::adonis2()`, `ape::nj()` | The right result |
 #' | Takes it for raw data | `cluster::pam()`, `dbscan::dbscan()` | A warning |
 #' | Takes no matrix | `vegan::betadisper()`, `stats::hclust()` | Its own error |
-#' | Starts with compiled code | `energy::D_center()` | Its own error |
+#' | Starts with compiled code | `energy::D_center()` and [others][clstats-migration] | An error |
 #'
 #' The warning comes whenever a function that has another way for `"dist"` objects reads the square,
 #' so a few that are right draw it too, such as `MASS::isoMDS()`. `is.matrix(d)` is `TRUE` in other

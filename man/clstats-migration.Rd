@@ -177,9 +177,25 @@ joined are objects of this package. \code{unique()} of a list compares them as r
 leaves an object that cannot be used.
 \item Another package's code gets base R's own functions, not the \link[=clstats-masks]{masks}. There
 \code{append(1, x)} gives a list, and \code{all.equal(1, x)} finds differences. \code{I()}, \code{noquote()},
-\code{Pair()} and \code{spec.taper()} give an object that cannot be used. \code{ifelse()}, \code{backsolve()},
+\code{Pair()} and \code{spec.taper()} give an object that cannot be used. \code{backsolve()},
 \code{forwardsolve()} and \code{qr.solve()} give the right values but may drop dimensions or names, and
 \code{pmax()} and \code{pmin()} of logicals stay logical.
 }
+}
+
+\section{Distances in other packages}{
+
+A few functions take the square \code{d[]} but not the result \code{d} of \code{\link[=dist]{dist()}}, because they ask it
+nothing that a package can answer. They stop, so give them \code{d[]}:
+\itemize{
+\item \code{energy::D_center()}, \code{U_center()}, \code{U_product()}, \code{dcovU_stats()} and \code{calc_dist()} start with
+compiled code.
+\item \code{energy::mvnorm.test()} and its relatives call R's own \code{var()}.
+\item \code{dbscan::glosh()} looks at the class.
+}
+
+A function that only takes a summary, such as \code{cluster::meanabsdev()}, gives without a warning
+what it gives for the square, where each distance counts twice. \code{energy::is.dmatrix(d)} is
+\code{TRUE}, as for the square.
 }
 

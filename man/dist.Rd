@@ -75,7 +75,7 @@ have a cosine distance of exactly 1. Other ties may be broken by rounding.
    Takes a square matrix for distances \tab \code{vegan::adonis2()}, \code{ape::nj()} \tab The right result \cr
    Takes it for raw data \tab \code{cluster::pam()}, \code{dbscan::dbscan()} \tab A warning \cr
    Takes no matrix \tab \code{vegan::betadisper()}, \code{stats::hclust()} \tab Its own error \cr
-   Starts with compiled code \tab \code{energy::D_center()} \tab Its own error \cr
+   Starts with compiled code \tab \code{energy::D_center()} and \link[=clstats-migration]{others} \tab An error \cr
 }
 
 

@@ -24,6 +24,16 @@ test_that("R's functions that take a matrix for one long vector are told what it
   expect_identical(c(is.matrix(x), is.array(x), is.matrix(gpuVector(1))), logical(3L))
 })
 
+test_that("R's own ifelse(), which other packages call, keeps shape and names", {
+  skip_without_device()
+  expect_like_base(values = list(x = counts, v = c(a = 0, b = NA, c = 2)), expression(
+    base::ifelse(x > 15, 1, 0), base::ifelse(v, v, -1), as(x, "logical")
+  ))
+  skip_if_not_installed("vegan")
+  sites <- withr::with_seed(1, matrix(stats::rpois(20L, 1), 4L))
+  expect_equal(c(vegan::betadiver(gpuMatrix(sites), "w")), c(vegan::betadiver(sites, "w")))
+})
+
 test_that("R's functions that would misread an object stop", {
   skip_without_device()
   x <- gpuMatrix(counts)

@@ -59,6 +59,15 @@ for (family in c("gpuMatrix", "vclMatrix")) {
   }
 }
 
+test_that("cluster's daisy() takes the square, and its sizeDiss() counts the rows", {
+  skip_without_device()
+  skip_if_not_installed("cluster")
+  d <- dist(gpuMatrix(counts + 0), "manhattan")
+  expect_warning(got <- cluster::daisy(d), "as.dist()", fixed = TRUE, class = "clstats_warning")
+  expect_identical(c(got), c(cluster::daisy(as.matrix(plain))))
+  expect_identical(c(cluster::sizeDiss(d), length(d)), c(12, 144))
+})
+
 # `f` as a function of a package that does not name this one.
 as_foreign <- function(f) `environment<-`(f, asNamespace("cli"))
 
@@ -110,6 +119,14 @@ test_that("another package that asks for a matrix gets R's, under the caller's e
   expect_identical(asks(clstats::deepcopy(d)), list(square, quote(clstats::deepcopy(d))))
   expect_identical(do.call(asks, list(d))[[1L]], square)
   expect_null(asks(gpuMatrix(square)))
+  encloses <- as_foreign(function(x) {
+    (function() {
+      is.matrix(x)
+      x <<- x * 2
+      x[2L]
+    })()
+  })
+  expect_identical(encloses(d), encloses(square))
 })
 
 test_that("a test for a square of distances passes any square, and leaves the user's variable", {

@@ -10,7 +10,7 @@ in_any_call <- list(
   own_result = c("dist", "eigen", "qr"),
   arbitrary_signs = c("prcomp", "svd"),
   past_the_mask = c(
-    "base::I", "base::backsolve", "base::forwardsolve", "base::ifelse", "base::noquote",
+    "base::I", "base::backsolve", "base::forwardsolve", "base::noquote",
     "base::pmax", "base::pmin", "base::qr.solve", "stats::Pair", "stats::spec.taper"
   )
 )
