@@ -10,7 +10,7 @@ test_that("a script's object with one name gives no message", {
   skip_without_device()
   said <- messages_of_script(expression(
     a[1] <- 0, total <- sum(a), for (i in 1:4) a[i] <- total, colnames(a) <- 1:2,
-    others <- list(deepcopy(a), iris, sum, stats::sd, function() a, alist(x = )), a[2] <- 0,
+    others <- list(deepcopy(a), iris, sum, stats::sd, function() a, formals(sd)), a[2] <- 0,
     others[[1]][1] <- 0
   ))
   expect_identical(said, character())
