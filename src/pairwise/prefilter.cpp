@@ -28,7 +28,7 @@ double largest_norm(const PackedRows& packed) {
 
 std::optional<Prefilter> Prefilter::prepare(PairwiseDriver& blocks) {
   const Pass& pass = blocks.plan().passes.front();
-  if (!pass.uses_products()) return std::nullopt;
+  if (!pass.uses_products() || !client().string("form").empty()) return std::nullopt;
   const Slice slice = blocks.pack_slice(pass);
   if (slice.x.non_finite_rows + slice.y.non_finite_rows > 0) return std::nullopt;
 
@@ -40,9 +40,8 @@ std::optional<Prefilter> Prefilter::prepare(PairwiseDriver& blocks) {
     return rates.forced || 2 * terms / rates.doubles > kLeastPrefilteredSeconds;
   });
   const bool in_float =
-      forced == "float" || (forced.empty() && client().string("form").empty() &&
-                            narrow_rates(context.device()).empty() && terms > kLeastTermsForFloat &&
-                            columns >= kFewestColumnsForFloat);
+      forced == "float" || (forced.empty() && narrow_rates(context.device()).empty() &&
+                            terms > kLeastTermsForFloat && columns >= kFewestColumnsForFloat);
   if (!half && !in_float) return std::nullopt;
 
   const Size rows = round_up(slice.x.rows.rows(), kCell) + round_up(slice.y.rows.rows(), kCell);

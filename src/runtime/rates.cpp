@@ -37,7 +37,7 @@ std::vector<Rates> narrow_rates(const Device& device) {
   const std::string forced = client().string("narrow");
   std::vector<Rates> found;
   if (!device.has_double || forced == "none" || forced == "float") return found;
-  if (forced.empty() && !client().string("form").empty()) return found;
+  if (!client().string("form").empty()) return found;
 
   for (const RatesRow& row : table.rows()) {
     const auto has_form = [&row](const Rates& rates) { return rates.form == row.rates.form; };

@@ -24,7 +24,7 @@ struct Rates {
 };
 
 // The rows to try, best first. The "narrow" setting keeps one form or none. There are none without
-// double precision, or where only the "form" setting is given.
+// double precision, or where the "form" setting is given.
 std::vector<Rates> narrow_rates(const Device& device);
 
 }  // namespace clstats

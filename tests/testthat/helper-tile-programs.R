@@ -4,6 +4,7 @@
 tile_programs <- function(architecture) {
   table <- readLines(system.file("kernels", "tuning.csv", package = "clstats"))
   rows <- table[startsWith(table, paste0(architecture, ",")) & grepl(",mma,", table)]
+  other_work <- grep("^any,(light|heavy),", table, value = TRUE)
   ask <- function(call) tryCatch(call, clstats_error_build = function(error) NULL)
   ask_for_products <- function(x) {
     y <- deepcopy(x)
@@ -20,7 +21,7 @@ tile_programs <- function(architecture) {
 
   for (row in rows) {
     any_work <- paste0("any,", c("product", "small"), sub("^[^,]*,[^,]*", "", row))
-    withr::with_options(list(clstats.tuning = withr::local_tempfile(lines = any_work)), {
+    withr::with_options(list(clstats.tuning = withr::local_tempfile(lines = c(any_work, other_work))), {
       for (type in c("float", "double")) {
         ask_for_products(vclMatrix(1, 40, 40, type = type))
         ask_for_products(vclMatrix(1, 41, 41, type = type)) # Not aligned.

@@ -36,6 +36,7 @@ mma_shapes <- c("nvidia-8.0" = "mma.sync.aligned.m8n8k", "nvidia-9.0" = "mma.syn
 for (architecture in names(mma_shapes)) {
   test_that(paste("every tensor-core program compiles for", architecture), {
     skip_on_cran()
+    find_clang()
     skip_without_device("double")
     programs <- tile_programs(architecture)
     expect_gt(length(programs), 0L)
@@ -47,6 +48,7 @@ for (type in real_types) {
   test_that(paste("the LU panel with a grid-wide barrier compiles in", type), {
     skip_without_device(type)
     skip_on_cran()
+    find_clang()
     determinant(vclMatrix(diag(3), type = type))
     ids <- grep(sprintf("=%s .* linalg/lu( |$)", type), clstats:::built_programs(), value = TRUE)
     program <- read_program(ids[[1L]])
@@ -64,6 +66,7 @@ narrow_instructions <- list(
 test_that("every program of the narrow loop compiles in the tensor-core forms", {
   skip_without_device("double")
   skip_on_cran()
+  find_clang()
   withr::local_options(clstats.narrow = "portable")
   x <- vclMatrix(random_matrix(3L, 40L))
   dist(x)

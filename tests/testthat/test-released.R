@@ -187,6 +187,7 @@ option_tests <- list(
 for (name in unique(released$name[released$kind == "option"])) {
   test_that(sprintf("options(%s) takes its released values", name), {
     skip_without_device()
+    withr::local_options(clstats.narrow = NULL)
     set <- function(value) options(stats::setNames(list(value), name))
     old <- set(NULL)
     withr::defer(options(old))

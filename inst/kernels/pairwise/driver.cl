@@ -45,15 +45,21 @@ INLINE void accumulate(const Job* job, State* state, lanes a, lanes b) {
 
 INLINE lanes epilogue_value(const Job* job, State state, int i, int j) {
 #ifdef ADDS_SLICES
+  // Such a state is a value, so it is stored later, and these loads need not wait.
   if (SLICED && job->resumes) state += *carried(job, i, j);
-#endif
+  if (SLICED && job->pauses) return state;
+#else
   if (SLICED && job->pauses) {
     *carried(job, i, j) = state;
     return 0;
   }
+#endif
   return evaluate(&job->epilogue, &job->metric, state, i, j);
 }
 
 INLINE void epilogue_store(const Job* job, lanes value, int i, int j) {
   if (!(SLICED && job->pauses)) consume(&job->epilogue, value, i, j);
+#ifdef ADDS_SLICES
+  if (SLICED && job->pauses) *carried(job, i, j) = value;
+#endif
 }

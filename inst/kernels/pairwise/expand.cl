@@ -2,8 +2,7 @@
 // that both have: [a^2, has a, a] . [has b, b^2, -2 b], with 0 for NA.
 //
 // Layout   Both matrices have columns of `end` rows. In `summaries` each row has its squared
-// length,
-//          and then a bit for each column that it has, in words of 64.
+//          length, and then a bit for each column that it has, in words of 64.
 // Launch   1-D, a work-item for each of the `end` padded rows.
 // Options  REAL is double.
 __kernel void expand(__global const REAL* restrict centred, long rows, long depth, int is_left,

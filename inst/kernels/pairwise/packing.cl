@@ -43,8 +43,7 @@ INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
   *lost = term - (*sum - before);
 }
 
-// Copies x into `packed`, whose columns are `padded_rows` long, and sets in `found` whether it
-// holds
+// Copies x into `packed`, whose columns are `padded_rows` long. It sets in `found` whether x holds
 //   [0] a value so near zero that the square of a gap might underflow in float
 //   [1] an integer that REAL cannot hold
 //   [2] a finite value that, as packed, is not a whole number that fits int8.

@@ -1,7 +1,8 @@
 // gemm as a job of the tiled loop: C = alpha A B' + beta C. With `lower` it is syrk.
 //
-// Layout   See GemmArguments. Each split of split-K writes a C of its own, for split_k.cl to add
-// up. Options  OUT: the type of C. Edges    With beta = 0, C is not read.
+// Layout   See GemmArguments. Each split of split-K writes its own C, for split_k.cl to add up.
+// Options  OUT: the type of C.
+// Edges    With beta = 0, C is not read.
 
 #define JOB_PARAMETERS \
   const GemmArguments gemm, __global OUT *out, ACCUMULATED alpha, ACCUMULATED beta

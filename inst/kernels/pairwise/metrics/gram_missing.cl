@@ -4,8 +4,7 @@
 // Layout   The norms are the summaries of expand.cl.
 // Takes    the share of |a|^2 + |b|^2 that the sum must reach.
 // Edges    Pairs that drop no column are UNSERVED, so that their bits do not depend on whether
-// other
-//          rows have NA. So are infinities.
+//          other rows have NA. So are infinities.
 
 INLINE lanes finish(const Metric* metric, State sum, int i, int j) {
   const int columns = metric->columns, width = 1 + (columns + 63) / 64;

@@ -22,8 +22,7 @@
 #define DOWN (MICRO_ROWS / 16)
 #define ACROSS (MICRO_COLS / 8)
 #define SUBSTEPS (STEP / (4 * WIDTH))
-// The widest tile serves only jobs that repay a long build.
-#if defined(LONG_EPILOGUE) && TILE_COLS < 128
+#ifdef LONG_EPILOGUE
 #define AT_ONCE 1
 #else
 #define AT_ONCE ACROSS
