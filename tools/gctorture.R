@@ -45,11 +45,12 @@ x <- vclMatrix(c(1, 2, 3, 4), 2)
 options(clstats.assign = "reference")
 others <- expression(
   is.character(clstats:::offered_forms()),
+  is.character(clstats:::offered_narrow_forms()),
   any(grepl("fill", clstats:::built_programs())),
   is.null(synchronize()),
   clstats:::usage()$launches > 0,
   nzchar(clstats:::load_failure("no such library")),
-  is.integer(.Call(clstats:::cpp_take_turn, "gctorture")),
+  is.integer(.Call(clstats:::cpp_claim_device_slot, "gctorture")),
   .Call(clstats:::cpp_same_object, x, x),
   .Call(clstats:::cpp_is_plain_variable, quote(x)),
   identical(deepcopy(block(x, 1, 1, 1, 2), source = TRUE)[], x[]),
