@@ -109,6 +109,7 @@ void PairwiseDriver::run(Epilogue& epilogue) {
     epilogue.begin_rows(x_block_);
     for (Size left = 0; left < (triangle_ ? x_block_.end : y_.rows()); left += block_rows) {
       y_block_ = part(left, block_rows, y_.rows());
+      if (on_diagonal()) y_packer_.release();  // The other packs both sides there.
       block_share_.own =
           count_pairs(x_block_.size(), y_block_.size(), triangle_ && on_diagonal()) / all_pairs;
       epilogue.visit(*this);
@@ -241,6 +242,11 @@ void PairwiseDriver::run_pass(const Pass& pass, const std::vector<Cell>* cells,
                               const EpilogueKernel& epilogue, ProgressShare share) {
   if (pass.transform == Transform::ExpandLeft)
     return run_expanded(pass, listed(cells), epilogue, share);
+  if (is_sliced() && pass.uses_products() && cells == nullptr) {
+    // Slices may run in different loops, which find a pair's carry by its cell's place in one list.
+    const std::vector<Cell> all = listed(nullptr);
+    return run_pass(pass, &all, epilogue, share);
+  }
   const bool lower = triangle_ && on_diagonal();
   const Size count = cells != nullptr ? static_cast<Size>(cells->size())
                                       : count_cells(x_block_.size(), y_block_.size(), lower);

@@ -58,10 +58,7 @@ PackedRows RowPacker::get(Range rows, Range cols, Transform transform) {
   if (!(rows == rows_)) statistics_ = nullptr;
   const auto last = kept_.find(transform);
   const Buffer earlier_norms = cols.begin > 0 && last != kept_.end() ? last->second.norms : nullptr;
-  if (!(rows == rows_ && cols == cols_)) {
-    kept_.clear();
-    split_.reset();
-  }
+  if (!(rows == rows_ && cols == cols_)) release();
   rows_ = rows;
   cols_ = cols;
   if (kept_.count(transform) == 0) {
@@ -84,6 +81,11 @@ SplitRows RowPacker::split(Transform transform, Size moduli) {
         split_rows(rows, moduli, moduli > 0 ? RowScales(rows, room_of(moduli)).shifts : nullptr);
   }
   return *split_;
+}
+
+void RowPacker::release() {
+  kept_.clear();
+  split_.reset();
 }
 
 PackedRows RowPacker::expand(bool is_left) {

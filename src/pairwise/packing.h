@@ -47,6 +47,9 @@ class RowPacker {
   // What get() gave last, scaled and split for this many moduli.
   SplitRows split(Transform transform, Size moduli);
 
+  // Drops what is kept.
+  void release();
+
  private:
   PackedRows pack(Range cols, Transform transform, const Buffer& earlier_norms = nullptr) const;
   PackedRows expand(bool is_left);

@@ -43,6 +43,14 @@ for (form in narrow_forms()) {
     expect_identical(dist(gpuMatrix(x))[], whole)
   })
 
+  test_form("a block on the diagonal has the memory of both sides", {
+    x <- random_matrix(130L, 500L)
+    x[c(3L, 129L), 7L] <- NA
+    x[c(2L, 130L), ] <- x[c(1L, 1L), ]
+    local_memory_limit(8.4e6)
+    expect_dist(x, make = gpuMatrix)
+  })
+
   test_form("slices of the columns may differ in kind", {
     x <- cbind(random_matrix(9L, 4096L, "integer"), random_matrix(9L, 4100L))
     x[2L, ] <- x[1L, ]
@@ -83,4 +91,25 @@ test_that("many rows with NA are multiplied, with the bits that other pairs have
   whole <- round(3 * x)
   got <- dist(vclMatrix(whole))[some, some]
   expect_identical(as.vector(as.dist(got)), base_pairs(whole[some, ]))
+})
+
+test_that("slices that run on int8 and in double add up the same pairs", {
+  skip_without_device("double")
+  # At these rates int8 pays only for whole numbers, and not for the short last slice.
+  rates <- withr::local_tempfile(lines = "any,portable,3,5e-3,1e-3,1e-3,1000")
+  withr::local_options(clstats.rates = rates, clstats.narrow = NULL)
+  x <- random_matrix(130L, 4100L, "integer")
+  some <- c(1:5, 126:130)
+  for (method in c("euclidean", "binary")) {
+    used <- usage_of(got <- dist(vclMatrix(x), method)[some, some])
+    expect_identical(used[c("moduli", "narrow_cells")], list(moduli = 0, narrow_cells = 3))
+    expect_identical(as.vector(as.dist(got)), base_pairs(x[some, ], method))
+  }
+})
+
+test_that("values that only centring makes whole are not taken for exact", {
+  skip_without_device("double")
+  x <- matrix(1, 5L, 40L)
+  x[1:2, 1L] <- c(1e-20, 3e-20)
+  expect_dist(x)
 })

@@ -46,7 +46,7 @@ INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
 // Copies x into `packed`, whose columns are `padded_rows` long. It sets in `found` whether x holds
 //   [0] a value so near zero that the square of a gap might underflow in float
 //   [1] an integer that REAL cannot hold
-//   [2] a finite value that, as packed, is not a whole number that fits int8.
+//   [2] a finite value that is not whole before and after centring, or then does not fit int8.
 // From [3] on it counts, for each part, the rows with a value that is not finite.
 //
 // With `centre` it subtracts that. With `indicators` it writes 0, 1, or NaN for a value that is not
@@ -79,6 +79,8 @@ __kernel void pack(__global const X* restrict x, long offset, long ld, long rows
       tiny |= value != 0 && fabs(value) < 0x1p-26f;
       inexact |= !IS_REAL(X) && finite && (long)value != (long)loaded[e];
       if (indicators) value = finite ? (REAL)(value != 0) : NAN;
+      // Centring can round 1e-20 to a whole number.
+      wide |= finite && value != rint(value);
       if (centre) value -= centre[k];
       wide |= finite && (fabs(value) > 127 || value != rint(value));
       add_compensated(&norm, &lost, fma(value, value, lost));
