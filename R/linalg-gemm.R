@@ -13,14 +13,15 @@
 #'
 #' @section Accuracy:
 #' Let `k` be the inner dimension, and `u` be `2^-53` for doubles or `2^-24` for floats. An element
-#' of `x %*% y` is off by at most about `k * u` times that element of `abs(x) %*% abs(y)`, as in base
-#' R, and usually by far less. Products of whole numbers are exact while that element is below
-#' `1 / u`.
+#' of `x %*% y` is off by at most about `k * u` times that element of `abs(x) %*% abs(y)`, as in
+#' base R, and usually by far less, barring underflow and overflow. Products of whole numbers are
+#' exact while that element is below `1 / u`.
 #'
-#' On NVIDIA cards of compute capability 8.0 and later, large products run on the int8 tensor cores.
-#' These serve an element only if its error is proved to be at most `sqrt(k) * u` times the same
-#' element, and leave the others to ordinary sums. So the last bits of a product may depend on its
-#' size, the memory limit and the other rows. `options(clstats.narrow = "none")` turns this off.
+#' On NVIDIA cards of compute capability 8.0 and later, products run on the int8 tensor cores where
+#' that is faster. These serve an element only if its error is proved to be at most `sqrt(k) * u`
+#' times the same element, and leave the others to ordinary sums. A long inner dimension may be cut
+#' into parts, which are judged apart. So the last bits of a product may depend on its size, the
+#' memory limit and the other rows. `options(clstats.narrow = "none")` turns this off.
 #'
 #' @param x,y,A,B Matrices or vectors of this package, or R values. A vector is taken as a row or a
 #'   column, as in base R.

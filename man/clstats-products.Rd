@@ -60,14 +60,15 @@ On some graphics cards, a product of floats gives \code{NaN} where base R's give
 \section{Accuracy}{
 
 Let \code{k} be the inner dimension, and \code{u} be \code{2^-53} for doubles or \code{2^-24} for floats. An element
-of \code{x \%*\% y} is off by at most about \code{k * u} times that element of \code{abs(x) \%*\% abs(y)}, as in base
-R, and usually by far less. Products of whole numbers are exact while that element is below
-\code{1 / u}.
+of \code{x \%*\% y} is off by at most about \code{k * u} times that element of \code{abs(x) \%*\% abs(y)}, as in
+base R, and usually by far less, barring underflow and overflow. Products of whole numbers are
+exact while that element is below \code{1 / u}.
 
-On NVIDIA cards of compute capability 8.0 and later, large products run on the int8 tensor cores.
-These serve an element only if its error is proved to be at most \code{sqrt(k) * u} times the same
-element, and leave the others to ordinary sums. So the last bits of a product may depend on its
-size, the memory limit and the other rows. \code{options(clstats.narrow = "none")} turns this off.
+On NVIDIA cards of compute capability 8.0 and later, products run on the int8 tensor cores where
+that is faster. These serve an element only if its error is proved to be at most \code{sqrt(k) * u}
+times the same element, and leave the others to ordinary sums. A long inner dimension may be cut
+into parts, which are judged apart. So the last bits of a product may depend on its size, the
+memory limit and the other rows. \code{options(clstats.narrow = "none")} turns this off.
 }
 
 \examples{

@@ -69,7 +69,8 @@ test_that("the fast formula serves any number of columns", {
     usage_of(dist(data))$launches
   }
   expect_dist(x)
-  expect_close(distance(on_device, x[12:1, ] + 1, "cosine")[], base_angles(x, x[12:1, ] + 1, "cosine"), "double")
+  y <- x[12:1, ] + 1
+  expect_close(distance(on_device, y, "cosine")[], base_angles(x, y, "cosine"), "double")
   # Only equal rows need the second pass.
   expect_lt(launches(on_device), launches(vclMatrix(x[c(1L, 1:11), ])))
 })
