@@ -43,7 +43,10 @@ new_operation <- function(call, base, comparable = identity, memory = NULL, need
   )
 }
 
-narrowly <- function(code) withr::with_options(list(clstats.narrow = "portable"), code)
+# A forced form of the tiled loop would rule out the narrow one.
+narrowly <- function(code) {
+  withr::with_options(list(clstats.narrow = "portable", clstats.form = NULL), code)
+}
 
 pair_distances <- function(a, b, ...) {
   as.matrix(stats::dist(rbind(a, b), ...))[seq_len(nrow(a)), -seq_len(nrow(a))]
