@@ -15,6 +15,11 @@ using QueryCells = std::vector<cl_int>;
 // The bits of a cell's status, as in candidates.cl.
 constexpr cl_uint kRepeat = 1, kDistrust = 2, kRepair = 4;
 
+// The cells of the data in a round, which is a range of their list.
+inline std::vector<cl_int> cells_of(const std::vector<cl_int>& data_cells, Range round) {
+  return {data_cells.begin() + round.begin, data_cells.begin() + round.end};
+}
+
 // Each of these cells of queries with each of some cells of the data.
 std::vector<Cell> cross_cells(const QueryCells& cells, const std::vector<cl_int>& data_cells);
 

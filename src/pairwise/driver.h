@@ -100,6 +100,11 @@ class PairwiseDriver {
                   const std::function<void(Kernel&, const Slice&)>& launch);
 
  private:
+  static constexpr Size kMostBufferBytes = 1024 * kMiB;
+  static constexpr Size kCarriedBytes = 32;  // Of a pair: see metrics/metric.cl.
+  static constexpr Size kCarriedProducts =
+      kCell * kCell * size_of(DType::Double);  // A cell's bytes.
+
   BlockRows whole_cells(Size block_rows) const;
   Footprint footprint(const Epilogue& epilogue, Size block_rows) const;
   Size choose_block_rows(const Epilogue& epilogue) const;

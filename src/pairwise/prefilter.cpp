@@ -1,5 +1,6 @@
 #include "pairwise/prefilter.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace clstats {
@@ -22,6 +23,15 @@ double largest_norm(const PackedRows& packed) {
   double most = 0;
   for (const double norm : norms) most = norm > most || std::isnan(norm) ? norm : most;
   return most;
+}
+
+QueryCells without(QueryCells cells, QueryCells others) {
+  std::sort(others.begin(), others.end());
+  const auto is_other = [&](cl_int top) {
+    return std::binary_search(others.begin(), others.end(), top);
+  };
+  cells.erase(std::remove_if(cells.begin(), cells.end(), is_other), cells.end());
+  return cells;
 }
 
 }  // namespace
@@ -113,9 +123,41 @@ Prefilter::RoundedRows Prefilter::round(const Matrix& rows, bool are_queries) co
   return rounded;
 }
 
-void Prefilter::run(const CandidateLists& lists, const QueryCells& cells,
-                    const std::vector<cl_int>& data_cells, const FilterArguments& arguments,
-                    const TileLoop::Progress& after_batch) const {
+QueryCells Prefilter::search(Search& state, const std::vector<Range>& rounds) const {
+  QueryCells cells = state.lists.all_cells();
+  for (const Range round : rounds) {
+    run_round(state, cells, round);
+    cells = without(cells, state.defeated);
+  }
+  context_->usage().narrow_cells += static_cast<Size>(cells.size());
+  return cells;
+}
+
+// A cell whose lists overflow repeats the round in halves, unless that cannot help.
+void Prefilter::run_round(Search& state, const QueryCells& cells, Range round) const {
+  if (cells.empty()) return;
+  state.lists.clear_statuses();
+  list_candidates(state, cells, round);
+  state.lists.prune(cells, slack_, false);
+
+  const std::vector<cl_uint> statuses = state.lists.statuses();
+  QueryCells again;
+  for (const cl_int top : cells) {
+    const cl_uint status = statuses[top / kCell];
+    if ((status & kRepeat) == 0) continue;
+    ((status & kDistrust) != 0 || round.size() == 1 ? state.defeated : again).push_back(top);
+  }
+  if (again.empty()) return;
+  const Size middle = round.begin + round.size() / 2;
+  run_round(state, again, {round.begin, middle});
+  run_round(state, without(again, state.defeated), {middle, round.end});
+}
+
+void Prefilter::list_candidates(const Search& state, const QueryCells& cells, Range round) const {
+  const CandidateLists& lists = state.lists;
+  const std::vector<cl_int> data_cells = cells_of(state.data_cells, round);
+  const ProgressShare share = ProgressShare{}.of(round, static_cast<Size>(state.data_cells.size()));
+  const auto after_batch = [&](double done) { state.blocks.report_progress(share.at(done)); };
   slack_.bind(lists.bind(kernel("set_thresholds").bind()).bind_more(norms_), DType::Double)
       .bind_more(Real{DType::Double, unit_}, thresholds_)
       .launch_over(queries_);
@@ -124,7 +166,7 @@ void Prefilter::run(const CandidateLists& lists, const QueryCells& cells,
               {"pairwise/arguments", "pairwise/candidates", "pairwise/prefilter"}};
   const auto bind = [&](Kernel& tiles) {
     lists.bind(tiles.bind())
-        .bind_more(by_value(arguments), rows_,
+        .bind_more(by_value(state.arguments), rows_,
                    Real{DType::Double, slack_.rooted ? std::sqrt(unit_) : unit_}, thresholds_,
                    norms_);
   };

@@ -13,12 +13,16 @@ class Prefilter {
   // not finite.
   static std::optional<Prefilter> prepare(PairwiseDriver& blocks);
 
-  const Slack& slack() const { return slack_; }
+  struct Search {
+    PairwiseDriver& blocks;
+    const CandidateLists& lists;
+    const std::vector<cl_int>& data_cells;
+    FilterArguments arguments;
+    QueryCells defeated = {};  // Cells of queries with too many candidates.
+  };
 
-  // Lists the candidates for these queries among those cells of the data.
-  void run(const CandidateLists& lists, const QueryCells& cells,
-           const std::vector<cl_int>& data_cells, const FilterArguments& arguments,
-           const TileLoop::Progress& after_batch) const;
+  // Lists estimates for the candidates, round by round. Returns the cells that it has not lost.
+  QueryCells search(Search& state, const std::vector<Range>& rounds) const;
 
  private:
   struct RoundedRows {
@@ -28,6 +32,8 @@ class Prefilter {
 
   Prefilter(const Pass& pass, const Slice& slice, std::optional<Rates> half, double scale);
   RoundedRows round(const Matrix& rows, bool are_queries) const;
+  void run_round(Search& state, const QueryCells& cells, Range round) const;
+  void list_candidates(const Search& state, const QueryCells& cells, Range round) const;
   Kernel& kernel(const char* name) const;
 
   Context* context_;

@@ -39,15 +39,6 @@ std::vector<cl_int> bit_reversed_cells(Size rows) {
   return {tops.begin(), tops.end()};
 }
 
-QueryCells without(QueryCells cells, QueryCells others) {
-  std::sort(others.begin(), others.end());
-  const auto is_other = [&](cl_int top) {
-    return std::binary_search(others.begin(), others.end(), top);
-  };
-  cells.erase(std::remove_if(cells.begin(), cells.end(), is_other), cells.end());
-  return cells;
-}
-
 class SelectNearest final : public Epilogue {
  public:
   SelectNearest(Neighbours result, DType real)
@@ -62,11 +53,8 @@ class SelectNearest final : public Epilogue {
  private:
   Size capacity(BlockRows rows) const;
   std::vector<Range> list_rounds() const;
-  std::vector<cl_int> cells_of(Range round) const;
   FilterArguments filter_arguments() const;
-  QueryCells search_rounded(QueryCells cells);
-  void prefilter_round(const Prefilter& prefilter, const QueryCells& cells, Range round,
-                       QueryCells& defeated);
+  QueryCells search_rounded();
   void run_round(const QueryCells& cells, Range round);
   QueryCells filter_and_prune(const QueryCells& cells, Range round, bool estimates);
   void filter(const Pass& pass, const QueryCells& cells, Range round);
@@ -109,10 +97,9 @@ void SelectNearest::begin_rows(Range queries) {
 
 void SelectNearest::visit(PairwiseDriver& blocks) {
   blocks_ = &blocks;
-  QueryCells cells = lists_->all_cells();
-  estimating_.assign(cells.size(), blocks.plan().passes.front().uses_products());
+  estimating_.assign(lists_->all_cells().size(), blocks.plan().passes.front().uses_products());
   data_cells_ = bit_reversed_cells(blocks.y_block().size());
-  cells = search_rounded(cells);
+  const QueryCells cells = search_rounded();
   for (const Range round : list_rounds()) run_round(cells, round);
   drop_estimates(with_estimates(cells, true));
 }
@@ -131,10 +118,6 @@ std::vector<Range> SelectNearest::list_rounds() const {
   return rounds;
 }
 
-std::vector<cl_int> SelectNearest::cells_of(Range round) const {
-  return {data_cells_.begin() + round.begin, data_cells_.begin() + round.end};
-}
-
 FilterArguments SelectNearest::filter_arguments() const {
   FilterArguments arguments{};
   arguments.first_index = blocks_->y_block().begin + 1;
@@ -142,42 +125,17 @@ FilterArguments SelectNearest::filter_arguments() const {
   return arguments;
 }
 
-// Returns the cells that it could not search.
-QueryCells SelectNearest::search_rounded(QueryCells cells) {
+// Returns the cells of queries that it could not search.
+QueryCells SelectNearest::search_rounded() {
   std::optional<Prefilter> prefilter = Prefilter::prepare(*blocks_);
-  if (!prefilter) return cells;
-  QueryCells defeated;
-  for (const Range round : list_rounds()) {
-    prefilter_round(*prefilter, cells, round, defeated);
-    cells = without(cells, defeated);
-  }
+  if (!prefilter) return lists_->all_cells();
+  const FilterArguments arguments = filter_arguments();
+  Prefilter::Search search{*blocks_, *lists_, data_cells_, arguments};
+  const QueryCells searched = prefilter->search(search, list_rounds());
   prefilter.reset();  // Direct sums take its memory.
-  drop_estimates(cells);
-  lists_->forget(defeated, filter_arguments().first_index);
-  blocks_->context().usage().narrow_cells += static_cast<Size>(cells.size());
-  return defeated;
-}
-
-void SelectNearest::prefilter_round(const Prefilter& prefilter, const QueryCells& cells,
-                                    Range round, QueryCells& defeated) {
-  if (cells.empty()) return;
-  lists_->clear_statuses();
-  const ProgressShare share = ProgressShare{}.of(round, static_cast<Size>(data_cells_.size()));
-  prefilter.run(*lists_, cells, cells_of(round), filter_arguments(),
-                [&](double done) { blocks_->report_progress(share.at(done)); });
-  lists_->prune(cells, prefilter.slack(), false);
-
-  const std::vector<cl_uint> statuses = lists_->statuses();
-  QueryCells again;
-  for (const cl_int top : cells) {
-    const cl_uint status = statuses[top / kCell];
-    if ((status & kRepeat) == 0) continue;
-    ((status & kDistrust) != 0 || round.size() == 1 ? defeated : again).push_back(top);
-  }
-  const Size middle = round.begin + round.size() / 2;
-  prefilter_round(prefilter, again, {round.begin, middle}, defeated);
-  if (!again.empty())
-    prefilter_round(prefilter, without(again, defeated), {middle, round.end}, defeated);
+  drop_estimates(searched);
+  lists_->forget(search.defeated, arguments.first_index);
+  return search.defeated;
 }
 
 QueryCells SelectNearest::with_estimates(const QueryCells& cells, bool wanted) const {
@@ -232,7 +190,7 @@ void SelectNearest::filter(const Pass& pass, const QueryCells& cells, Range roun
       {"pairwise/candidates", "pairwise/select_nearest"},
       [&](ProgramSpec& spec) { spec.define("ESTIMATED", Size{pass.uses_products()}); },
       [&](Kernel& tiles) { lists_->bind(tiles).bind_more(by_value(arguments)); }};
-  const std::vector<Cell> pairs = cross_cells(cells, cells_of(round));
+  const std::vector<Cell> pairs = cross_cells(cells, cells_of(data_cells_, round));
   blocks_->run_pass(pass, &pairs, kernel,
                     ProgressShare{}.of(round, static_cast<Size>(data_cells_.size())));
 }
