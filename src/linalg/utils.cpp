@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "linalg/strided_view.h"
 #include "matrix/copy.h"
 
 namespace clstats {
