@@ -5,10 +5,10 @@
 #'
 #' The search is exact. It gives the first `k` of [order()] on each query's distances: ties go to
 #' the lower index, and `NA` distances come last. The distances have the accuracy of [dist()]. A
-#' fast formula, in fp16 or float for a large search, only picks candidates, with proved room for its
-#' rounding, and direct sums rank them. So
-#' Euclidean distances of doubles have the very bits of [stats::dist()] on x86-64, for any number of
-#' columns. On one device, the result does not depend on the family or on the memory limit.
+#' fast formula, in fp16 or float for a large search, only picks candidates, with proved room for
+#' its rounding, and direct sums rank them. So Euclidean distances of doubles have the very bits of
+#' [stats::dist()] on x86-64, for any number of columns. On one device, the result does not depend
+#' on the family or on the memory limit.
 #'
 #' Distances, selection and sorting all run on the device. The distances are never stored, so memory
 #' grows only with the number of queries times `k`. Data in host memory stream through the device,

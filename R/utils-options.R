@@ -27,8 +27,8 @@
 #'   benchmarks.
 #' * `clstats.narrow`: `"none"` keeps [products][clstats-products], distances and neighbours from
 #'   using int8 and fp16, as does setting `clstats.form`. `"wgmma"`, `"mma"` or `"portable"` uses
-#'   that form of them wherever it is valid, and `"float"` filters neighbours in float, for tests and
-#'   benchmarks. By default they are used where they pay.
+#'   that form of them wherever it is valid, and `"float"` filters neighbours in float, for tests
+#'   and benchmarks. By default they are used where they pay.
 #' * `clstats.tuning`, `clstats.rates`: the paths of tables of tile sizes, and of devices' rates, to
 #'   use instead of `tuning.csv` and `rates.csv` in `system.file("kernels", package = "clstats")`.
 #'

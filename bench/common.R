@@ -66,7 +66,8 @@ has_form <- function(narrow) narrow %in% clstats:::offered_narrow_forms()
 path_taken <- function() {
   used <- clstats:::usage()
   if (isTRUE(used$narrow_cells > 0)) {
-    return(paste0(used$narrow, " narrow form", if (used$moduli > 0) paste(",", used$moduli, "moduli")))
+    moduli <- if (used$moduli > 0) sprintf(", %d moduli", used$moduli)
+    return(paste0(used$narrow, " narrow form", moduli))
   }
   paste(used$form, "form")
 }

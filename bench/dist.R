@@ -89,7 +89,9 @@ on_device("portable form, float", type = "float", clstats.form = "portable")
 if (on_gpu) {
   on_device("wide: 10,000 x 20,000", normals(10000L, 20000L))
   on_device("wide: 10,000 x 50,000 integers", genotypes(), type = "integer")
-  if (has_form("mma")) on_device("wide: mma.sync form", normals(10000L, 20000L), clstats.narrow = "mma")
+  if (has_form("mma")) {
+    on_device("wide: mma.sync form", normals(10000L, 20000L), clstats.narrow = "mma")
+  }
   # On both sides of the widths from which int8 pays, and of a slice.
   for (cols in c(768L, 1280L, 2048L, 4096L, 4097L)) {
     on_device(paste("width", cols), normals(20000L, cols))

@@ -65,9 +65,11 @@ if (on_gpu) {
     measure(paste0(name, ", without int8"), a, b, clstats.narrow = "none")
   }
   # On both sides of the sizes from which int8 pays.
-  for (side in c(2048L, 3072L, 3584L, 4096L)) both_ways(paste("gemm", side), block(a, 1L, side, 1L, side) * 1)
+  for (side in c(2048L, 3072L, 3584L, 4096L)) {
+    both_ways(paste("gemm", side), normals(side, side))
+  }
   for (depth in c(1024L, 2048L)) {
-    both_ways(paste("gemm 8192, depth", depth), block(a, 1L, n, 1L, depth), block(a, 1L, depth, 1L, n))
+    both_ways(paste("gemm 8192, depth", depth), normals(n, depth), normals(depth, n))
   }
   both_ways("gemm 3072 float", vclMatrix(x[1:3072, 1:3072], type = "float"))
   both_ways("guard defeated: lognormal, sd 2", exp(2 * a))
@@ -79,7 +81,8 @@ if (on_gpu) {
   measure("gemm 16384", cbind(rbind(a, t(a)), rbind(-t(a), a + 1e-3)))
   measure("tcrossprod of 10,000 x 50,000 integers", genotypes(), trans_b = TRUE)
   measure(paste("portable form", n, "double"), a, clstats.form = "portable")
-  measure(paste("portable form", n, "float"), vclMatrix(a, type = "float"), clstats.form = "portable")
+  floats <- vclMatrix(a, type = "float")
+  measure(paste("portable form", n, "float"), floats, clstats.form = "portable")
   measure("crossprod 1,000,000 x 100", vclMatrix(rep_len(x, 1e8), 1e6), trans_a = TRUE)
   measure("matrix times vector, 16384", cbind(rbind(a, a), rbind(a, a)), vclMatrix(x[1:16384]))
 } else if (is_wanted("BLAS")) {

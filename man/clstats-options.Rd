@@ -33,8 +33,8 @@ If that cannot be written, PoCL is given a temporary folder.
 benchmarks.
 \item \code{clstats.narrow}: \code{"none"} keeps \link[=clstats-products]{products}, distances and neighbours from
 using int8 and fp16, as does setting \code{clstats.form}. \code{"wgmma"}, \code{"mma"} or \code{"portable"} uses
-that form of them wherever it is valid, and \code{"float"} filters neighbours in float, for tests and
-benchmarks. By default they are used where they pay.
+that form of them wherever it is valid, and \code{"float"} filters neighbours in float, for tests
+and benchmarks. By default they are used where they pay.
 \item \code{clstats.tuning}, \code{clstats.rates}: the paths of tables of tile sizes, and of devices' rates, to
 use instead of \code{tuning.csv} and \code{rates.csv} in \code{system.file("kernels", package = "clstats")}.
 }

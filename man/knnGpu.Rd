@@ -32,10 +32,10 @@ each row of \code{data} itself. A row is then not its own neighbour, though a co
 \details{
 The search is exact. It gives the first \code{k} of \code{\link[=order]{order()}} on each query's distances: ties go to
 the lower index, and \code{NA} distances come last. The distances have the accuracy of \code{\link[=dist]{dist()}}. A
-fast formula, in fp16 or float for a large search, only picks candidates, with proved room for its
-rounding, and direct sums rank them. So
-Euclidean distances of doubles have the very bits of \code{\link[stats:dist]{stats::dist()}} on x86-64, for any number of
-columns. On one device, the result does not depend on the family or on the memory limit.
+fast formula, in fp16 or float for a large search, only picks candidates, with proved room for
+its rounding, and direct sums rank them. So Euclidean distances of doubles have the very bits of
+\code{\link[stats:dist]{stats::dist()}} on x86-64, for any number of columns. On one device, the result does not depend
+on the family or on the memory limit.
 
 Distances, selection and sorting all run on the device. The distances are never stored, so memory
 grows only with the number of queries times \code{k}. Data in host memory stream through the device,

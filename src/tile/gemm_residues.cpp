@@ -160,6 +160,7 @@ std::vector<cl_uint> ResidueGemm::run_guard(const Side& a, const Side& b,
                  {{{}, {"tile/residues/guard"}}, DType::Float, bind, false}, nullptr);
   context_->read(found, flags.data(), bytes);
   std::vector<cl_uint> levels;
+  levels.reserve(flags.size());
   for (const auto& met : flags) levels.push_back(met[3] != 0 ? 3 : met[2] != 0 ? 2 : met[1]);
   return levels;
 }

@@ -127,7 +127,9 @@ catalogue <- list(
   split_k_product = new_operation(crossprod(tall)),
   vector_product = new_operation(x %*% seq_len(ncol(x))),
   gemm = new_operation(gemm(x, diag(ncol(x)), target, 2, 1), 2 * x + target),
-  residue_product = new_operation(narrowly(broad %*% t(broad)), tcrossprod(broad), needs_double = TRUE),
+  residue_product = new_operation(
+    narrowly(broad %*% t(broad)), tcrossprod(broad), needs_double = TRUE
+  ),
   covariance = new_operation(cov(x)),
   euclidean = new_operation(as.dist(dist(x)), dist(x)),
   euclidean_broad = new_operation(dist(broad), as.matrix(dist(broad))),

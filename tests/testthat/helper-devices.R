@@ -82,7 +82,7 @@ in_fresh_r <- function(f, args = list(), env = character(), attach = TRUE) {
   result[[1L]]
 }
 
-# For a fresh R: builds kernels from a copy in `folder`, where `edit` has changed the lines of `files`.
+# For a fresh R: builds kernels from a copy in `folder`, where `edit` has changed `files`.
 local_kernels <- function(folder, files, edit) {
   file.copy(list.files(clstats:::kernel_dir(), full.names = TRUE), folder, recursive = TRUE)
   for (path in file.path(folder, paste0(files, ".cl"))) {

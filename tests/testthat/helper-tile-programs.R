@@ -21,7 +21,8 @@ tile_programs <- function(architecture) {
 
   for (row in rows) {
     any_work <- paste0("any,", c("product", "small"), sub("^[^,]*,[^,]*", "", row))
-    withr::with_options(list(clstats.tuning = withr::local_tempfile(lines = c(any_work, other_work))), {
+    path <- withr::local_tempfile(lines = c(any_work, other_work))
+    withr::with_options(list(clstats.tuning = path), {
       for (type in c("float", "double")) {
         ask_for_products(vclMatrix(1, 40, 40, type = type))
         ask_for_products(vclMatrix(1, 41, 41, type = type)) # Not aligned.

@@ -75,7 +75,8 @@ test_that("every program of the narrow loop compiles in the tensor-core forms", 
   loops <- grep("narrow/forms/portable", built, value = TRUE)
   expect_gte(length(loops), 4L)
   for (form in names(narrow_instructions)) {
-    ids <- sub("-DSTAGES=[0-9]+", "-DSTAGES=3", sub("forms/portable", paste0("forms/", form), loops))
+    ids <- sub("-DSTAGES=[0-9]+", "-DSTAGES=3", loops)
+    ids <- sub("forms/portable", paste0("forms/", form), ids)
     for (id in ids) expect_emits(read_program(id), narrow_instructions[[form]])
   }
 

@@ -15,10 +15,11 @@ expect_served <- function(a, b, type = "double", info = NULL) {
   invisible(got)
 }
 
-# One element sets the scale of a's rows. The others are `size` times as large, and rounding them for
-# 14 moduli and `extra` more bits takes nearly half a unit off each, which b adds up.
+# One element sets the scale of a's rows. The others are `size` times as large, and rounding them
+# for 14 moduli and `extra` more bits takes nearly half a unit off each, which b adds up.
 on_the_edge <- function(size, extra, depth = 256L) {
-  room <- 0.99 * sqrt(prod(256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217, 211, 199) / 2)
+  moduli <- c(256, 255, 253, 251, 247, 241, 239, 233, 229, 227, 223, 217, 211, 199)
+  room <- 0.99 * sqrt(prod(moduli) / 2)
   unit <- 2^-(floor(log2(room / sqrt(1 + (depth - 2) * size^2))) + extra)
   small <- (floor(size / unit) + 0.49) * unit
   list(
@@ -107,7 +108,7 @@ for (form in narrow_forms()) {
     for (case in cases) {
       got <- multiplied(case$x, t(case$x[1:3, ]))
       expect_identical(got$values, tcrossprod(case$x, case$x[1:3, ]))
-      expect_identical(got[c("moduli", "narrow_cells")], list(moduli = case$moduli, narrow_cells = 2))
+      expect_identical(c(got$moduli, got$narrow_cells), c(case$moduli, 2))
     }
     counts <- random_matrix(300L, 4L, "integer")
     expect_identical(crossprod(vclMatrix(counts))[], crossprod(counts))

@@ -43,10 +43,13 @@ INLINE void accumulate(const Job* job, State* state, lanes a, lanes b) {
   add(&job->metric, state, a, b);
 }
 
+#if defined(ADDS_SLICES) && SLICED
+#undef WITH_EARLIER
+#define WITH_EARLIER(job, sum, i, j) ((job)->resumes ? (sum) + *carried(job, i, j) : (sum))
+#endif
+
 INLINE lanes epilogue_value(const Job* job, State state, int i, int j) {
 #ifdef ADDS_SLICES
-  // Such a state is a value, so it is stored later, and these loads need not wait.
-  if (SLICED && job->resumes) state += *carried(job, i, j);
   if (SLICED && job->pauses) return state;
 #else
   if (SLICED && job->pauses) {

@@ -6,6 +6,9 @@
 #define CELL 128
 #define FOLD_COLUMNS 32
 
+// A job may define this anew: see loop.cl.
+#define WITH_EARLIER(job, state, i, j) (state)
+
 // `tally` counts. Comparing vectors gives -1 for true, in integers of the same size.
 #if LANES == 1
 #define LANES_OF(T) T

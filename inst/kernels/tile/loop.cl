@@ -10,6 +10,8 @@
 //   State begin(job, i, j)
 //   void  accumulate(job, &state, a, b)
 //   void  fold(&state)              after every FOLD_COLUMNS columns
+//   WITH_EARLIER(job, state, i, j)  optional: adds a sum from memory. A form may do that for all
+//                                   its pairs first, so that the loads are in flight together.
 //   lanes epilogue_value(job, state, i, j)
 //   void  epilogue_store(job, value, i, j)
 //                                   after all of a work-item's calls to epilogue_value(), so that

@@ -13,9 +13,10 @@ INLINE lanes finish(const Metric* metric, State sum, int i, int j) {
   UNROLL for (int lane = 0; lane < LANES; ++lane) {
     __global const REAL* a = metric->x_norms + (i + lane) * width;
     int count = 0;
-#pragma nounroll
-    for (int word = 1; word < width; ++word)
+#pragma unroll 4
+    for (int word = 1; word < width; ++word) {
       count += popcount(as_ulong(a[word]) & as_ulong(b[word]));
+    }
     norms[lane] = count < columns ? a[0] + b[0] : INFINITY;
     shared[lane] = count;
   }

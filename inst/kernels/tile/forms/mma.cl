@@ -179,6 +179,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
     }
   }
 
+  FOR_SUMS(ACROSS) sums[r][c][e] = WITH_EARLIER(&job, sums[r][c][e], ROW, COL);
   // Registers cannot be indexed, so the sums that remain move to the front.
 #pragma nounroll
   for (int first = 0; first < ACROSS; first += AT_ONCE) {

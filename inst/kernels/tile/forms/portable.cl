@@ -69,6 +69,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
+  FOR_MICRO_TILE states[r][c] =
+      WITH_EARLIER(&job, states[r][c], tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));
   ACCUMULATED values[MICRO_ROWS][MICRO_COLS];
   FOR_MICRO_TILE values[r][c] =
       epilogue_value(&job, states[r][c], tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));

@@ -81,9 +81,9 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void tiles(JOB_PARAMETER
         // From memory and without unrolling, which keeps the build short.
 #pragma nounroll
       for (int e = 0; e < MICRO_COLS * VECTORS; ++e) {
-        const int row = i + e % VECTORS * LANES;
-        epilogue_store(&job, epilogue_value(&job, kept[micro][e], row, j + e / VECTORS), row,
-                       j + e / VECTORS);
+        const int row = i + e % VECTORS * LANES, col = j + e / VECTORS;
+        const State state = WITH_EARLIER(&job, kept[micro][e], row, col);
+        epilogue_store(&job, epilogue_value(&job, state, row, col), row, col);
       }
     }
     done += STEP;

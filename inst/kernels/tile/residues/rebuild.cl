@@ -67,7 +67,7 @@ __kernel void rebuild_tiles(JOB_PARAMETERS, const TileArguments operands,
     ACCUMULATED values[4];
     UNROLL for (int e = 0; e < 4; ++e) {
       const ACCUMULATED sum = rebuild(loaded, e) * unit * unit_of(b_shifts, COLUMN, 0);
-      values[e] = epilogue_value(&job, sum, i, COLUMN);
+      values[e] = epilogue_value(&job, WITH_EARLIER(&job, sum, i, COLUMN), i, COLUMN);
     }
     UNROLL for (int e = 0; e < 4; ++e) epilogue_store(&job, values[e], i, COLUMN);
   }
