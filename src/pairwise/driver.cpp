@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "matrix/pipeline.h"
 #include "matrix/select.h"
 #include "runtime/error.h"
 
@@ -92,7 +93,21 @@ Size PairwiseDriver::choose_block_rows(const Epilogue& epilogue) const {
   return cells * kCell;
 }
 
+// Each block of x meets all of y, so a y that leaves most of the memory free is sent only once.
+void PairwiseDriver::keep_y_on_device() {
+  const Size bytes = y_.size() * size_of(y_.type());
+  const Size room = context().pool().room(0) / 3;
+  if (y_.on_device() || bytes > std::min({kMostBufferBytes, context().device().max_buffer, room}))
+    return;
+  y_ = stage(y_, {0, y_.rows()}, {0, y_.cols()});
+  if (paired_with_itself_) x_ = y_;
+  x_packer_ = {x_, plan_.real, centre_};
+  y_packer_ = {y_, plan_.real, centre_};
+}
+
 void PairwiseDriver::run(Epilogue& epilogue) {
+  const Size tried = choose_block_rows(epilogue);
+  if (tried > kCell && tried < x_.rows()) keep_y_on_device();
   const Size block_rows = choose_block_rows(epilogue);
   const BlockRows rows = whole_cells(block_rows);
   const Footprint needs = footprint(epilogue, block_rows);

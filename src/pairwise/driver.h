@@ -108,6 +108,7 @@ class PairwiseDriver {
   BlockRows whole_cells(Size block_rows) const;
   Footprint footprint(const Epilogue& epilogue, Size block_rows) const;
   Size choose_block_rows(const Epilogue& epilogue) const;
+  void keep_y_on_device();
   bool is_sliced() const { return x_.cols() > plan_.slice; }
   std::optional<Rates> whole_number_form(const Slice& slice, Size cells) const;
   void reserve_carry(Size bytes);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <system_error>
 
 #include "runtime/client.h"
@@ -19,7 +20,9 @@ ThreadPool::~ThreadPool() {
 }
 
 void ThreadPool::start_threads(Size pieces) {
-  const auto allowed = static_cast<Size>(std::min<double>(kMaxThreads, client().number("threads")));
+  // Finding the number of cores loads a package, which a small first call should not wait for.
+  const double setting = pieces > 1 ? client().number("threads") : 1;
+  const auto allowed = static_cast<Size>(std::min<double>(kMaxThreads, setting));
   try {
     while (static_cast<Size>(threads_.size()) < std::min(allowed, pieces)) {
       threads_.emplace_back([this] { work(); });
@@ -32,8 +35,8 @@ void ThreadPool::start_threads(Size pieces) {
 }
 
 ThreadPool::Ticket ThreadPool::submit(Size count, Size grain, Task task) {
-  pieces_ += ceil_div(count, grain);
-  start_threads(pieces_);
+  pieces_ += static_cast<double>(count) / static_cast<double>(grain);
+  start_threads(static_cast<Size>(std::ceil(pieces_)));
   const std::lock_guard<std::mutex> lock(mutex_);
   if (count > 0) jobs_.push_back({std::move(task), count, grain, 0, 0});
   submitted_.notify_all();

@@ -53,7 +53,7 @@ class ThreadPool {
   Ticket jobs_done_ = 0;  // The first with unfinished pieces.
   std::exception_ptr failure_;
   bool stopping_ = false;
-  Size pieces_ = 0;  // Of all jobs so far.
+  double pieces_ = 0;  // Of all jobs so far, in grains.
   std::vector<std::thread> threads_;
 };
 

@@ -189,3 +189,14 @@ test_that("knnGpu() refuses what it cannot search", {
   local_memory_limit(1000)
   expect_error(knnGpu(x, k = 1), class = "clstats_error_memory")
 })
+
+test_that("host data that leave room are sent once, however many blocks of queries there are", {
+  skip_without_device("double")
+  x <- random_matrix(3000L, 40L)
+  wanted <- knnGpu(x, k = 3L)
+  limit <- local_memory_limit(8e6)
+  used <- usage_of(got <- knnGpu(gpuMatrix(x), k = 3L))
+  expect_identical(got, wanted)
+  expect_lt(used$uploaded, 1.5 * 8 * length(x))
+  expect_lte(used$peak, limit)
+})
