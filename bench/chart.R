@@ -31,12 +31,12 @@ other_run <- vapply(cells, function(row) grepl("\u2020", row[[4L]], fixed = TRUE
 
 dir.create("man/figures", showWarnings = FALSE)
 png("man/figures/performance.png", 1100L, 700L, res = 130L)
-par(mar = c(4.5, 11, 1, 1), las = 1L)
+par(mar = c(4.5, 12, 1, 1), las = 1L)
 rows <- seq_along(ratios)
 plot(
   ratios, rows,
   type = "n", log = "x", xlim = range(ratios) * c(0.6, 1.7), axes = FALSE, ylab = "",
-  xlab = "Speed as a multiple of the peer's, on an NVIDIA H200"
+  xlab = "Speed as a multiple of the peer's, on an NVIDIA H100 or H200"
 )
 rect(1, rows - 0.35, ratios, rows + 0.35, col = c("grey65", "#1f6fb2")[1L + (ratios > 1)], lty = 0L)
 abline(v = 1)

@@ -58,6 +58,7 @@ search(
   sprintf("many rows: %d x 100, limit of 3 GB", many), matrix(rnorm(many * 100), many),
   make = gpuMatrix, settings = list(clstats.memory_limit = 3e9), reps = 1L
 )
+search(sprintf("many rows: %d x 100, on the device", many), normals(many, 100L), reps = 1L)
 
 # As principal components of cells are: the clusters' spreads differ fourfold.
 clustered <- function(rows, cols = 50L, clusters = 30L) {
