@@ -164,7 +164,7 @@ const std::vector<Metric>& metric_table() {
        [](Request) {
          return one_pass({"canberra", Work::Heavy});
        }},
-      {"binary", Metric::kInStats | Metric::kWarnsOfInfinities, 1, binary_passes},
+      {"binary", Metric::kInStats | Metric::kWarnsOfInfinities, 5, binary_passes},
       {"minkowski", Metric::kInStats | Metric::kTakesPower, 30,
        [](Request r) { return power_passes(r, r.p); }},
       {"sqEuclidean", 0, 1, [](Request r) { return power_passes(r, 2, false); }},
