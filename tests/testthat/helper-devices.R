@@ -34,14 +34,14 @@ every_variant <- function() {
   (nrow(listContexts()) > 0L && deviceType() == "gpu") || nzchar(Sys.getenv("CLSTATS_LARGE_TESTS"))
 }
 
-# A test_that() for one form of the tiled loop and one type.
-form_tester <- function(form, type, envir = parent.frame()) {
+# A test_that() for one type and one form, which `option` forces.
+form_tester <- function(form, type, option = "clstats.form", envir = parent.frame()) {
   force(envir)
   function(description, code) {
     description <- sprintf("%s (%s form, %s)", description, form, type)
     eval(bquote(test_that(.(description), {
       skip_without_device(.(type))
-      withr::local_options(clstats.form = .(form))
+      withr::local_options(.(stats::setNames(list(form), option)))
       .(substitute(code))
     })), envir)
   }
@@ -87,8 +87,9 @@ local_kernels <- function(folder, files, edit) {
   file.copy(list.files(clstats:::kernel_dir(), full.names = TRUE), folder, recursive = TRUE)
   for (path in file.path(folder, paste0(files, ".cl"))) {
     lines <- readLines(path)
-    stopifnot(!identical(edit(lines), lines))
-    writeLines(edit(lines), path)
+    edited <- edit(lines)
+    stopifnot(!identical(edited, lines))
+    writeLines(edited, path)
   }
   assign("kernel_dir", folder, clstats:::state)
 }

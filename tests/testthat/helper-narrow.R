@@ -8,18 +8,6 @@ narrow_forms <- function() {
   union(clstats:::offered_narrow_forms(), "portable")
 }
 
-# A test_that() with one form of the narrow loop forced.
-narrow_tester <- function(form, envir = parent.frame()) {
-  force(envir)
-  function(description, code) {
-    eval(bquote(test_that(.(sprintf("%s (%s form)", description, form)), {
-      skip_without_device("double")
-      withr::local_options(clstats.narrow = .(form))
-      .(substitute(code))
-    })), envir)
-  }
-}
-
 # Rates at which the narrow loop pays at almost any size, for these forms in order.
 local_cheap_narrow <- function(forms, envir = parent.frame()) {
   rows <- sprintf("any,%s,3,1000,1e-5,1e-5,1000", forms)

@@ -7,7 +7,7 @@ expect_same_neighbours <- function(x, query = NULL, k = 4L, method = "euclidean"
 }
 
 for (form in c(narrow_forms(), "float")) {
-  test_form <- narrow_tester(form)
+  test_form <- form_tester(form, "double", "clstats.narrow")
 
   test_form("the prefilter finds the same neighbours, at the edges of cells and panels", {
     for (shape in list(c(127L, 8L), c(385L, 61L), c(260L, 62L))) {

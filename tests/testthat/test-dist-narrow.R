@@ -1,5 +1,5 @@
 for (form in narrow_forms()) {
-  test_form <- narrow_tester(form)
+  test_form <- form_tester(form, "double", "clstats.narrow")
 
   test_form("distances from residues keep their accuracy on hard data", {
     used <- usage_of(expect_dist(random_matrix(140L, 130L)))

@@ -36,7 +36,7 @@ test_that("the oracle sees an error in the last bit, and none in an exact produc
 })
 
 for (form in narrow_forms()) {
-  test_form <- narrow_tester(form)
+  test_form <- form_tester(form, "double", "clstats.narrow")
 
   test_form("products keep their bound, at the edges of cells and panels", {
     for (type in real_types) {
