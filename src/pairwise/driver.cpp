@@ -59,9 +59,9 @@ Footprint PairwiseDriver::footprint(const Epilogue& epilogue, Size block_rows) c
   const Size element = size_of(DType::Double);
   Footprint all = epilogue.footprint(rows);
   const Size carry = rows.sliced ? rows.x * all.states_per_row * kCarriedBytes : 0;
-  all.bytes +=
-      (2 * (rows.x + rows.y) + longer) * (depth + RowPacker::kStatistics + depth / 512) * element +
-      rows.x / kCell * (rows.y / kCell) * Size{sizeof(Cell)} + carry;
+  const Size row_values = depth + RowPacker::kStatistics + depth / RowPacker::kPartColumns;
+  all.bytes += (2 * (rows.x + rows.y) + longer) * row_values * element +
+               rows.x / kCell * (rows.y / kCell) * Size{sizeof(Cell)} + carry;
   all.largest_buffer = std::max(all.largest_buffer, longer * depth * element);
   for (const Pass& pass : plan_.passes) {
     if (pass.transform != Transform::ExpandLeft) continue;
@@ -106,9 +106,11 @@ void PairwiseDriver::keep_y_on_device() {
 }
 
 void PairwiseDriver::run(Epilogue& epilogue) {
-  const Size tried = choose_block_rows(epilogue);
-  if (tried > kCell && tried < x_.rows()) keep_y_on_device();
-  const Size block_rows = choose_block_rows(epilogue);
+  Size block_rows = choose_block_rows(epilogue);
+  if (block_rows > kCell && block_rows < x_.rows()) {
+    keep_y_on_device();
+    block_rows = choose_block_rows(epilogue);
+  }
   const BlockRows rows = whole_cells(block_rows);
   const Footprint needs = footprint(epilogue, block_rows);
   epilogue.prepare(rows, context().pool().room(0) - needs.bytes);

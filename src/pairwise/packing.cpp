@@ -9,7 +9,7 @@
 namespace clstats {
 namespace {
 
-constexpr Size kSampleRows = 63, kPartColumns = 512;  // As in packing.cl.
+constexpr Size kSampleRows = 63;  // As in packing.cl.
 constexpr Size kSweptColumns = 4096;
 
 Kernel& packing_kernel(const Matrix& x, DType real, const char* name) {
@@ -134,7 +134,7 @@ PackedRows RowPacker::pack(Range cols, Transform transform, const Buffer& earlie
   Context& context = x_.context();
   const Matrix block = stage(x_, rows_, cols);
   const Size padded_rows = round_up(block.rows(), kCell);
-  const Size parts = ceil_div(block.cols(), kPartColumns);
+  const Size parts = ceil_div(block.cols(), RowPacker::kPartColumns);
 
   PackedRows packed{Matrix::allocate(block.kind().of(real_), padded_rows, block.cols())
                         .block({0, block.rows()}, {0, block.cols()}),

@@ -37,6 +37,8 @@ class RowPacker {
  public:
   // For each row, as in normalise.cl, where the middle two concern the mean.
   static constexpr Size kStatistics = 4;
+  // A row is summed in parts of this width, as in packing.cl.
+  static constexpr Size kPartColumns = 512;
 
   RowPacker(Matrix x, DType real, Buffer centre)
       : x_(std::move(x)), real_(real), centre_(std::move(centre)) {}

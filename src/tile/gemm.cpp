@@ -32,7 +32,7 @@ bool are_transposes(const GemmOperand& a, const GemmOperand& b) {
 // side by side: split-K.
 Size count_splits(const Matrix& c, Size depth) {
   Context& context = c.context();
-  const Size cells = ceil_div(c.rows(), kCell) * ceil_div(c.cols(), kCell);
+  const Size cells = count_cells(c.rows(), c.cols(), false);
   const Size units = context.device().compute_units;
   if (3 * cells > std::max<Size>(3, units)) return 1;
   const Size splits = std::min(3 * units / cells, depth / kShallowestSplit);
@@ -79,8 +79,8 @@ void multiply_slice(const TileOperand& a, const TileOperand& b, const Update& up
   const Matrix& c = update.c;
   Context& context = c.context();
   const Size depth = a.depth();
-  const Size cells = some != nullptr ? static_cast<Size>(some->size())
-                                     : ceil_div(c.rows(), kCell) * ceil_div(c.cols(), kCell);
+  const Size cells =
+      some != nullptr ? static_cast<Size>(some->size()) : count_cells(c.rows(), c.cols(), false);
   const bool small = cells < 4 * context.device().compute_units || depth < kShallowestSplit * 2 ||
                      std::min(c.rows(), c.cols()) < kCell;
   const TileLoop loop(small ? Work::Small : Work::Product, a, b, gemm_job(c));

@@ -16,10 +16,7 @@ struct Panels {
   static constexpr Size kLineBytes = 128;
 
   Panels(Context& context, Size rows, Size row_bytes, Size planes = 1);
-  static Size plane_bytes(Size rows, Size row_bytes) {
-    return round_up(rows, kCell) * round_up(row_bytes, kLineBytes);
-  }
-  Size plane_bytes() const { return plane_bytes(rows, steps * kLineBytes); }
+  Size plane_bytes() const { return round_up(rows, kCell) * steps * kLineBytes; }
 
   Size rows, steps, planes;
   Buffer buffer;
