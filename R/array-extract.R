@@ -6,6 +6,11 @@
 #' elements asked for. `x[]`, `as.matrix()`, `as.vector()` and `as.data.frame()` read everything.
 #' Floats come back as doubles.
 #'
+#' With `keep = TRUE` the result is a new matrix or vector of the family and type of `x`. If `x` and
+#' a subscript are both on the device, that subscript is used there, so
+#' `x[i, , keep = TRUE]` resamples rows without any transfer. Names are kept in host memory, so a
+#' subscript still goes there along a dimension that has them; [unname()] avoids that.
+#'
 #' Assignment writes [in place or to a copy][clstats-assignment], as `options(clstats.assign)` says.
 #' A wider value widens the object's type, as in base R, except that a float object stays float when
 #' it is given R's doubles. Assigning past the end of a vector makes a new, longer vector. Functions
@@ -14,13 +19,15 @@
 #' @param x A matrix or vector of this package.
 #' @param i,j,... Subscripts.
 #' @param drop Whether a single row or column becomes a vector.
+#' @param keep Whether the result stays in the family of `x`.
 #' @param value R values, or a matrix or vector of this package. It is recycled, column by column.
-#' @return An R vector or matrix; for assignment, `x`.
+#' @return An R vector or matrix, or with `keep` one of this package; for assignment, `x`.
 #' @name clstats-indexing
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclMatrix(USArrests)
 #' x["Ohio", ]
 #' x[1:3, -2]
+#' x[1:3, -2, keep = TRUE]
 #' x[, "Rape"] <- NA
 #' head(x, 2)
 NULL
@@ -34,9 +41,18 @@ read_matrix <- function(address, dimnames = NULL) {
 
 #' @rdname clstats-indexing
 #' @export
-`[.clArray` <- function(x, i, j, ..., drop = TRUE) {
+`[.clArray` <- function(x, i, j, ..., drop = TRUE, keep = FALSE) {
+  count <- nargs() - 1L - sum(!missing(drop), !missing(keep))
+  two <- has_two_subscripts(x, count, !missing(i) || !missing(j))
+  if (!missing(keep) && check_flag(keep)) {
+    if (two) {
+      subscripts <- list(if (!missing(i)) list(i), if (!missing(j)) list(j))
+      return(kept_submatrix(x, subscripts, check_flag(drop)))
+    }
+    return(if (missing(i)) deepcopy(x) else kept_elements(x, i))
+  }
   check_reader(x)
-  if (has_two_subscripts(x, nargs() - 1L - !missing(drop), !missing(i) || !missing(j))) {
+  if (two) {
     rows <- if (!missing(i)) matrix_positions(x, i, 1L)
     cols <- if (!missing(j)) matrix_positions(x, j, 2L)
     chosen <- .Call(cpp_extract, x@address, rows, cols)

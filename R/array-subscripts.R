@@ -53,6 +53,10 @@ matrix_positions <- function(x, i, margin) {
 }
 
 # A subscript of two columns names one element in each of its rows.
+is_paired <- function(i, x) {
+  !is_vector(x) && length(dim(i)) == 2L && ncol(i) == 2L && type_of(i) != "logical"
+}
+
 paired_positions <- function(i, shape, labels) {
   margins <- lapply(1:2, function(margin) {
     along <- i[, margin]
@@ -83,7 +87,7 @@ vector_positions <- function(x, i, grow = FALSE) {
     return(.Call(cpp_which, i@address, TRUE))
   }
   i <- plain_subscript(i)
-  if (!is_vector(x) && is.matrix(i) && ncol(i) == 2L && !is.logical(i)) {
+  if (is_paired(i, x)) {
     return(paired_positions(i, extents(x), dimnames(x)))
   }
   if (is.character(i)) {
@@ -106,7 +110,7 @@ select_dimnames <- function(labels, rows, cols) {
   }
   chosen <- list(rows, cols)
   for (margin in 1:2) {
-    if (!is.null(chosen[[margin]])) labels[margin] <- list(labels[[margin]][chosen[[margin]]])
+    if (is.numeric(chosen[[margin]])) labels[margin] <- list(labels[[margin]][chosen[[margin]]])
   }
   labels
 }

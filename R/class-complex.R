@@ -117,7 +117,18 @@ read_complex <- function(x, read) {
 }
 
 #' @export
-`[.clComplex` <- function(x, ...) read_complex(x, function(part) part[...])
+`[.clComplex` <- function(x, ..., keep = FALSE) {
+  if (!check_flag(keep)) {
+    return(read_complex(x, function(part) part[...]))
+  }
+  on_both_parts(x, function(part) {
+    kept <- part[..., keep = TRUE]
+    if (is_vector(kept)) {
+      abort("type", "There are no complex vectors: use two subscripts and `drop = FALSE`.")
+    }
+    kept
+  })
+}
 
 #' @export
 `[[.clComplex` <- function(x, ...) read_complex(x, function(part) part[[...]])

@@ -8,7 +8,7 @@
 \usage{
 \method{[}{clArray}(x, i, j, ...) <- value
 
-\method{[}{clArray}(x, i, j, ..., drop = TRUE)
+\method{[}{clArray}(x, i, j, ..., drop = TRUE, keep = FALSE)
 }
 \arguments{
 \item{x}{A matrix or vector of this package.}
@@ -18,9 +18,11 @@
 \item{value}{R values, or a matrix or vector of this package. It is recycled, column by column.}
 
 \item{drop}{Whether a single row or column becomes a vector.}
+
+\item{keep}{Whether the result stays in the family of \code{x}.}
 }
 \value{
-An R vector or matrix; for assignment, \code{x}.
+An R vector or matrix, or with \code{keep} one of this package; for assignment, \code{x}.
 }
 \description{
 Subscripts work as in base R: positive, negative, zero, logical and character ones, matrices of
@@ -30,6 +32,11 @@ elements asked for. \code{x[]}, \code{as.matrix()}, \code{as.vector()} and \code
 Floats come back as doubles.
 }
 \details{
+With \code{keep = TRUE} the result is a new matrix or vector of the family and type of \code{x}. If \code{x} and
+a subscript are both on the device, that subscript is used there, so
+\code{x[i, , keep = TRUE]} resamples rows without any transfer. Names are kept in host memory, so a
+subscript still goes there along a dimension that has them; \code{\link[=unname]{unname()}} avoids that.
+
 Assignment writes \link[=clstats-assignment]{in place or to a copy}, as \code{options(clstats.assign)} says.
 A wider value widens the object's type, as in base R, except that a float object stays float when
 it is given R's doubles. Assigning past the end of a vector makes a new, longer vector. Functions
@@ -40,6 +47,7 @@ of base R that assign to their argument, such as \code{\link[=replace]{replace()
 x <- vclMatrix(USArrests)
 x["Ohio", ]
 x[1:3, -2]
+x[1:3, -2, keep = TRUE]
 x[, "Rape"] <- NA
 head(x, 2)
 \dontshow{\}) # examplesIf}

@@ -103,6 +103,11 @@ catalogue <- list(
   save = new_operation(unserialize(serialize(x, NULL))[]),
   save_version_2 = new_operation(unserialize(serialize(x, NULL, version = 2))[]),
   extract = new_operation(x[c(3, 1, NA), -2]),
+  extract_kept = new_operation(x[signs[, 1, keep = TRUE], -2, keep = TRUE], x[signs[, 1], -2]),
+  extract_others = new_operation(x[-abs(whole), keep = TRUE], x[-abs(whole)]),
+  extract_pairs = new_operation(
+    x[signs[, 1:2, keep = TRUE] + 1L, keep = TRUE], x[signs[, 1:2] + 1L]
+  ),
   view = new_operation(block(x, 2, 5, 2, 3)[], x[2:5, 2:3]),
   assign = new_operation(`[<-`(x, c(3, 1), 2:3, value = 1:4)),
   widen = new_operation(`[<-`(whole, 2, value = 0.5)),

@@ -1,4 +1,5 @@
 // Entry points for views, and for reading and writing chosen elements.
+#include "elementwise/subscripts.h"
 #include "matrix/copy.h"
 #include "r/boundary.h"
 
@@ -49,6 +50,29 @@ Matrix cpp_extract(const Matrix& x, SEXP rows, SEXP cols) {
   return gather(x, chosen, x.type());
 }
 CLSTATS_ENTRY(cpp_extract);
+
+// A new matrix where x lives. `rows` and `cols` are as above or, if x is on the device, the
+// pointers of subscripts that are there too. NULL if R would refuse one of those.
+SEXP cpp_extract_kept(const Matrix& x, SEXP rows, SEXP cols, bool bounded) {
+  if (TYPEOF(rows) != EXTPTRSXP && TYPEOF(cols) != EXTPTRSXP) {
+    return to_r(gather(x, selection_from_r(x, rows, cols), x.type()));
+  }
+  const auto resolve = [&](SEXP chosen, Size extent) -> std::optional<DeviceIndex> {
+    if (TYPEOF(chosen) != EXTPTRSXP) return upload_index(x.context(), index_from_r(chosen, extent));
+    return resolve_subscript(from_r<Matrix>(chosen), extent, bounded);
+  };
+  const auto chosen_rows = resolve(rows, x.rows());
+  const auto chosen_cols = resolve(cols, x.cols());
+  return chosen_rows && chosen_cols ? to_r(gather(x, *chosen_rows, *chosen_cols)) : R_NilValue;
+}
+CLSTATS_ENTRY(cpp_extract_kept);
+
+// The same for a subscript of two columns. Both matrices are on the device.
+SEXP cpp_extract_pairs(const Matrix& x, const Matrix& pairs) {
+  const auto chosen = resolve_pairs(pairs, x.rows(), x.cols());
+  return chosen ? to_r(gather(x.flattened(), *chosen, {nullptr, 0, 1})) : R_NilValue;
+}
+CLSTATS_ENTRY(cpp_extract_pairs);
 
 void cpp_assign(const Matrix& x, SEXP rows, SEXP cols, const Matrix& values, DType type) {
   assign(x, selection_from_r(x, rows, cols), values, type);
