@@ -7,7 +7,7 @@
 #' **Attach clstats last.** It then serves its own objects, and passes the other calls on. A package
 #' that is attached later, such as fastcluster, proxy or spam, hides the `hclust()`, `dist()` or
 #' `backsolve()` of clstats, and does not know its objects. [clstats_doctor()] lists the names that
-#' are hidden.
+#' are hidden. `library(clstats)` itself prints no note on masks.
 #'
 #' `clstats::dist()` and the like do not depend on what is attached. They pass R's objects to base
 #' R's function, as they do in a package that imports them.
@@ -57,14 +57,19 @@ needs_relay <- function(name, ours, theirs) {
 }
 
 # Only the attached copy of a function is replaced, so the namespace never depends on the search
-# path, and a name that nobody else has costs nothing.
+# path. A function is not even read unless a package other than R's own has its name.
 .onAttach <- function(libname, pkgname) { # nolint: object_name_linter.
   attached <- as.environment(paste0("package:", pkgname))
-  for (name in intersect(ls(attached), getNamespaceExports(pkgname))) {
+  below <- search()[-seq_len(match(paste0("package:", pkgname), search()))]
+  others <- which(search() %in% setdiff(below, c("package:base", "package:stats")))
+  contested <- intersect(ls(attached, sorted = FALSE), unlist(lapply(others, ls, sorted = FALSE)))
+  for (name in intersect(contested, getNamespaceExports(pkgname))) {
     ours <- attached[[name]]
     operands <- if (needs_relay(name, ours, masked_function(name))) operands_of(name, ours)
     if (length(operands) > 0L) attached[[name]] <- new_relay(name, ours, operands)
   }
+  # library() would list every mask as a conflict, although each passes on what is not ours.
+  attached$.conflicts.OK <- TRUE
 }
 
 # A function that passes its call to `ours` or to the function that it masks.

@@ -3,18 +3,41 @@
 # The names that mask() has taken, each with the package that it is from and the methods' classes.
 masks <- new.env(parent = emptyenv())
 
-# `method` serves the calls in which any of the arguments `on` is ours. Those must come first among
-# the function's arguments. R's dispatch leaves every other call as it was, for the original.
+# R or Matrix has S4 generics of these names, which must find our methods too.
+shared_generics <- c("all.equal", "kronecker")
+
+# `method` serves the calls in which any of the arguments `on` is ours. R's dispatch leaves every
+# other call as it was, for the original.
 mask <- function(name, on, method = host_method(name, on, from), from = "base") {
-  where <- topenv(parent.frame())
+  package <- topenv(parent.frame())
+  where <- if (name %in% shared_generics) package else set_own_generic(name, on, from, package)
   classes <- rep(list(c("clArray", "ANY")), length(on))
   signatures <- as.matrix(expand.grid(stats::setNames(classes, on)))
   signatures <- signatures[-nrow(signatures), , drop = FALSE]
   for (k in seq_len(nrow(signatures))) setMethod(name, signatures[k, ], method, where = where)
   # The generic copies the original's defaults, which may name that function's local variables.
   defaults <- formals(getExportedValue(from, name))
-  utils::globalVariables(setdiff(unlist(lapply(defaults, all.vars)), c(names(defaults), "")), where)
+  locals <- setdiff(unlist(lapply(defaults, all.vars)), c(names(defaults), ""))
+  utils::globalVariables(locals, package)
   masks[[name]] <- list(from = from, signatures = base::apply(signatures, 1, paste, collapse = ","))
+}
+
+# Loading costs milliseconds for each table of methods in the namespace, which R merges with other
+# packages' tables. A generic carries its methods with it, though, so one that is shared with nobody
+# needs no table, and is not even read before its first call. Returns a place for that table.
+set_own_generic <- function(name, on, from, package) {
+  original <- getExportedValue(from, name)
+  # An error in an argument would lose its class if dispatch were the first to evaluate it.
+  evaluate <- lapply(lapply(on, as.name), function(x) bquote(if (!missing(.(x))) .(x)))
+  dispatch <- as.call(c(as.name("{"), evaluate, call("standardGeneric", name)))
+  where <- new.env(parent = package)
+  suppressMessages(setGeneric(
+    name, as.function(c(formals(original), dispatch), package),
+    where = where, package = getPackageName(package), useAsDefault = original,
+    signature = union(on, setdiff(names(formals(original)), "..."))
+  ))
+  package[[name]] <- where[[name]]
+  where
 }
 
 # A method that gives the original function copies of our objects in host memory.
@@ -47,15 +70,12 @@ call_on_host <- function(original, on, call, frame, caller) {
 }
 
 mask_directives <- function() {
-  from <- vapply(as.list(masks), `[[`, "", "from")
-  c(
-    sprintf("exportMethods(\"%s\")", sort(names(from))),
-    sort(sprintf("importFrom(%s,\"%s\")", from, names(from))[from != "base"])
-  )
+  names <- sort(names(masks))
+  sprintf("%s(\"%s\")", base::ifelse(names %in% shared_generics, "exportMethods", "export"), names)
 }
 
 mask_aliases <- function() {
   paste("@aliases", unlist(lapply(sort(names(masks)), function(name) {
-    c(name, sprintf("%s,%s-method", name, masks[[name]]$signatures))
+    c(name, if (name %in% shared_generics) sprintf("%s,%s-method", name, masks[[name]]$signatures))
   })))
 }

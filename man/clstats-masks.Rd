@@ -3,41 +3,24 @@
 \name{clstats-masks}
 \alias{clstats-masks}
 \alias{I}
-\alias{I,clArray-method}
 \alias{Pair}
-\alias{Pair,clArray,clArray-method}
-\alias{Pair,ANY,clArray-method}
-\alias{Pair,clArray,ANY-method}
 \alias{all.equal}
 \alias{all.equal,clArray,clArray-method}
 \alias{all.equal,ANY,clArray-method}
 \alias{all.equal,clArray,ANY-method}
 \alias{append}
-\alias{append,clArray,clArray-method}
-\alias{append,ANY,clArray-method}
-\alias{append,clArray,ANY-method}
 \alias{chisq.test}
-\alias{chisq.test,clArray,clArray-method}
-\alias{chisq.test,ANY,clArray-method}
-\alias{chisq.test,clArray,ANY-method}
 \alias{kronecker}
 \alias{kronecker,clArray,clArray-method}
 \alias{kronecker,ANY,clArray-method}
 \alias{kronecker,clArray,ANY-method}
 \alias{margin.table}
-\alias{margin.table,clArray-method}
 \alias{marginSums}
-\alias{marginSums,clArray-method}
 \alias{noquote}
-\alias{noquote,clArray-method}
 \alias{prop.table}
-\alias{prop.table,clArray-method}
 \alias{proportions}
-\alias{proportions,clArray-method}
 \alias{spec.taper}
-\alias{spec.taper,clArray-method}
 \alias{ts}
-\alias{ts,clArray-method}
 \title{Names shared with other packages}
 \description{
 Many functions of clstats have the name of one in base R or in another package, as \code{dist()} has
@@ -48,7 +31,7 @@ clstats, whichever package was attached first.
 \strong{Attach clstats last.} It then serves its own objects, and passes the other calls on. A package
 that is attached later, such as fastcluster, proxy or spam, hides the \code{hclust()}, \code{dist()} or
 \code{backsolve()} of clstats, and does not know its objects. \code{\link[=clstats_doctor]{clstats_doctor()}} lists the names that
-are hidden.
+are hidden. \code{library(clstats)} itself prints no note on masks.
 
 \code{clstats::dist()} and the like do not depend on what is attached. They pass R's objects to base
 R's function, as they do in a package that imports them.

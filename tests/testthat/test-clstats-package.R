@@ -1,4 +1,4 @@
-test_that("loading prints only R's note on masking, and changes no option or variable", {
+test_that("loading prints nothing, and changes no option or variable", {
   seen <- in_fresh_r(function() {
     options(gpuR.default.type = "float")
     ours <- function() options()[grep("^(gpuR|clrng|clstats)", names(options()))]
@@ -11,8 +11,7 @@ test_that("loading prints only R's note on masking, and changes no option or var
     drivers <- grep("libpocl|libnvidia-opencl", maps, value = TRUE)
     list(output = c(said, printed), before = before, after = after, drivers = drivers)
   }, attach = FALSE)
-  expect_identical(trimws(grep("^$|Attaching|masked", seen$output, invert = TRUE, value = TRUE)),
-                   "ifelse, pmax, pmin")
+  expect_identical(seen$output, character())
   expect_identical(seen$after, seen$before)
   expect_identical(seen$drivers, character())
 })

@@ -101,3 +101,13 @@ test_that("the table of operands names arguments of exported functions", {
     expect_identical(setdiff(clstats:::operand_names[[name]], arguments), character())
   }
 })
+
+test_that("a mask gets a relay if a package attached earlier has its name", {
+  skip_without_device()
+  seen <- in_fresh_r(function() {
+    attach(list(append = function(x, values) "theirs"), name = "another", warn.conflicts = FALSE)
+    library(clstats)
+    list(append(1, 2), append(1, gpuVector(2:3)))
+  }, attach = FALSE)
+  expect_identical(seen, list("theirs", c(1, 2, 3)))
+})

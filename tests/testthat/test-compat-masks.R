@@ -35,3 +35,20 @@ test_that("kronecker() takes an object on either side", {
   expect_identical(m %x% gpuMatrix(m), m %x% m)
   expect_identical(base::kronecker(gpuVector(1:2), vclMatrix(m)), kronecker(1:2, m))
 })
+
+test_that("a mask leaves the calls and classes of conditions as they are", {
+  call_of <- function(code) tryCatch(code, condition = conditionCall)
+  expect_identical(call_of(chisq.test(diag(2))), quote(chisq.test(diag(2))))
+  expect_error(append(1, stop(errorCondition("mine", class = "mine"))), class = "mine")
+})
+
+test_that("masks have no table for loading to merge, and a user can still add methods", {
+  own <- setdiff(names(clstats:::masks), clstats:::shared_generics)
+  expect_identical(intersect(own, getGenerics(asNamespace("clstats"))), character())
+  seen <- in_fresh_r(function() {
+    setClass("tally", representation(n = "numeric"), where = globalenv())
+    setMethod("noquote", "tally", function(obj, right) "mine", where = globalenv())
+    list(noquote(new("tally")), noquote("a"))
+  })
+  expect_identical(seen, list("mine", noquote("a")))
+})
