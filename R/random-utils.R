@@ -20,6 +20,28 @@ check_parameter <- function(x, type, least = -Inf, name = deparse(substitute(x))
   as.double(x)
 }
 
+# A parameter that may be a vector: an object of this package, or plain R values.
+law_parameter <- function(x, name = deparse(substitute(x))) {
+  if (missing(x)) abort("argument", sprintf("`%s` is missing.", name))
+  if (is_complex(x)) refuse_argument(name, "real numbers", x, "type")
+  if (!is_array(x)) {
+    return(as.vector(plain_values(x, name)))
+  }
+  # These two have defaults, so streams that are given by position can land on them.
+  if (name %in% c("rate", "ncp") && type_of(x) == "integer" && extents(x)[[2L]] == 12) {
+    abort("argument", sprintf(paste(
+      "`%s` is an integer matrix of 12 columns, as streams are. Give streams by name,",
+      "and such a parameter as floats or doubles."
+    ), name))
+  }
+  x
+}
+
+# The context of the streams, or else of the first parameter that has one.
+draws_context <- function(streams, count, parameters) {
+  streams_context(streams, count, data_context(Find(is_array, parameters)))
+}
+
 simulation_type <- function(type, context, choices = c("float", "double")) {
   type <- type %||% if (has_double(context)) "double" else default_real(context)
   type <- check_choice(type, choices, kind = "type")

@@ -29,7 +29,33 @@ rate(paste("exponential double", size), function() rexpGpu(square, 1, streams))
 if (on_gpu) {
   rate("1e9 uniform doubles, matrix", function() runifGpu(c(32000, 31250), streams), 1e9)
   rate("1e9 uniform doubles, vector", function() runifGpu(1e9, streams), 1e9)
+  rate("1e9 normal doubles", function() rnormGpu(c(32000, 31250), streams), 1e9)
 }
+
+# Each is checked by its mean.
+count <- if (on_gpu) 1e8 else 2e6
+variates <- function(name, centre, draw, ...) {
+  name <- sprintf("variates: %g %s", count, name)
+  job <- function() draw(count, ..., streams = streams, type = "double")
+  if (is_wanted(name)) {
+    stopifnot(abs(mean(job()) - centre) < 0.01 * max(1, centre))
+    report(name, seconds(job, brief = TRUE))
+  }
+}
+variates("gamma(2.5)", 2.5, rgammaGpu, 2.5)
+variates("Poisson(20)", 20, rpoisGpu, 20)
+variates("binomial(100, 0.3)", 30, rbinomGpu, 100, 0.3)
+variates("gamma(0.5)", 0.5, rgammaGpu, 0.5)
+variates("Poisson(9.9)", 9.9, rpoisGpu, 9.9)
+variates("Poisson(10)", 10, rpoisGpu, 10)
+variates("binomial(100, 0.099)", 9.9, rbinomGpu, 100, 0.099)
+variates("binomial(100, 0.1)", 10, rbinomGpu, 100, 0.1)
+variates("beta(2, 3)", 0.4, rbetaGpu, 2, 3)
+variates("t(5)", 0, rtGpu, 5)
+variates("gamma, each its own shape", 2.5, rgammaGpu, runifGpu(count, max = 5))
+variates("Poisson, each its own mean", 15, rpoisGpu, runifGpu(count, max = 30))
+variates("normal, each its own mean", 15, rnormGpu, mean = runifGpu(count, max = 30))
+if (is_wanted("small")) report("small: 100 gammas", seconds(function() rgammaGpu(100, 2)))
 if (is_wanted("small")) report("small: 100 uniforms", seconds(function() runifGpu(100, streams)))
 
 path <- Sys.getenv("CLSTATS_TABLES")

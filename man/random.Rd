@@ -24,7 +24,8 @@ rnormGpu(
   type = getOption("clrng.type"),
   verbose = FALSE,
   mean = 0,
-  sd = 1
+  sd = 1,
+  keep = NULL
 )
 
 rexpGpu(
@@ -33,7 +34,8 @@ rexpGpu(
   streams = NULL,
   Nglobal = getOption("clrng.Nglobal", c(16, 8)),
   type = getOption("clrng.type"),
-  verbose = FALSE
+  verbose = FALSE,
+  keep = NULL
 )
 }
 \arguments{
@@ -49,11 +51,18 @@ rexpGpu(
 
 \item{verbose}{Whether to say what is drawn, and on which device.}
 
-\item{min, max, mean, sd, rate}{The parameters of the distribution: one finite number each.}
+\item{min, max, mean, sd, rate}{The parameters of the distribution: R's numbers, or matrices or
+vectors of this package, which are recycled down the columns. They shift and scale the same
+standard numbers. An invalid element gives \code{NaN} and a warning, as in base R, but if every
+parameter is one R value, each must be finite and valid.}
+
+\item{keep}{Whether a vector stays on the device. By default it does if a parameter is an object
+of this package.}
 }
 \value{
 A \code{vclMatrix}, in the context of \code{streams}. As in clrng, one column of uniforms is a
-\code{vclVector}, and one column of exponentials or one row of normals is an \strong{R vector}.
+\code{vclVector}, and one column of exponentials or one row of normals is an \strong{R vector},
+unless it is kept.
 }
 \description{
 Uniform, normal and exponential numbers from the generator MRG31k3p. With \link{streams}, they are the
@@ -93,5 +102,6 @@ rexpGpu(5, rate = 2, streams)
 \dontshow{\}) # examplesIf}
 }
 \seealso{
+\code{\link[=rgammaGpu]{rgammaGpu()}} for other distributions, and
 \code{vignette("reproducible-simulation", package = "clstats")}.
 }

@@ -5,6 +5,7 @@
 
 #include "matrix/copy.h"
 #include "matrix/pipeline.h"
+#include "random/parameters.h"
 #include "random/streams.h"
 
 namespace clstats {
@@ -15,7 +16,8 @@ Size draws_per_item(const Device& device, Size cells) {
   return std::clamp<Size>(cells / (device.compute_units * 4096), 32, 256);
 }
 
-// Nothing after the launch waits for the device, so the caller's remaining work overlaps it.
+// Unless there are vectors to report on, nothing after the launch waits for the device, so the
+// caller's remaining work overlaps it.
 Matrix launch_draws(const Matrix& out, const Distribution& distribution, const Matrix& states,
                     Size grid_rows) {
   Context& context = out.context();
@@ -32,22 +34,34 @@ Matrix launch_draws(const Matrix& out, const Distribution& distribution, const M
                      ceil_div(std::min(grid_cols, out.cols()), streams_per_item) *
                      ceil_div(col_cycles, tile_cols);
 
-  Kernel& kernel = context.kernel(jump_ahead_program()
+  const DType real = promote(out.type(), DType::Float);
+  const bool varying = !distribution.vectors.empty();
+  const Parameters vectors(distribution.vectors, out, real);
+  Kernel& kernel = context.kernel(vectors.program()
                                       .add("random/draws")
                                       .define("OUT", out.type())
-                                      .define("DISTRIBUTION", static_cast<Size>(distribution.type)),
+                                      .define("DISTRIBUTION", static_cast<Size>(distribution.type))
+                                      .define("VARYING", static_cast<Size>(varying)),
                                   "draw");
   const Buffer jumps = upload_jumps(context, row_cycles * col_cycles);
-  const DType real = promote(out.type(), DType::Float);
+  const Buffer invalid = varying ? context.zeros(sizeof(cl_uint)) : nullptr;
+  kernel.bind(out.buffer(), out.offset(), out.leading_dim(), out.rows(), out.cols(),
+              states.buffer(), states.offset(), grid_rows, grid_cols, jumps, col_cycles, tile_rows,
+              tile_cols, tiles_down);
+  if (varying) {
+    vectors.bind(kernel.bind_more(invalid));
+  } else {
+    kernel.bind_more(Real{real, distribution.shift}, Real{real, distribution.scale},
+                     Real{real, distribution.lower}, Real{real, distribution.upper});
+  }
   const Size group = kernel.fit_group(128);
-  kernel
-      .bind(out.buffer(), out.offset(), out.leading_dim(), out.rows(), out.cols(), states.buffer(),
-            states.offset(), grid_rows, grid_cols, jumps, col_cycles, tile_rows, tile_cols,
-            tiles_down, Real{real, distribution.shift}, Real{real, distribution.scale},
-            Real{real, distribution.lower}, Real{real, distribution.upper})
-      .run_paced(ceil_div(items, group), group, static_cast<double>(tile_rows * tile_cols + 32),
-                 [](double share) { client().report_progress(share); });
-  return advanced_states(states, jumps, row_cycles * col_cycles);
+  kernel.run_paced(ceil_div(items, group), group, static_cast<double>(tile_rows * tile_cols + 32),
+                   [](double share) { client().report_progress(share); });
+  Matrix after = advanced_states(states, jumps, row_cycles * col_cycles);
+  cl_uint any_invalid = 0;
+  if (varying) context.read(invalid, &any_invalid, sizeof any_invalid);
+  if (any_invalid != 0) client().warn("NAs produced");
+  return after;
 }
 
 template <typename T>

@@ -2,6 +2,8 @@
 // exponential (by inversion) and normal (Box-Muller).
 #pragma once
 
+#include <vector>
+
 #include "matrix/matrix.h"
 
 namespace clstats {
@@ -13,6 +15,9 @@ struct Distribution {
   DistributionType type = DistributionType::Uniform;
   double shift = 0, scale = 1;
   double lower = 0, upper = 1;  // Of a bounded one.
+
+  // In place of those numbers: R's two parameters, which are recycled and may be invalid.
+  std::vector<Matrix> vectors{};
 
   // The ends are left out where `type` has numbers between them.
   static Distribution uniform(double min, double max, DType type);

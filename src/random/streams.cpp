@@ -60,6 +60,11 @@ std::vector<Jump> multiples_of(Jump unit) {
   return table;
 }
 
+const std::vector<Jump>& substream_jumps() {
+  static const std::vector<Jump> table = multiples_of(long_jump(kSubstreamDoublings));
+  return table;
+}
+
 // As much of a table as `most` units need.
 Buffer upload_multiples(Context& context, const std::vector<Jump>& table, Size most) {
   Size entries = 0;
@@ -114,9 +119,24 @@ Matrix advanced_states(const Matrix& states, const Buffer& jumps, Size draws) {
 }
 
 Matrix substream_states(const Matrix& stream, Range which) {
-  static const std::vector<Jump> table = multiples_of(long_jump(kSubstreamDoublings));
-  const Buffer jumps = upload_multiples(stream.context(), table, which.end);
+  const Buffer jumps = upload_multiples(stream.context(), substream_jumps(), which.end);
   return launch_advance(stream, which.size(), jumps, which.begin, 1);
+}
+
+Matrix walk_substreams(Kernel& kernel, const Matrix& stream, Size count) {
+  Context& context = stream.context();
+  const Matrix start = contiguous(strided_as(stream, stream.kind().at(Place::Device)));
+  const Buffer jumps = upload_multiples(context, substream_jumps(), count);
+  const Size group = kernel.fit_group(128);
+  const Jump step = compose(substream_jumps()[group % kJumpRadix],
+                            substream_jumps()[kJumpRadix + group / kJumpRadix]);
+
+  // Enough elements to repay a work-item's first jump, but few enough to occupy the device.
+  const Size per_item = std::clamp<Size>(count / (context.device().compute_units * 4096), 1, 128);
+  kernel.bind_more(start.buffer(), start.offset(), jumps, by_value(step), count, per_item)
+      .run_paced(ceil_div(count, group * per_item), group, static_cast<double>(per_item + 2),
+                 [](double share) { client().report_progress(share); });
+  return advanced_states(start, jumps, count);
 }
 
 }  // namespace clstats

@@ -30,4 +30,9 @@ Matrix advanced_states(const Matrix& states, const Buffer& jumps, Size draws);
 // The states of these substreams of one stream, 2^72 draws apart, on the device.
 Matrix substream_states(const Matrix& stream, Range which);
 
+// Runs a kernel that takes a substream of `stream` for each of `count` elements, and whose
+// arguments are bound up to the WALK_ARGUMENTS of substreams.cl. Returns the state after those
+// substreams.
+Matrix walk_substreams(Kernel& kernel, const Matrix& stream, Size count);
+
 }  // namespace clstats

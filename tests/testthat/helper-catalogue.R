@@ -183,6 +183,11 @@ catalogue <- list(
   uniform = new_operation(runifGpu(67:66, streams, c(4, 2), max = 2), 2 * uniforms(streams, 67:66)),
   normal = new_operation(rnormGpu(c(67, 6), streams, c(4, 2)), normals(streams, c(67, 6))),
   exponential = new_operation(rexpGpu(67, 1, streams, c(4, 2)), -log(uniforms(streams, c(67, 1)))),
+  varying = new_operation(
+    rnormGpu(c(67, 6), streams, c(4, 2), mean = x), normals(streams, c(67, 6)) + rep_len(x, 402)
+  ),
+  gamma = new_operation(rgammaGpu(dim(x), 1e30, scale = abs(x) / 1e30, streams = streams), abs(x)),
+  poisson = new_operation(rpoisGpu(300, c(0, 99), streams) > 0, rep(c(FALSE, TRUE), 150)),
   quantiles = new_operation(scores_of(x), stats::qqnorm(x, plot.it = FALSE)$x),
   fisher = new_operation(
     fisher.sim(diag(2, 3), 200, streams, c(4, 2), returnStatistics = TRUE),

@@ -52,6 +52,34 @@ reference_draws <- function(states, shape, grid) {
   list(z = matrix(walk$z[cbind(stream, draw) + 1], shape[[1L]]), states = walk$states)
 }
 
+# On a grid of limits and invalid values of the `parameters`, `own` gives NA, NaN and constants where
+# `base` does, and one warning.
+expect_edges_like <- function(base, own, parameters, ...) {
+  edges <- c(NA, NaN, -Inf, -1, 0, 0.5, 1, 2, Inf)
+  grid <- expand.grid(stats::setNames(rep(list(edges), length(parameters)), parameters))
+  outcomes <- function(draw, ...) {
+    values <- matrix(do.call(draw, c(200 * nrow(grid), grid, ...))[], nrow(grid))
+    apply(values, 1L, function(row) if (length(unique(row)) == 1L) format(row[[1L]]) else "random")
+  }
+  withr::local_seed(1)
+  wanted <- suppressWarnings(outcomes(base))
+  warnings <- testthat::capture_warnings(got <- outcomes(own, ...))
+  testthat::expect_identical(warnings, "NAs produced")
+  cases <- do.call(paste, grid)
+  testthat::expect_identical(paste(cases, got)[got != wanted], paste(cases, wanted)[got != wanted])
+}
+
+# The p-value of a chi-squared test that `x` follows the distribution function `p`, in classes with
+# these `ends`. One that expects fewer than 10 values joins the next.
+goodness_of_fit <- function(x, p, ends) {
+  ends <- sort(unique(ends[is.finite(ends)]))
+  below <- p(ends)
+  least <- 10 / length(x)
+  wide <- diff(c(0, below)) > least & 1 - below > least
+  counts <- tabulate(findInterval(x, ends[wide], left.open = TRUE) + 1L, sum(wide) + 1L)
+  stats::chisq.test(counts, p = diff(c(0, below[wide], 1)))$p.value
+}
+
 # The error names `argument`.
 expect_refusal <- function(code, argument, kind = "argument") {
   error <- testthat::expect_error(code, class = paste0("clstats_error_", kind))

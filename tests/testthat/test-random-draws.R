@@ -115,6 +115,63 @@ test_that("parameters shift and scale the standard numbers", {
   expect_same(rnormGpu(3, mean = 2, sd = 0), c(2, 2, 2))
 })
 
+for (type in real_types) {
+  test_that(paste("vectors of parameters shift and scale the same numbers in", type), {
+    skip_without_device(type)
+    withr::local_options(clrng.type = type)
+    for (layout in c(layouts[c(2, 4, 6, 8)], list(list(c(1001, 1), c(16, 8))))) {
+      draw <- function(f, ...) {
+        c(f(layout[[1L]], streams = new_streams(128), Nglobal = layout[[2L]], ...)[])
+      }
+      n <- prod(layout[[1L]])
+      centre <- 10L + seq_len(n + 3) %% 11L
+      spread <- c(1, 2, 0.25, 0.5, 0, 1.5, 0.125)
+      recycled <- list(centre = centre[seq_len(n)], spread = rep_len(spread, n))
+      expect_close(
+        draw(rnormGpu, mean = vclVector(centre), sd = spread),
+        recycled$centre + recycled$spread * draw(rnormGpu), type
+      )
+      expect_close(
+        draw(runifGpu, min = spread, max = gpuVector(centre)),
+        recycled$spread + (recycled$centre - recycled$spread) * draw(runifGpu), type
+      )
+      expect_close(draw(rexpGpu, rate = centre), draw(rexpGpu) / recycled$centre, type)
+      expect_same(draw(rnormGpu, mean = c(3, 3), sd = 2), draw(rnormGpu, mean = 3, sd = 2))
+    }
+  })
+}
+
+test_that("vectors of parameters have base R's limits and warning", {
+  skip_without_device()
+  expect_edges_like(stats::rnorm, rnormGpu, c("mean", "sd"))
+  expect_edges_like(stats::runif, runifGpu, c("min", "max"))
+  expect_edges_like(stats::rexp, rexpGpu, "rate")
+  expect_warning(expect_identical(is.na(rnormGpu(2, mean = numeric())), c(TRUE, TRUE)), "NAs")
+  expect_refusal(rnormGpu(2, mean = c("a", "b")), "mean", "type")
+  expect_refusal(runifGpu(2, type = "integer", max = c(1, 1)), "max")
+})
+
+test_that("a vector stays on the device if it is kept, or if a parameter is an object", {
+  skip_without_device()
+  for (draw in list(rnormGpu, rexpGpu)) {
+    kept <- draw(300, streams = new_streams(), keep = TRUE)
+    expect_s4_class(kept, "dvclVector")
+    expect_same(kept[], draw(300, streams = new_streams()))
+  }
+  expect_s4_class(rnormGpu(3, mean = vclVector(1)), "dvclVector")
+  expect_type(rnormGpu(3, mean = vclVector(1), keep = FALSE), "double")
+  expect_type(rexpGpu(3, 1:3), "double")
+})
+
+test_that("a block is filled from parameters that overlap it", {
+  skip_without_device()
+  values <- random_matrix(40, 6)
+  parent <- vclMatrix(values)
+  rnormGpu(block(parent, 2, 39, 2, 6), new_streams(), mean = block(parent, 1, 38, 1, 5))
+  values[2:39, 2:6] <- values[1:38, 1:5] + rnormGpu(c(38, 5), new_streams())[]
+  expect_same(parent[], values)
+})
+
 test_that("rnormGpu() fills a matrix or a block in place, in its own type", {
   skip_without_device("float")
   wanted <- rnormGpu(c(5, 3), new_streams(), type = "float")[]
@@ -194,7 +251,7 @@ test_that("bad arguments are named, and leave the streams and R's generator as t
   }
   expect_refusal(rnormGpu(5, s, type = "integer"), "type", "type")
   expect_refusal(rexpGpu(5, 1, s, type = "integer"), "type", "type")
-  for (rate in list(0, -1, Inf, NA, 1:2, s)) expect_refusal(rexpGpu(5, rate, s), "rate")
+  for (rate in list(0, -1, Inf, NA, NULL, s)) expect_refusal(rexpGpu(5, rate, s), "rate")
   expect_refusal(rexpGpu(5, 1e-50, s), "1 / rate")
   expect_refusal(runifGpu(5, s, min = 2), "max - min")
   expect_refusal(runifGpu(5, s, min = -3e38, max = 3e38), "max - min")

@@ -4,6 +4,7 @@
 #include "random/fisher.h"
 #include "random/qqnorm.h"
 #include "random/streams.h"
+#include "random/variates.h"
 #include "runtime/host_memory.h"
 
 namespace clstats {
@@ -44,6 +45,31 @@ Matrix cpp_fill_random(const Matrix& out, const std::string& law, double first, 
                      states, grid_rows);
 }
 CLSTATS_ENTRY(cpp_fill_random);
+
+std::vector<Matrix> parameters_from_r(SEXP list) {
+  std::vector<Matrix> all;
+  all.reserve(XLENGTH(list));
+  for (R_xlen_t k = 0; k < XLENGTH(list); ++k) all.push_back(from_r<Matrix>(VECTOR_ELT(list, k)));
+  return all;
+}
+
+Matrix cpp_fill_variates(const Matrix& out, const std::string& law, SEXP parameters,
+                         const Matrix& stream) {
+  return fill_variates(out, law, parameters_from_r(parameters), stream);
+}
+CLSTATS_ENTRY(cpp_fill_variates);
+
+// The same as cpp_fill_random(), for two parameters that are vectors.
+Matrix cpp_fill_varying(const Matrix& out, const std::string& law, SEXP parameters,
+                        const Matrix& states, Size grid_rows) {
+  const DistributionType type = law == "normal"        ? DistributionType::Normal
+                                : law == "exponential" ? DistributionType::Exponential
+                                                       : DistributionType::Bounded;
+  Distribution distribution{type};
+  distribution.vectors = parameters_from_r(parameters);
+  return fill_random(out, distribution, states, grid_rows);
+}
+CLSTATS_ENTRY(cpp_fill_varying);
 
 // The threshold, and the count of statistics at or below it. The last two arguments may be NULL.
 std::vector<double> cpp_fisher(const std::vector<int>& counts, Size rows, Size replicates,
