@@ -5,7 +5,8 @@
 #' A stream is a stretch of 2^134 numbers of the generator MRG31k3p. Streams are cut one after
 #' another from the *creator*, so they never overlap, and 5 streams followed by 3 are the same as 8
 #' at once. [runifGpu()], [rnormGpu()], [rexpGpu()] and [fisher.sim()] draw from them, and advance
-#' them **in place**. Streams and numbers are those of the package clrng.
+#' them **in place**. Their streams and numbers are those of the package clrng. [rgammaGpu()] and
+#' the other [distributions][variates] use the first stream alone.
 #'
 #' The creator starts as six times 12345, and `setBaseCreator(seed = k)` restarts it. [set.seed()]
 #' has no effect on it. It is kept inside the package, but a `.Random.seed.clrng` that you put in

@@ -4,17 +4,18 @@
 #'
 #' These draw on the device what [rgamma()], [rbeta()], [rchisq()], [rt()], [rpois()] and [rbinom()]
 #' draw on the host, though not the same numbers. The result stays there, and the parameters may be
-#' there too. Without `streams`, the call seeds itself from R's generator, so [set.seed()] repeats it.
+#' there too. Without `streams`, the call seeds itself from R's generator, so [set.seed()] repeats
+#' it.
 #'
 #' As in base R, an invalid parameter gives `NaN`, or `NA` for a count, with one warning, and limits
 #' such as a shape of 0 or `Inf` give their constant.
 #'
 #' @section Which number lands where:
 #' Element `k`, counted down the columns, draws from substream `k` of the first of the `streams`,
-#' which then advances by as many substreams as there are elements. A substream is 2^72 numbers long.
-#' So an element depends only on the seed, its position and its own parameters, and with streams 5
-#' numbers followed by 3 are the same as 8 at once. `Nglobal` plays no part. After an error or an
-#' interrupt the streams are as they were.
+#' which then advances by as many substreams as there are elements. A substream is 2^72 numbers
+#' long. So an element depends only on the seed, its position and its own parameters, and with
+#' streams 5 numbers followed by 3 are the same as 8 at once. `Nglobal` plays no part. After an
+#' error or an interrupt the streams are as they were.
 #'
 #' Another device gives the same counts, and the same real numbers but for rounding, unless a draw
 #' falls within rounding error of the boundary between acceptance and rejection. That changes only
@@ -25,13 +26,13 @@
 #'
 #' | Distribution | Method |
 #' | --- | --- |
-#' | Gamma, chi-squared | Marsaglia and Tsang's; a shape below 1 is raised by 1 and corrected |
+#' | Gamma, chi-squared | Marsaglia and Tsang (2000); a shape below 1 is raised by 1 and corrected |
 #' | Beta, t | Ratios with gamma numbers, through logarithms where those could underflow |
-#' | Poisson, binomial | Inversion for a mean below 10, else Hoermann's transformed rejection |
+#' | Poisson, binomial | Inversion for a mean below 10, or Hoermann's (1993) transformed rejection |
 #' | With `ncp` | A Poisson mixture of shapes, or for t a shifted numerator |
 #'
-#' Floats are computed in float, as are integers on a device without double precision. Parameters and
-#' counts then have 24 bits, so beyond 16,777,216 they are rounded.
+#' Floats are computed in float, as are integers on a device without double precision. Parameters
+#' and counts then have 24 bits, so beyond 16,777,216 they are rounded.
 #'
 #' @param n A length, or the numbers of rows and columns.
 #' @param shape,rate,scale,shape1,shape2,df,ncp,lambda,size,prob The parameters, as in base R. Each
@@ -42,14 +43,6 @@
 #'   `NA` with a warning, so ask for `"double"` where one may pass 2^31 - 1.
 #' @return A `vclVector` for a single `n`, and otherwise a `vclMatrix`, in the context of `streams`
 #'   or else of the parameters.
-#' @references Marsaglia, G. and Tsang, W. W. (2000). A simple method for generating gamma variables.
-#'   *ACM Transactions on Mathematical Software* 26, 363-372.
-#'
-#'   Hoermann, W. (1993). The transformed rejection method for generating Poisson random variables.
-#'   *Insurance: Mathematics and Economics* 12, 39-45.
-#'
-#'   Hoermann, W. (1993). The generation of binomial random variates. *Journal of Statistical
-#'   Computation and Simulation* 46, 101-110.
 #' @seealso [runifGpu()], and `vignette("reproducible-simulation", package = "clstats")`.
 #' @name variates
 #' @examplesIf nrow(listContexts()) > 0

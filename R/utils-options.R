@@ -14,6 +14,9 @@
 #'   within any limit that [parallelly::availableCores()] finds in the CPU affinity, a container's
 #'   quota or a scheduler such as Slurm. `mc.cores` counts processes, and does not lower it.
 #'   If it is set before the device is first used, it also limits the PoCL driver.
+#' * `clstats.report_transfers`: if `TRUE`, a message names each call that copies 1 MB or more from
+#'   the device to the host, such as one that [runs there][clstats-host]. A number sets another
+#'   size, in bytes. Work on a [gpuMatrix()] is reported too, since its results come back.
 #' * `clstats.share_seconds`: the least work, in estimated seconds, that is worth a
 #'   [worker][clstats-workers]. The default is 1, and 0 spreads every job over all workers.
 #' * `gpuR.default.type`: `"float"` or `"double"`, the type that R's doubles get when no `type` is

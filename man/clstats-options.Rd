@@ -20,6 +20,9 @@ Set it where that is too low, as it is when ZFS keeps its cache. \code{ulimit -v
 within any limit that \code{\link[parallelly:availableCores]{parallelly::availableCores()}} finds in the CPU affinity, a container's
 quota or a scheduler such as Slurm. \code{mc.cores} counts processes, and does not lower it.
 If it is set before the device is first used, it also limits the PoCL driver.
+\item \code{clstats.report_transfers}: if \code{TRUE}, a message names each call that copies 1 MB or more from
+the device to the host, such as one that \link[=clstats-host]{runs there}. A number sets another
+size, in bytes. Work on a \code{\link[=gpuMatrix]{gpuMatrix()}} is reported too, since its results come back.
 \item \code{clstats.share_seconds}: the least work, in estimated seconds, that is worth a
 \link[=clstats-workers]{worker}. The default is 1, and 0 spreads every job over all workers.
 \item \code{gpuR.default.type}: \code{"float"} or \code{"double"}, the type that R's doubles get when no \code{type} is

@@ -55,7 +55,8 @@ or else of the parameters.
 \description{
 These draw on the device what \code{\link[=rgamma]{rgamma()}}, \code{\link[=rbeta]{rbeta()}}, \code{\link[=rchisq]{rchisq()}}, \code{\link[=rt]{rt()}}, \code{\link[=rpois]{rpois()}} and \code{\link[=rbinom]{rbinom()}}
 draw on the host, though not the same numbers. The result stays there, and the parameters may be
-there too. Without \code{streams}, the call seeds itself from R's generator, so \code{\link[=set.seed]{set.seed()}} repeats it.
+there too. Without \code{streams}, the call seeds itself from R's generator, so \code{\link[=set.seed]{set.seed()}} repeats
+it.
 }
 \details{
 As in base R, an invalid parameter gives \code{NaN}, or \code{NA} for a count, with one warning, and limits
@@ -64,10 +65,10 @@ such as a shape of 0 or \code{Inf} give their constant.
 \section{Which number lands where}{
 
 Element \code{k}, counted down the columns, draws from substream \code{k} of the first of the \code{streams},
-which then advances by as many substreams as there are elements. A substream is 2^72 numbers long.
-So an element depends only on the seed, its position and its own parameters, and with streams 5
-numbers followed by 3 are the same as 8 at once. \code{Nglobal} plays no part. After an error or an
-interrupt the streams are as they were.
+which then advances by as many substreams as there are elements. A substream is 2^72 numbers
+long. So an element depends only on the seed, its position and its own parameters, and with
+streams 5 numbers followed by 3 are the same as 8 at once. \code{Nglobal} plays no part. After an
+error or an interrupt the streams are as they were.
 
 Another device gives the same counts, and the same real numbers but for rounding, unless a draw
 falls within rounding error of the boundary between acceptance and rejection. That changes only
@@ -78,15 +79,15 @@ the one element.
 
 All are exact at any value of the parameters; none is a normal approximation.\tabular{ll}{
    Distribution \tab Method \cr
-   Gamma, chi-squared \tab Marsaglia and Tsang's; a shape below 1 is raised by 1 and corrected \cr
+   Gamma, chi-squared \tab Marsaglia and Tsang (2000); a shape below 1 is raised by 1 and corrected \cr
    Beta, t \tab Ratios with gamma numbers, through logarithms where those could underflow \cr
-   Poisson, binomial \tab Inversion for a mean below 10, else Hoermann's transformed rejection \cr
+   Poisson, binomial \tab Inversion for a mean below 10, or Hoermann's (1993) transformed rejection \cr
    With \code{ncp} \tab A Poisson mixture of shapes, or for t a shifted numerator \cr
 }
 
 
-Floats are computed in float, as are integers on a device without double precision. Parameters and
-counts then have 24 bits, so beyond 16,777,216 they are rounded.
+Floats are computed in float, as are integers on a device without double precision. Parameters
+and counts then have 24 bits, so beyond 16,777,216 they are rounded.
 }
 
 \examples{
@@ -98,16 +99,6 @@ rates
 rpoisGpu(c(6, 3), rates) # Three counts for each rate.
 }
 \dontshow{\}) # examplesIf}
-}
-\references{
-Marsaglia, G. and Tsang, W. W. (2000). A simple method for generating gamma variables.
-\emph{ACM Transactions on Mathematical Software} 26, 363-372.
-
-Hoermann, W. (1993). The transformed rejection method for generating Poisson random variables.
-\emph{Insurance: Mathematics and Economics} 12, 39-45.
-
-Hoermann, W. (1993). The generation of binomial random variates. \emph{Journal of Statistical
-Computation and Simulation} 46, 101-110.
 }
 \seealso{
 \code{\link[=runifGpu]{runifGpu()}}, and \code{vignette("reproducible-simulation", package = "clstats")}.

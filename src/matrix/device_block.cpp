@@ -78,13 +78,12 @@ void DeviceBlock::transfer(Direction direction, Range bytes, const ChunkHandler&
     if (direction == Direction::ToHost) {
       viennacl::backend::memory_read(wrapped_->handle(), bytes.begin, staged.size(), staged.data());
       handler({0, bytes.size()}, staged.data());
-      context_->usage().downloaded += bytes.size();
     } else {
       handler({0, bytes.size()}, staged.data());
       viennacl::backend::memory_write(wrapped_->handle(), bytes.begin, staged.size(),
                                       staged.data());
-      context_->usage().uploaded += bytes.size();
     }
+    context_->count_transfer(direction, bytes.size());
   } catch (const std::exception& error) {
     throw Error(ErrorKind::Device, "The OpenCL device failed to transfer data.", error.what());
   }

@@ -11,6 +11,15 @@ SEXP materialise(void* vector) {
   return R_NilValue;
 }
 
+// Only if the option is set, so that other calls pay nothing for it. May jump.
+void report_download(Size bytes) {
+  static SEXP option = Rf_install("clstats.report_transfers");
+  if (Rf_GetOption1(option) == R_NilValue) return;
+  SEXP count = PROTECT(Rf_ScalarReal(static_cast<double>(bytes)));
+  call_package("report_transfer", {count});
+  UNPROTECT(1);
+}
+
 }  // namespace
 
 // R works a setting out again only when its option has changed, because that takes as long as a
@@ -89,8 +98,10 @@ void RClient::end_call(bool succeeded) {
   SEXP messages = PROTECT(warns ? Rcpp::wrap(warnings_) : R_NilValue);
   warnings_.clear();
   timing_ = false;
+  const Size downloaded = std::exchange(downloaded_, 0);
   if (std::exchange(reported_, false)) call_package("end_progress");
   if (warns) call_package("warn", {messages});
+  if (succeeded && downloaded > 0) report_download(downloaded);
   UNPROTECT(1);
 }
 

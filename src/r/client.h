@@ -18,6 +18,7 @@ class RClient final : public Client {
   void collect_garbage(bool full) override;
   void check_interrupt() override;
   void report_progress(double share) override;
+  void count_download(Size bytes) override { downloaded_ += bytes; }
   void warn(const std::string& message) override { warnings_.insert(message); }
 
   // After each call from R. May jump.
@@ -39,6 +40,7 @@ class RClient final : public Client {
   bool timing_ = false;
   bool reported_ = false;
   int full_collections_ = 0;
+  Size downloaded_ = 0;
 };
 
 RClient& r_client();

@@ -37,6 +37,9 @@ class Client {
   // The share of the current call that is done.
   virtual void report_progress(double share) = 0;
 
+  // Bytes that the current call has brought from a device to the host.
+  virtual void count_download(Size bytes) = 0;
+
   // Shown once, when the current call has succeeded.
   virtual void warn(const std::string& message) = 0;
 };

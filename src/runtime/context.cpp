@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/client.h"
 #include "runtime/error.h"
 #include "runtime/host_memory.h"
 
@@ -148,14 +149,19 @@ void Context::write(const Buffer& buffer, const void* from, Size bytes) {
   if (bytes == 0) return;
   check(clEnqueueWriteBuffer(queue(), buffer.get(), CL_TRUE, 0, bytes, from, 0, nullptr, nullptr),
         "receive data");
-  usage_.uploaded += bytes;
+  count_transfer(Direction::ToDevice, bytes);
 }
 
 void Context::read(const Buffer& buffer, void* into, Size bytes) {
   if (bytes == 0) return;
   check(clEnqueueReadBuffer(queue(), buffer.get(), CL_TRUE, 0, bytes, into, 0, nullptr, nullptr),
         "return data");
-  usage_.downloaded += bytes;
+  count_transfer(Direction::ToHost, bytes);
+}
+
+void Context::count_transfer(Direction direction, Size bytes) {
+  (direction == Direction::ToHost ? usage_.downloaded : usage_.uploaded) += bytes;
+  if (direction == Direction::ToHost) client().count_download(bytes);
 }
 
 void Context::fill(const Buffer& buffer, Range bytes, const void* pattern, Size pattern_bytes) {

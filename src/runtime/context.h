@@ -100,6 +100,7 @@ class Context {
   Pool& pool() { return pool_; }
   TransferQueues& transfer_queues() { return transfer_queues_; }
   Usage& usage() { return usage_; }
+  void count_transfer(Direction direction, Size bytes);
 
  private:
   struct Program {

@@ -94,8 +94,7 @@ void TransferQueues::put_back(Queue queue) {
 ThreadPool::Ticket TransferQueues::start(ThreadPool& threads, Direction direction, cl_mem buffer,
                                          Range bytes, ChunkHandler handler) {
   context_.finish();
-  (direction == Direction::ToHost ? context_.usage().downloaded : context_.usage().uploaded) +=
-      bytes.size();
+  context_.count_transfer(direction, bytes.size());
   return threads.submit(bytes.size(), kPieceBytes, [=, handler = std::move(handler)](Range piece) {
     Queue queue = take();
     try {

@@ -52,8 +52,8 @@ reference_draws <- function(states, shape, grid) {
   list(z = matrix(walk$z[cbind(stream, draw) + 1], shape[[1L]]), states = walk$states)
 }
 
-# On a grid of limits and invalid values of the `parameters`, `own` gives NA, NaN and constants where
-# `base` does, and one warning.
+# On a grid of limits and invalid values of the `parameters`, `own` gives NA, NaN and constants
+# where `base` does, and one warning.
 expect_edges_like <- function(base, own, parameters, ...) {
   edges <- c(NA, NaN, -Inf, -1, 0, 0.5, 1, 2, Inf)
   grid <- expand.grid(stats::setNames(rep(list(edges), length(parameters)), parameters))

@@ -111,7 +111,7 @@ __kernel void draw(__global OUT* restrict out, long offset, long ld, long rows, 
   for (int line = 0; line < lines; ++line) {
     __global OUT* cell = out + offset + row + line * grid_rows + col * ld;
     long position = row + line * grid_rows + col * rows;
-#if DISTRIBUTION < EXPONENTIAL
+#if DISTRIBUTION != EXPONENTIAL && !VARYING
     // After three draws a state's values are back in their registers.
 #pragma unroll 3
 #endif
