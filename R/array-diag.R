@@ -41,7 +41,7 @@ setMethod("diag", "clArray", function(x = 1, nrow, ncol, names = TRUE) {
   positions <- diagonal_positions(dim(x))
   labels <- lapply(dimnames(x), `[`, seq_along(positions))
   named <- names && length(labels) > 0L && identical(labels[[1L]], labels[[2L]])
-  named_vector(copy_of(.Call(cpp_extract, flattened(x), positions, NULL)), if (named) labels[[1L]])
+  named_vector(.Call(cpp_elements, x@address, positions, TRUE), if (named) labels[[1L]])
 })
 
 #' @rdname clstats-diagonals

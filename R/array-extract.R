@@ -63,7 +63,7 @@ read_matrix <- function(address, dimnames = NULL) {
     return(if (is_vector(x)) read_vector(x@address, names(x)) else as.matrix(x))
   }
   positions <- vector_positions(x, i)
-  read_vector(.Call(cpp_extract, flattened(x), positions, NULL), names(x)[positions])
+  read_vector(.Call(cpp_elements, x@address, positions, FALSE), names(x)[positions])
 }
 
 #' @export

@@ -9,7 +9,8 @@ is_device_subscript <- function(i, x, labels) {
     return(FALSE)
   }
   facts <- list(describe(i@address), describe(x@address))
-  facts[[1L]]$on_device && facts[[2L]]$on_device && facts[[1L]]$context == facts[[2L]]$context
+  facts[[1L]]$on_device && facts[[2L]]$on_device && !facts[[2L]]$lazy &&
+    facts[[1L]]$context == facts[[2L]]$context
 }
 
 # `subscripts` has an entry for each margin: NULL for all of it, or else the subscript in a list.
@@ -47,5 +48,5 @@ kept_elements <- function(x, i) {
     return(named_vector(address, NULL))
   }
   positions <- vector_positions(x, i)
-  named_vector(.Call(cpp_extract_kept, flattened(x), positions, NULL, FALSE), names(x)[positions])
+  named_vector(.Call(cpp_elements, x@address, positions, TRUE), names(x)[positions])
 }

@@ -23,7 +23,8 @@ header_line <- function(x) {
     "<%s> %s %s, %s %s",
     class(if (is_complex(x)) x else retyped_successor(x)),
     paste(show_count(shape), collapse = " x "), typeof(x),
-    if (facts$on_device) "on" else "in host memory, for", all_devices()[[facts$context]]$name
+    if (facts$lazy) "never stored, for" else if (facts$on_device) "on" else "in host memory, for",
+    all_devices()[[facts$context]]$name
   )
 }
 

@@ -181,8 +181,11 @@ new_matrix <- function(on_device, data, nrow, ncol, type, byrow, dimnames, ctx_i
     make <- function(part, as) new_matrix(on_device, part, nrow, ncol, as, byrow, dimnames, ctx_id)
     return(new_complex(data, type, make))
   }
-  data <- check_values(data)
   byrow <- check_flag(byrow)
+  if (is_absent(nrow) && is_absent(ncol) && is_sound_dist(data)) {
+    return(new_triangle(on_device, data, type, dimnames, ctx_id))
+  }
+  data <- check_values(data)
   if (is_absent(nrow) && is_absent(ncol)) {
     if (length(dim(data)) > 2L) {
       abort("shape", sprintf(
@@ -207,6 +210,24 @@ new_matrix <- function(on_device, data, nrow, ncol, type, byrow, dimnames, ctx_i
   }
   across <- construct(data, rev(shape), on_device, type, ctx_id)
   wrap(copy_of(.Call(cpp_transposed, across)), dimnames = labels)
+}
+
+is_sound_dist <- function(data) {
+  order <- attr(data, "Size")
+  inherits(data, "dist") && is.null(why_not_numeric(unclass(data))) && is_number(order) &&
+    order >= 1 && length(data) == order * (order - 1) / 2
+}
+
+# With the values, type and names that as.matrix() would give.
+new_triangle <- function(on_device, data, type, dimnames, ctx_id) {
+  context <- choose_context(ctx_id, data)
+  order <- attr(data, "Size")
+  labels <- rep(list(attr(data, "Labels") %||% seq_len(order)), 2L)
+  labels <- check_dimnames(dimnames %||% labels, c(order, order))
+  target <- placement(context, on_device, choose_type(type, 0, context))
+  out <- wrap(.Call(cpp_construct_triangle, data, order, target), dimnames = labels)
+  about <- attributes(data)
+  set_metadata(out, "dist", about[names(about) %in% c("Diag", "Upper", "method", "p", "call")])
 }
 
 new_vector <- function(on_device, data, length, type, ctx_id) {

@@ -6,7 +6,8 @@ describe <- function(address) {
   list(
     context = facts[[3L]], on_device = facts[[4L]] == 1, type = element_types[[facts[[5L]]]],
     rows = facts[[1L]], cols = facts[[2L]], triangle = facts[[6L]] == 1,
-    as_restored = facts[[7L]] == 1, has_views = facts[[8L]] > 1
+    as_restored = facts[[7L]] == 1, has_views = facts[[8L]] > 1, deferred = facts[[9L]] > 0,
+    lazy = facts[[9L]] == 2
   )
 }
 

@@ -6,17 +6,6 @@
 
 is_distances <- function(x) !is.null(metadata(x, "dist"))
 
-# As R's arithmetic keeps the attributes of a "dist" object. `operands` are pointers.
-inherit_distances <- function(out, operands) {
-  for (address in operands) {
-    about <- .Call(cpp_metadata, address)$dist
-    if (!is.null(about) && type_of(out) != "logical") {
-      return(set_metadata(out, "dist", about))
-    }
-  }
-  out
-}
-
 # For is.matrix(), whose frame has the number `frame`. TRUE to a test for a square of distances, and
 # for the result of dist() to any other package. That may then pass its variable to compiled code,
 # so the variable becomes the R matrix. The user's variables are left alone. So are an enclosing

@@ -77,9 +77,11 @@ matching_contexts <- function(id, name) {
 #' name another.
 #' A machine's GPUs go to its [workers][clstats-workers] round-robin.
 #'
-#' Work on a [vclMatrix()] may still be running when a call returns. `synchronize()` waits for it,
-#' which matters only for timing.
+#' Work may still be running when a call returns, or be [waiting to be fused][clstats-arithmetic].
+#' `synchronize()` finishes it, which matters only for timing. Finding what you can still reach takes
+#' about a millisecond, which naming the results spares.
 #'
+#' @param ... Objects to finish. By default, all that can be reached.
 #' @param id A context's number, a kind of device (`"gpu"`, `"cpu"` or `"accelerator"`), or part of
 #'   a device's name, in any case. Where several devices match, the best is taken.
 #' @return `listContexts()` returns a data frame with a row for each context, and no rows on a
@@ -150,8 +152,10 @@ currentPlatform <- function() {
 
 #' @rdname contexts
 #' @export
-synchronize <- function() {
-  invisible(.Call(cpp_synchronize))
+synchronize <- function(...) {
+  parts <- function(x) if (is_complex(check_array(x, name = "..."))) parts_of(x) else list(x)
+  pointers <- lapply(unlist(lapply(list(...), parts)), function(part) part@address)
+  invisible(.Call(cpp_synchronize, if (...length() > 0L) pointers))
 }
 
 # For tests and benchmarks: the memory, transfers and launches of a context since the last reset,

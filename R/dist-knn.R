@@ -62,9 +62,8 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
   lapply(c(nn.index = 1L, nn.dist = 2L), function(at) do.call(rbind, lapply(parts, `[[`, at)))
 }
 
-# Rough, and for a middling card: it only decides whether workers are worth their cost.
 search_seconds <- function(queries, shape, method) {
-  metric_of(method)$cost * queries * shape[[1L]] * (shape[[2L]] + 16) / c(gpu = 4e12, cpu = 2e10)
+  metric_of(method)$cost * queries * shape[[1L]] * (shape[[2L]] + 16) / terms_per_second
 }
 
 search_rows <- function(pair, k, method, p) {

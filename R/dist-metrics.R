@@ -11,6 +11,10 @@ metrics <- function() {
   state$metrics
 }
 
+# For a metric of cost 1. Rough, and for a middling card: it only decides whether workers are worth
+# their cost.
+terms_per_second <- c(gpu = 4e12, cpu = 2e10)
+
 # The row of a full name.
 metric_of <- function(method) lapply(metrics(), `[[`, match(method, metrics()$name))
 

@@ -14,7 +14,7 @@ as_rows <- function(x, name = deparse(substitute(x))) {
 }
 
 warn_unlike_rows <- function(x, name) {
-  if (inherits(x, "dist") || (is_array(x) && describe(x@address)$triangle)) {
+  if (inherits(x, "dist") || (is_array(x) && describe(x@address)$triangle && is_distances(x))) {
     warn(sprintf(paste(
       "`%s` holds distances, but is taken as a square table of raw data.",
       "Give the data that the distances came from."

@@ -53,12 +53,14 @@
 #'   input, and otherwise double.
 #'
 #'   The result of `dist()` behaves as a symmetric n by n matrix, but only one triangle is stored
-#'   until it is changed. `as.dist()` turns it into a `"dist"` object for functions such as
+#'   until it is assigned to. Element-wise functions of it, with scalars or other such matrices,
+#'   store one triangle too, and so do `gpuMatrix()` and `vclMatrix()` of a `"dist"` object.
+#'   `as.dist()` turns it into a `"dist"` object for functions such as
 #'   [cmdscale()], without a copy if it is a double `gpuMatrix`.
 #'
 #'   Summaries such as `mean(d)`, `min(d)` and `cor(d, e)` are those of the square, with each pair
 #'   twice and the diagonal. The first in an R process gives a message.
-#' @seealso [hclust()][clstats-hclust], [knnGpu()], [distApply()]
+#' @seealso [hclust()][clstats-hclust], [distLazy()], [knnGpu()], [distApply()]
 #' @name dist
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- gpuMatrix(scale(USArrests))
@@ -87,6 +89,14 @@ check_same_columns <- function(x, y, names = c("x", "y"), advice = NULL) {
   }
 }
 
+dist_attributes <- function(method, p, call, diag = FALSE, upper = FALSE) {
+  about <- list(
+    Diag = diag, Upper = upper, method = method, p = if (metric_of(method)$takes_power) p,
+    call = call
+  )
+  about[lengths(about) > 0L]
+}
+
 pair_labels <- function(x, y) {
   labels <- list(metadata(x, "dimnames")[[1L]], metadata(y, "dimnames")[[1L]])
   if (any(lengths(labels) > 0L)) labels
@@ -99,12 +109,9 @@ pair_labels <- function(x, y) {
 setMethod("dist", "clArray", function(x, method = "euclidean", diag = FALSE, upper = FALSE, p = 2) {
   method <- check_method(method)
   check_rows(x)
-  about <- list(
-    Diag = check_flag(diag), Upper = check_flag(upper), method = method,
-    p = if (metric_of(method)$takes_power) p, call = match.call()
-  )
+  about <- dist_attributes(method, p, match.call(), check_flag(diag), check_flag(upper))
   address <- .Call(cpp_distances, x@address, NULL, method, check_power(p, method))
-  set_metadata(wrap(address, dimnames = pair_labels(x, x)), "dist", about[lengths(about) > 0L])
+  set_metadata(wrap(address, dimnames = pair_labels(x, x)), "dist", about)
 })
 
 #' @rdname dist

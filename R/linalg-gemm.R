@@ -53,67 +53,14 @@
 #' gemm(x, x, total, alpha = 1 / 49, beta = 1, transA = TRUE)
 NULL
 
-# An operand with its op(). A vector is stored as a column, and is transposed to make a row.
-gemm_operand <- function(operand, transposed) {
-  margins <- if (transposed) 2:1 else 1:2
-  list(
-    address = operand$address, transposed = transposed, shape = operand$shape[margins],
-    labels = if (operand$is_matrix) operand$labels[margins]
-  )
-}
-
-# The gemm operands of op(x) op(y). A vector is tried as a row or a column, as base R tries it.
-orient_operands <- function(operands, transposed) {
-  x <- operands$each[[1L]]
-  y <- operands$each[[2L]]
-  x_flips <- if (y$is_matrix) c(TRUE, transposed[[1L]]) else !transposed[[2L]]
-  y_flips <- if (transposed[[2L]]) !x$is_matrix || x$shape[[1L]] != 1 else c(FALSE, TRUE)
-  for (flip_x in if (x$is_matrix) transposed[[1L]] else x_flips) {
-    for (flip_y in if (y$is_matrix) transposed[[2L]] else y_flips) {
-      a <- gemm_operand(x, flip_x)
-      b <- gemm_operand(y, flip_y)
-      if (a$shape[[2L]] == b$shape[[1L]]) {
-        return(list(a = a, b = b, shape = c(a$shape[[1L]], b$shape[[2L]])))
-      }
-    }
-  }
-  x$shape <- gemm_operand(x, x$is_matrix && transposed[[1L]])$shape
-  y$shape <- gemm_operand(y, y$is_matrix && transposed[[2L]])$shape
-  refuse_shapes("non-conformable arguments", x, y)
-}
-
-gemm_new <- function(operands, oriented, alpha = 1) {
-  a <- oriented$a
-  b <- oriented$b
-  address <- .Call(
-    cpp_product, a$address, a$transposed, b$address, b$transposed, operands$type, alpha
-  )
-  labels <- c(a$labels[1L] %||% list(NULL), b$labels[2L] %||% list(NULL))
-  wrap(address, dimnames = if (any(lengths(labels) > 0L)) labels)
-}
-
-# NULL unless both are our matrices, without names, and conform.
-gemm_fast_path <- function(x, y, transposed, alpha = 1) {
-  .Call(cpp_product_bare, x, transposed[[1L]], y, transposed[[2L]], alpha)
+# Called by native code. Each side is a list of one, or NULL.
+product_labels <- function(rows, cols) {
+  labels <- c(rows %||% list(NULL), cols %||% list(NULL))
+  if (any(lengths(labels) > 0L)) labels
 }
 
 matmul <- function(x, y, transposed) {
-  gemm_fast_path(x, y, transposed) %||% matmul_general(x, y, transposed)
-}
-
-matmul_general <- function(x, y, transposed) {
-  operands <- gather_operands(list(x, y), c("x", "y"))
-  vectors <- !c(operands$each[[1L]]$is_matrix, operands$each[[2L]]$is_matrix)
-  oriented <- orient_operands(operands, transposed)
-  out <- gemm_new(operands, oriented)
-  summed <- vectors & c(oriented$a$transposed, !oriented$b$transposed)
-  if (all(summed)) {
-    return(out[])
-  }
-  if (all(vectors) || !any(summed & c(is_vector(x), is_vector(y)))) {
-    return(out)
-  }
-  named_vector(flattened(out), dimnames(out)[[base::which(!summed)]])
+  .Call(cpp_product, list(x, y), c("x", "y"), transposed[[1L]], transposed[[2L]], 1, TRUE)
 }
 
 set_pair_methods("%*%", function(x, y) {
@@ -134,7 +81,7 @@ set_pair_methods("tcrossprod", function(x, y = NULL, ...) {
 #' @export
 t.clArray <- function(x) {
   out <- wrap(.Call(cpp_transpose, x@address), dimnames = metadata(x, "dimnames")[2:1])
-  inherit_distances(out, list(x@address))
+  if (is_distances(x)) set_metadata(out, "dist", metadata(x, "dist")) else out
 }
 
 #' @rdname clstats-products
@@ -149,23 +96,11 @@ gemm <- function(A, B, C = NULL, alpha = 1, beta = 0, transA = FALSE, transB = F
   } else if (!is_array(B)) {
     check_array(A)
   }
-  transposed <- c(check_flag(transA), check_flag(transB))
-  out <- if (is.null(C)) gemm_fast_path(A, B, transposed, alpha)
-  if (!is.null(out)) {
-    return(out)
-  }
-  operands <- gather_operands(c(list(A, B), if (!is.null(C)) list(C)), c("A", "B"))
-  oriented <- orient_operands(operands, transposed)
+  transA <- check_flag(transA)
+  transB <- check_flag(transB)
   if (is.null(C)) {
-    return(gemm_new(operands, oriented, alpha))
+    return(.Call(cpp_product, list(A, B), c("A", "B"), transA, transB, alpha, FALSE))
   }
-  if (!identical(extents(C), oriented$shape)) {
-    product <- list(shape = oriented$shape, is_matrix = TRUE)
-    refuse_shapes("`C` and the product differ in shape", operands$each[[3L]], product)
-  }
-  .Call(
-    cpp_gemm, oriented$a$address, oriented$a$transposed, oriented$b$address, oriented$b$transposed,
-    operands$type, alpha, C@address, beta
-  )
+  .Call(cpp_gemm, list(A, B, C), c("A", "B"), transA, transB, alpha, beta)
   rewrap(C)
 }

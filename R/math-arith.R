@@ -17,6 +17,18 @@
 #' the last few, by as much as OpenCL allows the driver. Near its roots `digamma()` has a small
 #' absolute error, not a small relative one. Where `NA` meets `NaN`, the result may be either.
 #'
+#' @section Fusion:
+#' A chain of element-wise calls runs as one kernel when its result is first needed, together with a
+#' sum, an extreme or a product with a vector that ends it. So `sum((x - 1)^2 * exp(-x))` reads `x`
+#' once and stores nothing. Values, warnings and errors are those of running each call by itself, and
+#' later changes to an operand do not reach the result. Only time and memory differ, so call
+#' [synchronize()] inside a timing. A shortage of memory may show when a result is first used.
+#'
+#' A call that may warn, such as `sqrt()`, `log()` or a sum of integers, runs at once, with the chain
+#' before it, unless its operand is known to be safe, as in `sqrt(abs(x))` or `log(1 + exp(x))`. A
+#' chain gets a kernel of its own, which takes up to a second to compile, only once its size or its
+#' repetition repays that. Its scalars may then change freely.
+#'
 #' @param x,y Matrices or vectors of this package, or R values.
 #' @param f An arithmetic operator, or a function of the group [Math] other than the cumulative
 #'   ones.
@@ -43,8 +55,7 @@ NULL
 utils::globalVariables(".Generic")
 
 set_pair_methods("Ops", function(e1, e2) {
-  .Call(cpp_map_bare, .Generic, e1, e2) %||%
-    (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
+  (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
 })
 
 setMethod("Ops", c("clArray", "missing"), function(e1, e2) {

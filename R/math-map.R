@@ -1,49 +1,20 @@
-# Element-wise calls: the shape, names and type that base R gives to their results.
+# Element-wise calls, by the names in src/elementwise/functions.cpp. They check their operands at
+# once, and may run later, fused with the calls that follow.
 
-# The operand whose shape and names the result of a binary operator takes.
-recycled_template <- function(x, y) {
-  if (x$is_matrix == y$is_matrix && identical(x$shape, y$shape)) {
-    x$labels <- x$labels %||% y$labels
-    return(x)
-  }
-  if (x$is_matrix && y$is_matrix) refuse_shapes("non-conformable arrays", x, y)
-  sizes <- c(prod(x$shape), prod(y$shape))
-  if (min(sizes) > 0 && max(sizes) %% min(sizes) != 0) {
-    warn("longer object length is not a multiple of shorter object length")
-  }
-  size <- if (min(sizes) == 0) 0 else max(sizes)
-  matrices <- c(x$is_matrix, y$is_matrix)
-  if (any(matrices & sizes > 1 & sizes < size)) {
-    refuse_shapes("the vector is longer than the matrix", x, y)
-  }
-  # The operand of the result's size; of two, the matrix; of two vectors, the first.
-  merits <- 2 * (sizes == size) + matrices
-  if (merits[[1L]] >= merits[[2L]]) x else y
-}
+# The result is like the first operand, and the others are recycled to it.
+map_over <- function(name, ...) .Call(cpp_map, name, list(...), "operand", FALSE)
 
-# Applies the function `name` of src/elementwise/map.cpp. The result is like `template`.
+# The result is like that of a binary operator on the first two operands.
+map_pair <- function(name, ...) .Call(cpp_map, name, list(...), "operand", TRUE)
+
+# The result is like `template`, and `operands` are as from gather_operands().
 map_like <- function(name, operands, template, type = operands$type) {
-  shape <- template$shape
-  address <- .Call(cpp_map, name, operands$addresses, type, shape[[1L]], shape[[2L]])
-  out <- wrap(address, !template$is_matrix, template$labels)
-  if (template$is_matrix) inherit_distances(out, operands$addresses) else out
-}
-
-# The result is like x, and the other operands are recycled to it.
-map_over <- function(name, x, ...) {
-  operands <- gather_operands(list(x, ...))
-  map_like(name, operands, operands$each[[1L]])
-}
-
-map_pair <- function(name, x, y, ...) {
-  operands <- gather_operands(list(x, y, ...))
-  map_like(name, operands, recycled_template(operands$each[[1L]], operands$each[[2L]]))
+  .Call(cpp_map_like, name, operands$addresses, type, template)
 }
 
 # Writes the result over `target`, whose class may then be out of date.
 map_into <- function(target, name, ...) {
-  operands <- gather_operands(list(...))
-  .Call(cpp_map_into, name, operands$addresses, operands$type, target@address)
+  .Call(cpp_map_into, name, list(...), "operand", target@address)
   target
 }
 

@@ -25,7 +25,9 @@
 NULL
 
 reduce_margin <- function(x, name, margin, na.rm = FALSE) {
-  named_vector(.Call(cpp_reduce, x@address, name, margin == 1L, na.rm), dimnames(x)[[margin]])
+  address <- .Call(cpp_reduce, x@address, name, margin == 1L, na.rm) %||%
+    reduce_lazy_margin(x, name, margin, na.rm)
+  named_vector(address, dimnames(x)[[margin]])
 }
 
 margin_method <- function(name, margin) {

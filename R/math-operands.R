@@ -1,19 +1,20 @@
 # The operands of a call: objects of this package, and R values.
 
-# Puts objects of this package and R values on one footing. For each operand: `address`, `shape`
-# (a vector is one column), `is_matrix` and `labels`. For all of them: the common `type`.
+# Puts objects of this package and R values on one footing. `each` holds the outline of each
+# operand: `shape` (a vector is one column), `is_matrix` and `labels`. `type` is the common one.
 gather_operands <- function(values, names = "operand") {
-  operands <- .Call(cpp_operands, values)
-  if (is.null(operands)) {
-    for (k in which(!vapply(values, is_array, NA))) {
-      values[[k]] <- unclass(plain_values(values[[k]] %||% logical(), rep_len(names, k)[[k]]))
-    }
-    operands <- .Call(cpp_operands, values) %||%
-      abort("shape", "An operand has more than two dimensions.")
-  }
-  if (!is.null(operands$widening)) operands$type <- default_real(operands$widening)
-  operands
+  stats::setNames(.Call(cpp_operands, values, names), c("each", "addresses", "type"))
 }
+
+# Called by native code, for the k-th operand if it is not plain numbers.
+plain_operand <- function(values, names, k) {
+  plain <- unclass(plain_values(values[[k]] %||% logical(), rep_len(names, k)[[k]]))
+  if (length(dim(plain)) > 2L) abort("shape", "An operand has more than two dimensions.")
+  plain
+}
+
+# The outline of the result of a binary operator.
+recycled_template <- function(x, y) .Call(cpp_recycled_outline, x, y)
 
 show_shape <- function(operand) {
   if (operand$is_matrix) {

@@ -23,7 +23,9 @@
 #' which.max(x)
 NULL
 
-reduce_all <- function(x, name, na.rm = FALSE) .Call(cpp_reduce_all, x@address, name, na.rm)
+reduce_all <- function(x, name, na.rm = FALSE) {
+  .Call(cpp_reduce_all, x@address, name, na.rm) %||% reduce_lazy_all(x, name, na.rm)
+}
 
 integers_if_they_fit <- function(values) {
   if (all(abs(values) <= .Machine$integer.max, na.rm = TRUE)) storage.mode(values) <- "integer"

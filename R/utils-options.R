@@ -25,6 +25,9 @@
 #'   `tools::R_user_dir("clstats", "cache")`. The folder stays small, and may be shared or deleted.
 #'   Nothing is kept there for the PoCL driver, which has its own cache, in `POCL_CACHE_DIR`.
 #'   If that cannot be written, PoCL is given a temporary folder.
+#' * `clstats.fusion`: `"never"` runs each [element-wise operation][clstats-arithmetic] at its call,
+#'   and `"always"` compiles a kernel for every chain of them, for tests and benchmarks. The
+#'   default, `"auto"`, compiles those whose size or repetition repays it.
 #' * `clstats.form`: forces one form of the tiled loop, `"portable"`, `"vector"` (CPU devices) or
 #'   `"mma"` (the tensor cores of NVIDIA's data-centre cards, also called `"matrix"`), for tests and
 #'   benchmarks.
@@ -39,7 +42,7 @@
 #' With `CLSTATS_HIDE_FP64` set, devices behave as if they had no double precision.
 #'
 #' Calls that run longer than `getOption("cli.progress_show_after")`, 2 seconds by default, show a
-#' progress bar.
+#' progress bar. A wait as long for the device's compiler is explained once.
 #'
 #' @name clstats-options
 #' @examplesIf nrow(listContexts()) > 0
@@ -96,6 +99,8 @@ kernel_dir <- function() {
   state$kernel_dir
 }
 
+fusion_modes <- c("auto", "never", "always")
+
 # The rest of this file is called by native code.
 
 # Each is asked for again only when the option `clstats.<name>` changes.
@@ -111,6 +116,10 @@ setting <- function(name) {
     cache_dir = option_string("clstats.cache_dir", default_cache_dir()),
     # For tests of the disk cache on a machine whose only driver is PoCL.
     cache_pocl = as.double(isTRUE(getOption("clstats.cache_pocl"))),
+    # In the order of Fusion, in src/elementwise/expression.h.
+    fusion = match(check_choice(
+      getOption("clstats.fusion", "auto"), fusion_modes, "options(clstats.fusion)", "option"
+    ), fusion_modes) - 1,
     form = option_string("clstats.form", ""),
     tuning = option_string("clstats.tuning", file.path(kernel_dir(), "tuning.csv")),
     narrow = option_string("clstats.narrow", ""),

@@ -44,6 +44,22 @@ with_progress_listener <- function(listener, code) {
   code
 }
 
+# Says once why the user waits, when builds in close succession have taken as long as a bar would
+# wait. It is no message, which a script could catch on its first run and not on its second.
+explain_builds <- function(seconds) {
+  recent <- !is.null(state$last_build) && seconds_since(state$last_build) < seconds + 10
+  state$building <- seconds + if (recent) state$building else 0
+  state$last_build <- Sys.time()
+  if (is.null(state$told_builds) && state$building >= getOption("cli.progress_show_after", 2)) {
+    state$told_builds <- TRUE
+    cli::cat_line(
+      cli::col_cyan(cli::symbol$info), " clstats is compiling kernels for this device. ",
+      "They are kept, so later runs start sooner.",
+      file = stderr()
+    )
+  }
+}
+
 seconds_since <- function(time) as.double(Sys.time() - time, units = "secs")
 
 # A function with which R code reports the fraction done. It must call end_progress() too.

@@ -11,6 +11,13 @@ is_wanted <- function(name) {
   length(words) == 0L || any(vapply(words, grepl, NA, name, fixed = TRUE))
 }
 
+# The job's value, once the device has finished. Element-wise work waits until it is asked for.
+finished <- function(job) {
+  value <- job()
+  if (inherits(value, "clArray")) synchronize(value) else synchronize()
+  value
+}
+
 # The median of `reps` runs after one to warm up. The clock stops when the device has finished.
 # Earlier results are released, outside the clock, before each run. That empties the processor's
 # caches, which slows the next two calls of a `brief` job. The peers are timed in a loop, without
@@ -19,11 +26,10 @@ seconds <- function(job, reps = 5L, brief = FALSE) {
   times <- vapply(seq_len(reps + 1L), function(run) {
     gc()
     gc()
-    if (brief) for (warming in 1:2) job()
+    if (brief) for (warming in 1:2) finished(job)
     synchronize()
     start <- Sys.time()
-    job()
-    synchronize()
+    finished(job)
     as.numeric(Sys.time() - start, units = "secs")
   }, 0)
   stats::median(times[-1L])

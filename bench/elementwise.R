@@ -1,4 +1,4 @@
-# Operations that memory bounds, at 16,384 x 16,384 on a GPU, and the cost of a small call.
+# Operations that memory bounds, at 16,384 x 16,384 on a GPU.
 source("bench/common.R")
 set.seed(1)
 n <- if (on_gpu) 16384L else 4096L
@@ -25,10 +25,3 @@ measure("max", function() max(x), 1, function(z) identical(z, max(tile)))
 measure("rowSums", function() rowSums(x), 1, function(z) near(z[n], sum(row)))
 measure("colSums", function() colSums(x), 1, function(z) near(z[n], sum(column)))
 measure("t", function() t(x), 2, function(z) identical(z[n, ], column))
-
-if (is_wanted("small")) {
-  a <- vclMatrix(tile[1:100], 10)
-  calls <- 10000L
-  time <- seconds(function() for (call in seq_len(calls)) a + a, 3L)
-  cat(sprintf("%-52s %10.1f us a call\n", "small: x + y at 10 x 10", 1e6 * time / calls))
-}

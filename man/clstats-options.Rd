@@ -31,6 +31,9 @@ given. The default is \code{"double"} on devices that have it.
 \code{tools::R_user_dir("clstats", "cache")}. The folder stays small, and may be shared or deleted.
 Nothing is kept there for the PoCL driver, which has its own cache, in \code{POCL_CACHE_DIR}.
 If that cannot be written, PoCL is given a temporary folder.
+\item \code{clstats.fusion}: \code{"never"} runs each \link[=clstats-arithmetic]{element-wise operation} at its call,
+and \code{"always"} compiles a kernel for every chain of them, for tests and benchmarks. The
+default, \code{"auto"}, compiles those whose size or repetition repays it.
 \item \code{clstats.form}: forces one form of the tiled loop, \code{"portable"}, \code{"vector"} (CPU devices) or
 \code{"mma"} (the tensor cores of NVIDIA's data-centre cards, also called \code{"matrix"}), for tests and
 benchmarks.
@@ -46,7 +49,7 @@ The environment variable \code{CLSTATS_DEVICE} chooses the first device, as \cod
 With \code{CLSTATS_HIDE_FP64} set, devices behave as if they had no double precision.
 
 Calls that run longer than \code{getOption("cli.progress_show_after")}, 2 seconds by default, show a
-progress bar.
+progress bar. A wait as long for the device's compiler is explained once.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

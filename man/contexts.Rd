@@ -20,11 +20,13 @@ currentDevice()
 
 currentPlatform()
 
-synchronize()
+synchronize(...)
 }
 \arguments{
 \item{id}{A context's number, a kind of device (\code{"gpu"}, \code{"cpu"} or \code{"accelerator"}), or part of
 a device's name, in any case. Where several devices match, the best is taken.}
+
+\item{...}{Objects to finish. By default, all that can be reached.}
 }
 \value{
 \code{listContexts()} returns a data frame with a row for each context, and no rows on a
@@ -42,8 +44,9 @@ name another.
 A machine's GPUs go to its \link[=clstats-workers]{workers} round-robin.
 }
 \details{
-Work on a \code{\link[=vclMatrix]{vclMatrix()}} may still be running when a call returns. \code{synchronize()} waits for it,
-which matters only for timing.
+Work may still be running when a call returns, or be \link[=clstats-arithmetic]{waiting to be fused}.
+\code{synchronize()} finishes it, which matters only for timing. Finding what you can still reach takes
+about a millisecond, which naming the results spares.
 }
 \examples{
 listContexts()

@@ -32,7 +32,9 @@ A matrix of the family of the input, labelled with its row names. It is float fo
 input, and otherwise double.
 
 The result of \code{dist()} behaves as a symmetric n by n matrix, but only one triangle is stored
-until it is changed. \code{as.dist()} turns it into a \code{"dist"} object for functions such as
+until it is assigned to. Element-wise functions of it, with scalars or other such matrices,
+store one triangle too, and so do \code{gpuMatrix()} and \code{vclMatrix()} of a \code{"dist"} object.
+\code{as.dist()} turns it into a \code{"dist"} object for functions such as
 \code{\link[=cmdscale]{cmdscale()}}, without a copy if it is a double \code{gpuMatrix}.
 
 Summaries such as \code{mean(d)}, \code{min(d)} and \code{cor(d, e)} are those of the square, with each pair
@@ -96,5 +98,5 @@ distance(block(x, 1, 3, 1, 4), x, method = "manhattan")
 \dontshow{\}) # examplesIf}
 }
 \seealso{
-\link[=clstats-hclust]{hclust()}, \code{\link[=knnGpu]{knnGpu()}}, \code{\link[=distApply]{distApply()}}
+\link[=clstats-hclust]{hclust()}, \code{\link[=distLazy]{distLazy()}}, \code{\link[=knnGpu]{knnGpu()}}, \code{\link[=distApply]{distApply()}}
 }

@@ -26,7 +26,11 @@ spared <- function(f) {
   force(f)
   function(...) tortured(f(...), on = FALSE)
 }
-for (name in c("prototype_for", "abort_native", "warn", "setting", "lend_matrix")) {
+called <- c(
+  "prototype_for", "abort_native", "warn", "setting", "lend_matrix", "explain_builds",
+  "plain_operand", "default_real", "refuse_shapes", "product_labels", "multiply_lazy"
+)
+for (name in called) {
   utils::assignInNamespace(name, spared(getFromNamespace(name, "clstats")), "clstats")
 }
 
@@ -60,6 +64,10 @@ others <- expression(
   identical((c(a = 1, b = 2) * vclVector(c(2, 3)))[], c(a = 2, b = 6)),
   identical(tortured(unserialize(serialize(x, NULL)))[], x[]),
   identical(tortured(unserialize(serialize(x, NULL, version = 2)))[], x[]),
+  identical(dimnames(labelled(x) %*% labelled(x)), list(c("r1", "r2"), c("c1", "c2"))),
+  identical(names(labelled(x) %*% vclVector(1:2)), c("r1", "r2")),
+  identical(pmax(x, data.frame(1:2, 5))[], pmax(x[], cbind(1:2, 5))),
+  error_class(x + matrix(1:3)) == "clstats_error_shape",
   error_class(vclMatrix(0, 1e9, 1e9)) == "clstats_error_memory",
   inherits(tryCatch(sqrt(-x), warning = identity), "clstats_warning"),
   .Call(api_client$first_element, gpuMatrix(x)) == 1,

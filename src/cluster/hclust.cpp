@@ -23,9 +23,9 @@ Linkage linkage_named(const std::string& method) {
 }
 
 Matrix lower_triangle(const Matrix& x) {
-  if (x.is_triangle() && x.is_whole()) return x;
   const Kind kind =
       x.kind().at(Place::Host).of(x.type() == DType::Float ? x.type() : DType::Double);
+  if (x.is_triangle() && x.is_whole()) return x.type() >= DType::Float ? x : clone(x, kind);
   const Size n = x.rows();
   Matrix triangle = Matrix::allocate(kind, n, n, Layout::Triangle);
   const Size width = std::max<Size>(1, 16 * kMiB / n);

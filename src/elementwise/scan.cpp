@@ -12,20 +12,31 @@ Matrix scan(const Matrix& all, const std::string& name) {
   const DType type =
       name == "prod" ? context.real_for(x.type()) : promote(x.type(), DType::Integer);
   Matrix out = Matrix::allocate(x.kind().of(type), x.rows(), 1);
-  const Reducer reducer(context, name, x.type(), type, false, true);
+  ProgramSpec spec;
+  spec.add("elementwise/reductions/" + (name == "min" || name == "max" ? "extreme" : name))
+      .add("elementwise/scan")
+      .define("X", x.type())
+      .define("OUT", type)
+      .define("VARIANT", Size{name == "max"});
   const Buffer carry = context.pool().acquire(kStateBytes);
   const BlockShape shape =
       block_shape(context, x.rows(), 1, is_resident(x) ? 2 : 3 * size_of(type));
   for_each_block(x.rows(), 1, shape, [&](Range rows, Range one) {
     const Matrix block = stage(x, rows, one);
-    const Partials parts = reducer.partials(block, Margin::Cols, nullptr, rows.begin, 0, false);
-    reducer.kernel("scan_partials")
+    const Size chunk_length =
+        std::clamp<Size>(rows.size() / (256 * context.device().compute_units), 16, 4096);
+    const Size chunks = ceil_div(rows.size(), chunk_length);
+    const Partials parts{context.pool().acquire(chunks * kStateBytes), 1, chunks};
+    context.kernel(spec, "reduce_chunks")
+        .bind(block.buffer(), block.offset(), rows.size(), rows.begin, chunk_length, parts.states)
+        .launch_over(chunks);
+    context.kernel(spec, "scan_partials")
         .bind(parts.states, parts.chunks, carry, rows.begin > 0)
         .launch(1);
     write_block(out, rows, one, false, [&](const Matrix& to) {
-      reducer.kernel("scan")
-          .bind(block.buffer(), block.offset(), rows.size(), rows.begin, parts.chunk_length,
-                parts.states, to.buffer(), to.offset())
+      context.kernel(spec, "scan")
+          .bind(block.buffer(), block.offset(), rows.size(), rows.begin, chunk_length, parts.states,
+                to.buffer(), to.offset())
           .launch_over(parts.chunks);
     });
   });

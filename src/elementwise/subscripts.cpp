@@ -79,10 +79,6 @@ class Resolver {
 
 }  // namespace
 
-DeviceIndex upload_index(Context& context, const Index& index) {
-  return {context.upload(index.list), index.range.begin, index.size()};
-}
-
 std::optional<DeviceIndex> resolve_subscript(const Matrix& subscript, Size extent, bool bounded) {
   const Size count = subscript.size();
   if (count == 0) return DeviceIndex{};
@@ -112,20 +108,6 @@ std::optional<DeviceIndex> resolve_pairs(const Matrix& pairs, Size rows, Size co
       resolver.kernel("from_pairs").bind_more(count, rows, cols, index.list), count);
   if ((found & kInvalid) != 0) return std::nullopt;
   return found == 0 ? index : resolver.compacted(index);
-}
-
-Matrix gather(const Matrix& x, const DeviceIndex& rows, const DeviceIndex& cols) {
-  Matrix out = Matrix::allocate(x.kind(), rows.size, cols.size);
-  if (out.size() == 0) return out;
-  const Window& window = x.window();
-  x.context()
-      .kernel(ProgramSpec().add("matrix/select").define("X", x.type()).define("OTHER", x.type()),
-              "gather")
-      .bind(x.buffer(), x.rows(), window.offset, window.run, window.inner, window.outer,
-            window.skip, x.is_triangle() ? x.storage().rows : Size{0}, rows.list, rows.first,
-            rows.size, cols.list, cols.first, out.buffer(), out.offset(), out.size())
-      .launch_over(out.size());
-  return out;
 }
 
 }  // namespace clstats

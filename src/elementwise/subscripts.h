@@ -7,22 +7,11 @@
 
 namespace clstats {
 
-// An Index on the device: `size` indices in `list`, or from `first` on if that is null.
-struct DeviceIndex {
-  Buffer list;
-  Size first, size;
-};
-
-DeviceIndex upload_index(Context& context, const Index& index);
-
 // From numbers or a mask on the device, among `extent` positions. One past the end is invalid if
 // `bounded`, and otherwise NA. Nothing comes of a subscript that R would refuse.
 std::optional<DeviceIndex> resolve_subscript(const Matrix& subscript, Size extent, bool bounded);
 
 // The same for two columns of numbers, each row of which names an element of a matrix.
 std::optional<DeviceIndex> resolve_pairs(const Matrix& pairs, Size rows, Size cols);
-
-// A new matrix of every chosen row of every chosen column of x, which is on the device.
-Matrix gather(const Matrix& x, const DeviceIndex& rows, const DeviceIndex& cols);
 
 }  // namespace clstats

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "matrix/copy.h"
+#include "matrix/deferred.h"
 #include "matrix/pipeline.h"
 
 namespace clstats {
@@ -29,6 +30,8 @@ void transpose_resident(const Matrix& x, const Matrix& out) {
 }  // namespace
 
 Matrix transpose(const Matrix& x) {
+  if (is_lazy(x)) return x.storage().deferred->transpose(x);
+  settle(x);
   if (x.is_triangle() && x.is_whole()) return clone(x, x.kind());
   if (x.rows() == 1 || x.cols() == 1) return copy_as(x.transposed(), x.kind());
 

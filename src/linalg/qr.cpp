@@ -18,7 +18,7 @@ namespace {
 std::vector<double> reduce_columns(const char* function, const std::vector<Matrix>& operands,
                                    const char* reduction) {
   const Matrix& a = operands.front();
-  return to_values(reduce(map(function, operands, a.type(), a.rows(), a.cols()), reduction,
+  return to_values(reduce(deferred_map(function, operands, a.type(), a.rows(), a.cols()), reduction,
                           Margin::Cols, false));
 }
 

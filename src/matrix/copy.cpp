@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cstring>
 
-#include "matrix/select.h"
+#include "matrix/deferred.h"
 
 namespace clstats {
 namespace {
@@ -31,14 +32,16 @@ Matrix expand_on_host(const Matrix& triangle) {
   const Size n = triangle.rows();
   const Storage& packed = triangle.storage();
   Matrix square = Matrix::allocate(triangle.kind(), n, n);
-  with_type(triangle.type(), [&](auto zero) {
-    const auto* from = reinterpret_cast<const decltype(zero)*>(triangle.element(0));
-    auto* to = reinterpret_cast<decltype(zero)*>(square.element(0));
+  with_type(triangle.type(), [&](auto diagonal) {
+    std::memcpy(&diagonal, packed.diagonal.data(), sizeof diagonal);
+    const auto* from = reinterpret_cast<const decltype(diagonal)*>(triangle.element(0));
+    auto* to = reinterpret_cast<decltype(diagonal)*>(square.element(0));
     parallel_for(n, std::max(side, kCopyGrain / (n + 1)), [&](Range cols) {
       for (Size top = 0; top < n; top += side) {
         for (Size j = cols.begin; j < cols.end; ++j) {
           for (Size i = top; i < std::min(top + side, n); ++i) {
-            to[i + j * n] = i == j ? zero : from[packed.position(std::max(i, j), std::min(i, j))];
+            to[i + j * n] =
+                i == j ? diagonal : from[packed.position(std::max(i, j), std::min(i, j))];
           }
         }
       }
@@ -52,7 +55,8 @@ bool same_device(const Matrix& x, Kind kind) {
 }
 
 Matrix transferred(const Matrix& x, Kind kind) {
-  Matrix out = Matrix::allocate(kind, x.rows(), x.cols(), x.storage().layout);
+  Matrix out = Matrix::allocate(kind, x.rows(), x.cols(),
+                                x.is_triangle() ? Layout::Triangle : Layout::Dense);
   copy_elements(
       x.on_device() && kind.place == Place::Device ? transferred(x, kind.at(Place::Host)) : x, out);
   return out;
@@ -80,7 +84,17 @@ void copy_elements(const Matrix& from, const Matrix& to) {
     parallel_for(count, kCopyGrain,
                  [&](Range piece) { copy_piece(piece, packed.element(first + piece.begin)); });
   }
+  if (to.is_triangle() && !convert(from.type(), from.storage().diagonal.data(), to.type(),
+                                   to.storage().diagonal.data(), 1)) {
+    fits = false;
+  }
   if (!fits) warn_out_of_range(to.type());
+}
+
+Matrix diagonal_value(const Matrix& triangle) {
+  Matrix value = Matrix::allocate(triangle.kind().at(Place::Host), 1, 1);
+  std::memcpy(value.element(0), triangle.storage().diagonal.data(), size_of(triangle.type()));
+  return value;
 }
 
 Matrix copy_as(const Matrix& x, Kind kind) {
@@ -98,7 +112,8 @@ Matrix clone(const Matrix& x, Kind kind) {
   if (!x.is_triangle() || !x.is_whole()) return copy_as(x, kind);
   if (!same_device(x, kind) || kind.type != x.type()) return transferred(x, kind);
   Matrix out = Matrix::allocate(kind, x.rows(), x.cols(), Layout::Triangle);
-  x.context().copy(x.buffer(), out.buffer(), x.storage().count() * size_of(x.type()));
+  x.context().copy(x.buffer(), out.buffer(), x.storage().bytes());
+  out.storage().diagonal = x.storage().diagonal;
   return out;
 }
 
@@ -110,14 +125,12 @@ Matrix strided_as(const Matrix& x, Kind kind) {
 Matrix contiguous(const Matrix& x) { return x.is_contiguous() ? x : copy_as(x, x.kind()); }
 
 void open_for_writing(const Matrix& x, DType type) {
-  Storage& storage = x.storage();
-  const Size writes = storage.writes + 1;
-  if (x.is_triangle() || storage.host.visible || type > x.type()) {
-    const Size objects = storage.objects;
-    storage = copy_as(x.whole(), x.kind().of(promote(x.type(), type))).storage();
-    storage.objects = objects;
-  }
-  storage.writes = writes;
+  Storage& storage = settle(x).storage();
+  settle_readers(storage);
+  if (x.is_triangle() || storage.host.visible || type > x.type())
+    storage.take_elements(copy_as(x.whole(), x.kind().of(promote(x.type(), type))).storage());
+  ++storage.writes;
+  storage.bounds = {};
   storage.as_restored = false;
 }
 

@@ -19,12 +19,16 @@ Matrix strided_as(const Matrix& x, Kind kind);
 // x itself if it is contiguous, and otherwise a copy of the same kind.
 Matrix contiguous(const Matrix& x);
 
+// The element on a triangle's diagonal, as a new host matrix.
+Matrix diagonal_value(const Matrix& triangle);
+
 // Copies the stored elements between matrices of one size and layout, bypassing the write gate.
 // At least one is on the host. That one (`from`, if both are) is strided, and the other contiguous.
 void copy_elements(const Matrix& from, const Matrix& to);
 
 // The write gate (copy on write). Every change to an existing object starts here: afterwards its
-// storage is dense, unseen by the client, and of at least this type. Views follow.
+// storage is dense, unseen by the client, of at least this type, and read by no deferred work.
+// Views follow.
 void open_for_writing(const Matrix& x, DType type);
 
 // Passes the gate and calls `write`. If that throws, an x that was widened for it is put back.
@@ -35,7 +39,7 @@ void write_widening(const Matrix& x, DType type, const Write& write) {
   try {
     write();
   } catch (...) {
-    if (narrow) x.storage() = *narrow;
+    if (narrow) x.storage().take_elements(*narrow);
     throw;
   }
 }

@@ -6,8 +6,10 @@
 
 namespace clstats {
 
-Matrix::Matrix(Storage storage)
-    : storage_(std::make_shared<Storage>(std::move(storage))),
+Matrix::Matrix(Storage storage) : Matrix(std::make_shared<Storage>(std::move(storage))) {}
+
+Matrix::Matrix(std::shared_ptr<Storage> storage)
+    : storage_(std::move(storage)),
       rows_(storage_->rows),
       cols_(storage_->cols),
       window_{0, rows_, 1, rows_, 0} {}
@@ -28,11 +30,14 @@ Matrix Matrix::borrow(Context& context, DType type, HostAllocation memory, Size 
       Storage{{&context, Place::Host, type}, rows, cols, layout, {std::move(memory), true}, {}});
 }
 
-Matrix Matrix::whole() const {
-  Matrix view = *this;
-  view.rows_ = storage_->rows;
-  view.cols_ = storage_->cols;
+Matrix Matrix::whole() const { return Matrix(storage_); }
+
+Matrix Matrix::packed() const {
+  Matrix view = whole();
+  view.rows_ = storage_->count();
+  view.cols_ = 1;
   view.window_ = {0, view.rows_, 1, view.rows_, 0};
+  view.packed_ = true;
   return view;
 }
 
@@ -90,11 +95,18 @@ Matrix Matrix::broadcast(Size rows, Size cols) const {
 bool Matrix::is_same_view(const Matrix& other) const {
   const auto facts = [](const Matrix& x) {
     const Window& w = x.window_;
-    return std::tie(x.storage_, x.rows_, x.cols_, w.offset, w.run, w.inner, w.outer, w.skip);
+    return std::tie(x.storage_, x.rows_, x.cols_, w.offset, w.run, w.inner, w.outer, w.skip,
+                    x.packed_);
   };
   return facts(*this) == facts(other);
 }
 
 bool Matrix::is_whole() const { return is_same_view(whole()); }
+
+Matrix without_repeats(const Matrix& x) {
+  if (!x.is_regular() || x.size() == 0) return x;
+  return x.block({0, x.window().inner == 0 ? 1 : x.rows()},
+                 {0, x.leading_dim() == 0 ? 1 : x.cols()});
+}
 
 }  // namespace clstats

@@ -24,6 +24,7 @@ struct Window {
 class Matrix {
  public:
   explicit Matrix(Storage storage);
+  explicit Matrix(std::shared_ptr<Storage> storage);
 
   // Out of line, because inlining them at hundreds of places slows the build.
   Matrix(const Matrix& other);
@@ -54,11 +55,14 @@ class Matrix {
   Matrix flattened() const { return reshaped(size(), 1); }
   Matrix whole() const;
 
+  // The stored elements of a triangle, as one column.
+  Matrix packed() const;
+
   // Repeats a single row or column, or both, without storing the repeats. For reading only.
   Matrix broadcast(Size rows, Size cols) const;
 
   bool is_whole() const;
-  bool is_triangle() const { return storage_->layout == Layout::Triangle; }
+  bool is_triangle() const { return storage_->layout == Layout::Triangle && !packed_; }
   bool shares_storage(const Matrix& other) const { return storage_ == other.storage_; }
   bool is_same_view(const Matrix& other) const;
 
@@ -78,11 +82,16 @@ class Matrix {
     return storage_->host.memory.data + position * size_of(type());
   }
   Storage& storage() const { return *storage_; }
+  const std::shared_ptr<Storage>& shared_storage() const { return storage_; }
 
  private:
   std::shared_ptr<Storage> storage_;
   Size rows_, cols_;
   Window window_;
+  bool packed_ = false;
 };
+
+// The row, column or element that broadcast() repeats, or else x.
+Matrix without_repeats(const Matrix& x);
 
 }  // namespace clstats

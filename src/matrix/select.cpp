@@ -45,36 +45,51 @@ void read_on_host(const Matrix& x, Size position, DType type, char* into) {
   if (x.is_triangle()) {
     const Size row = position % x.storage().rows;
     const Size col = position / x.storage().rows;
-    if (row == col) return static_cast<void>(std::memset(into, 0, size_of(type)));
+    if (row == col)
+      return static_cast<void>(convert(x.type(), x.storage().diagonal.data(), type, into, 1));
     position = x.storage().position(std::max(row, col), std::min(row, col));
   }
   convert(x.type(), x.element(position), type, into, 1);
 }
 
 // Runs a kernel of select.cl between the chosen elements of x and a contiguous matrix.
-void visit_on_device(const char* name, const Matrix& x, const Selection& selection, Size count,
-                     const Matrix& other) {
-  if (count == 0) return;
+void visit_on_device(const char* name, const Matrix& x, const DeviceIndex& rows,
+                     const DeviceIndex& cols, const Matrix& other) {
+  if (rows.size * cols.size == 0) return;
   Context& context = x.context();
-  const Buffer rows = context.upload(selection.rows.list);
-  const Buffer cols = context.upload(selection.cols.list);
   const Window& window = x.window();
   Kernel& kernel = context.kernel(
       ProgramSpec().add("matrix/select").define("X", x.type()).define("OTHER", other.type()), name);
   kernel.bind(x.buffer(), x.rows(), window.offset, window.run, window.inner, window.outer,
-              window.skip, x.is_triangle() ? x.storage().rows : Size{0}, rows,
-              selection.rows.range.begin, selection.rows.size(), cols, selection.cols.range.begin,
-              other.buffer(), other.offset(), other.size());
-  kernel.launch_over(count);
+              window.skip, x.is_triangle() ? x.storage().rows : Size{0},
+              Element{x.type(), x.storage().diagonal}, rows.list, rows.first, rows.size, cols.list,
+              cols.first, other.buffer(), other.offset(), other.size());
+  kernel.launch_over(rows.size * cols.size);
+}
+
+void visit_on_device(const char* name, const Matrix& x, const Selection& selection,
+                     const Matrix& other) {
+  visit_on_device(name, x, upload_index(x.context(), selection.rows),
+                  upload_index(x.context(), selection.cols), other);
 }
 
 }  // namespace
+
+DeviceIndex upload_index(Context& context, const Index& index) {
+  return {context.upload(index.list), index.range.begin, index.size()};
+}
+
+Matrix gather(const Matrix& x, const DeviceIndex& rows, const DeviceIndex& cols) {
+  Matrix out = Matrix::allocate(x.kind(), rows.size, cols.size);
+  visit_on_device("gather", x, rows, cols, out);
+  return out;
+}
 
 Matrix gather(const Matrix& x, const Selection& selection, DType type) {
   Matrix out = Matrix::allocate(x.kind().of(type), selection.rows.size(), selection.cols.size());
   const Size count = checked_count(x, selection);
   if (x.on_device()) {
-    visit_on_device("gather", x, selection, count, out);
+    visit_on_device("gather", x, selection, out);
   } else {
     visit_on_host(x, selection, count,
                   [&](Size k, Size position) { read_on_host(x, position, type, out.element(k)); });
@@ -90,7 +105,7 @@ void assign(const Matrix& x, const Selection& selection, const Matrix& values, D
                             ? copy_as(values, kind)
                             : strided_as(values, kind);
   write_widening(x, type, [&] {
-    if (x.on_device()) return visit_on_device("scatter", x, selection, count, source);
+    if (x.on_device()) return visit_on_device("scatter", x, selection, source);
     visit_on_host(x, selection, count, [&](Size k, Size position) {
       if (position == kNoElement) return;
       std::memcpy(x.element(position), source.element(source.offset() + k % source.size()),

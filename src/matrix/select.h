@@ -26,6 +26,17 @@ inline Selection everything(const Matrix& x) { return {{{0, x.rows()}, {}}, {{0,
 // A new matrix in the same place as x. An NA index gives NA. `type` is x's own or a wider one.
 Matrix gather(const Matrix& x, const Selection& selection, DType type);
 
+// An Index on the device: `size` indices in `list`, or from `first` on if that is null.
+struct DeviceIndex {
+  Buffer list;
+  Size first, size;
+};
+
+DeviceIndex upload_index(Context& context, const Index& index);
+
+// gather(), for an x on the device.
+Matrix gather(const Matrix& x, const DeviceIndex& rows, const DeviceIndex& cols);
+
 // Writes `values`, recycled, through the write gate, widening x to `type` if that is wider. An NA
 // index is skipped. No index may occur twice.
 void assign(const Matrix& x, const Selection& selection, const Matrix& values, DType type);

@@ -8,12 +8,20 @@ namespace {
 
 constexpr double kSurelyFits = kMiB;  // Too small to be worth composing a message for.
 
+constexpr double kWorthMeasuring = 1024.0 * kMiB;
+
+// Without overflow.
+double bytes_needed(const Storage& storage) {
+  const auto rows = static_cast<double>(storage.rows);
+  return rows *
+         (storage.layout == Layout::Dense ? static_cast<double>(storage.cols) : (rows - 1) / 2) *
+         static_cast<double>(size_of(storage.kind.type));
+}
+
 void require_room(const Storage& storage, const std::string& advice) {
   const Kind& kind = storage.kind;
   const bool dense = storage.layout == Layout::Dense;
-  const auto rows = static_cast<double>(storage.rows);
-  const double bytes = rows * (dense ? static_cast<double>(storage.cols) : (rows - 1) / 2) *
-                       static_cast<double>(size_of(kind.type));
+  const double bytes = bytes_needed(storage);
   if (bytes <= kSurelyFits) return;
 
   const std::string what = text(dense ? "A " : "One triangle of a ", storage.rows, " x ",
@@ -27,6 +35,24 @@ void require_room(const Storage& storage, const std::string& advice) {
 }
 
 }  // namespace
+
+void Storage::take_elements(const Storage& other) {
+  kind = other.kind;
+  layout = other.layout;
+  host = other.host;
+  device = other.device;
+  diagonal = other.diagonal;
+}
+
+void require_possible(const Storage& storage) {
+  const double bytes = bytes_needed(storage);
+  if (bytes <= kSurelyFits) return;
+  const bool may_fit =
+      storage.kind.place == Place::Host
+          ? bytes <= kWorthMeasuring
+          : bytes <= static_cast<double>(storage.kind.context->pool().most_in_one());
+  if (!may_fit) require_room(storage, "");
+}
 
 Storage allocate_storage(Kind kind, Size rows, Size cols, Layout layout,
                          const std::string& advice) {

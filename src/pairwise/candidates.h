@@ -13,7 +13,12 @@ namespace clstats {
 using QueryCells = std::vector<cl_int>;
 
 // The bits of a cell's status, as in candidates.cl.
-constexpr cl_uint kRepeat = 1, kDistrust = 2, kRepair = 4;
+constexpr cl_uint kRepeat = 1, kDistrust = 2, kRepair = 4, kCrowded = 8;
+
+// Whether lists that are crowded after this round will overflow before the last.
+inline bool is_early(Range round, const std::vector<cl_int>& data_cells) {
+  return 2 * round.end <= static_cast<Size>(data_cells.size());
+}
 
 // The cells of the data in a round, which is a range of their list.
 inline std::vector<cl_int> cells_of(const std::vector<cl_int>& data_cells, Range round) {

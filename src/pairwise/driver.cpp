@@ -10,8 +10,6 @@
 namespace clstats {
 namespace {
 
-constexpr Size kMostBlockRows = 1024 * kCell;  // Bounds the list of cells.
-
 // Rows without columns are at distance NA, as rows with one missing column are.
 Matrix with_a_column(const Matrix& x) {
   if (x.cols() > 0) return x;
@@ -35,13 +33,16 @@ DType distance_type(const Matrix& x, const Matrix& y) {
   return type;
 }
 
-PairwiseDriver::PairwiseDriver(const Matrix& x, const Matrix* y, PairwisePlan plan)
+PairwiseDriver::PairwiseDriver(const Matrix& x, const Matrix* y, PairwisePlan plan,
+                               const Matrix* planned_for)
     : x_(with_a_column(x)),
       y_(y == nullptr ? x_ : with_a_column(*y)),
       paired_with_itself_(y == nullptr),
       plan_(std::move(plan)),
-      centre_(plan_.passes.front().transform == Transform::Centre ? find_centre(y_, plan_.real)
-                                                                  : nullptr),
+      centre_(
+          plan_.passes.front().transform == Transform::Centre
+              ? find_centre(planned_for != nullptr ? with_a_column(*planned_for) : y_, plan_.real)
+              : nullptr),
       x_packer_(x_, plan_.real, centre_),
       y_packer_(y_, plan_.real, centre_) {}
 
@@ -80,7 +81,8 @@ Footprint PairwiseDriver::footprint(const Epilogue& epilogue, Size block_rows) c
 }
 
 Size PairwiseDriver::choose_block_rows(const Epilogue& epilogue) const {
-  const Size most_rows = is_sliced() ? footprint(epilogue, kCell).most_sliced_rows : kMostBlockRows;
+  const Footprint least = footprint(epilogue, kCell);
+  const Size most_rows = is_sliced() ? least.most_sliced_rows : least.most_rows;
   const Size most_buffer = std::min(kMostBufferBytes, context().device().max_buffer);
   Size cells = ceil_div(std::min(std::max(x_.rows(), y_.rows()), most_rows), kCell);
   const auto needs = [&] { return footprint(epilogue, cells * kCell); };

@@ -25,6 +25,7 @@ struct Footprint {
   Size states_per_row = 0;  // For each row of x, to carry between slices.
   double share = 1;         // Of the free memory, that the blocks may take with all this.
   Size most_sliced_rows = 16 * kCell;  // Bounds the states that are carried.
+  Size most_rows = 1024 * kCell;       // Bounds the list of cells.
 };
 
 // Some columns of a pair of blocks.
@@ -38,6 +39,10 @@ struct EpilogueKernel {
   std::vector<std::string> files;
   std::function<void(ProgramSpec&)> define;
   std::function<void(Kernel&)> bind;  // Binds EPILOGUE_PARAMETERS, with bind_more().
+
+  // Whether it has SUMS_ROWS, which only the tiled loop offers. The shortcuts that a block's values
+  // allow are then not taken, so that what is served does not depend on the blocks.
+  bool sums_rows = false;
 };
 
 class PairwiseDriver;
@@ -62,8 +67,10 @@ class Epilogue {
 
 class PairwiseDriver {
  public:
-  // Without y, the pairs are those of x's rows. Neither is without rows.
-  PairwiseDriver(const Matrix& x, const Matrix* y, PairwisePlan plan);
+  // Without y, the pairs are those of x's rows. Neither is without rows. The centre is that of y,
+  // or of the larger table that the plan was made for.
+  PairwiseDriver(const Matrix& x, const Matrix* y, PairwisePlan plan,
+                 const Matrix* planned_for = nullptr);
 
   void run(Epilogue& epilogue);
 
@@ -73,6 +80,9 @@ class PairwiseDriver {
   Range x_block() const { return x_block_; }
   Range y_block() const { return y_block_; }
   bool on_diagonal() const { return paired_with_itself_ && x_block_ == y_block_; }
+
+  // The columns of a tile, in the loop whose kernel is being bound.
+  Size tile_cols() const { return tile_cols_; }
 
   // The products in the whole job.
   double count_terms() const {
@@ -124,7 +134,7 @@ class PairwiseDriver {
   bool paired_with_itself_;
   PairwisePlan plan_;
   Buffer centre_, carry_;
-  Size carry_bytes_ = 0, listed_states_ = 0;
+  Size carry_bytes_ = 0, listed_states_ = 0, tile_cols_ = kCell;
   RowPacker x_packer_, y_packer_;
   Range x_block_, y_block_;
   ProgressShare block_share_;

@@ -13,7 +13,7 @@ struct Pass {
   const char* formula;  // Its kernel file.
   Work work;
   Transform transform = Transform::None;
-  bool has_lean_variant = false;  // One without MISSING, for rows that are all finite.
+  bool has_lean_variant = false;  // One without DROPS_COLUMNS, for rows that are all finite.
   Size power = 1;                 // 0 for one that is not a small whole number.
   bool rooted = true;
   bool fused = false;

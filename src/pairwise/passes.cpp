@@ -63,7 +63,7 @@ TileJob PairwiseDriver::formula(const Pass& pass, bool may_be_missing) const {
                   .define("ROOTED", Size{pass.rooted})
                   .define("FUSED", Size{pass.fused})
                   .define("RESIDUES", Size{pass.moduli > 0})
-                  .define("MISSING", Size{pass.has_lean_variant && may_be_missing}),
+                  .define("DROPS_COLUMNS", Size{pass.has_lean_variant && may_be_missing}),
               {"pairwise/arguments", "pairwise/metrics/metric"}};
   if (pass.uses_products()) job.files.emplace_back("pairwise/metrics/dot_product");
   job.files.push_back(std::string("pairwise/metrics/") + pass.formula);
@@ -144,14 +144,15 @@ void PairwiseDriver::run_pass(const Pass& pass, const std::vector<Cell>* cells,
                   (pass.uses_products() ? kCarriedProducts : kCell * kCell * kCarriedBytes));
   }
   std::optional<CellPairs> pairs;
-  bool exact = true;
+  bool exact = !epilogue.sums_rows;
   for (Size first = 0; first < x_.cols(); first += plan_.slice) {
     const Slice slice = pack_slice(pass, first);
     // All slices need one State, so they cannot choose their variant by what they hold.
     const TileJob job =
         tile_job(pass, epilogue, is_sliced(),
                  is_sliced() || slice.x.non_finite_rows + slice.y.non_finite_rows > 0);
-    const bool may_underflow = is_sliced() || slice.x.has_tiny || slice.y.has_tiny;
+    const bool may_underflow =
+        is_sliced() || epilogue.sums_rows || slice.x.has_tiny || slice.y.has_tiny;
     exact = exact && slice.x.fits_int8 && slice.y.fits_int8;
     double parameter = pass.parameter;
     if (pass.guards_underflow && !may_underflow) parameter = 0;
@@ -164,7 +165,8 @@ void PairwiseDriver::run_pass(const Pass& pass, const std::vector<Cell>* cells,
       report_progress(share.of(slice.columns, x_.cols()).at(done));
     };
 
-    const auto whole = pass.uses_products() ? whole_number_form(slice, count) : std::nullopt;
+    const auto whole = pass.uses_products() && !epilogue.sums_rows ? whole_number_form(slice, count)
+                                                                   : std::nullopt;
     if (const auto narrow = whole || pass.moduli == 0 ? whole : plan_.residues) {
       const Size moduli = whole ? 0 : pass.moduli;
       const SplitRows x = x_packer_.split(pass.transform, moduli);
@@ -174,6 +176,7 @@ void PairwiseDriver::run_pass(const Pass& pass, const std::vector<Cell>* cells,
       continue;
     }
     const TileLoop loop(pass.work, {slice.x.rows}, {slice.y.rows}, job);
+    tile_cols_ = loop.tile_cols();
     bind(loop.kernel());
     if (cells != nullptr) {
       loop.run(*cells, progress);

@@ -144,8 +144,11 @@ void Prefilter::run_round(Search& state, const QueryCells& cells, Range round) c
   QueryCells again;
   for (const cl_int top : cells) {
     const cl_uint status = statuses[top / kCell];
-    if ((status & kRepeat) == 0) continue;
-    ((status & kDistrust) != 0 || round.size() == 1 ? state.defeated : again).push_back(top);
+    if ((status & kRepeat) != 0) {
+      ((status & kDistrust) != 0 || round.size() == 1 ? state.defeated : again).push_back(top);
+    } else if ((status & kCrowded) != 0 && is_early(round, state.data_cells)) {
+      state.defeated.push_back(top);
+    }
   }
   if (again.empty()) return;
   const Size middle = round.begin + round.size() / 2;

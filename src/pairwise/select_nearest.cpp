@@ -180,6 +180,12 @@ QueryCells SelectNearest::filter_and_prune(const QueryCells& cells, Range round,
   if (estimates)
     slack = {blocks_->pack_slice(pass).x.norms, pass.parameter, pass.rooted && pass.power == 2};
   lists_->prune(cells, slack, false);
+  if (estimates && is_early(round, data_cells_)) {
+    const std::vector<cl_uint> pruned = lists_->statuses();
+    std::copy_if(cells.begin(), cells.end(), std::back_inserter(distrusted), [&](cl_int top) {
+      return (pruned[top / kCell] & (kCrowded | kRepeat)) == kCrowded;
+    });
+  }
   drop_estimates(distrusted);
   return again;
 }

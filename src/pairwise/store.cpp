@@ -123,10 +123,20 @@ void Store::run_band(PairwiseDriver& blocks, Range rows, Range cols, ProgressSha
 
 }  // namespace
 
+Kind distance_kind(const Matrix& x, const Matrix& y) {
+  return {&x.context(), x.on_device() || y.on_device() ? Place::Device : Place::Host,
+          distance_type(x, y)};
+}
+
+void store_distances(const Matrix& result, PairwiseDriver driver) {
+  Store store(result);
+  driver.run(store);
+  store.finish();
+}
+
 Matrix distances(const Matrix& x, const Matrix* y, const Metric& metric, double p) {
   const Matrix& other = y == nullptr ? x : *y;
-  const Kind kind{&x.context(), x.on_device() || other.on_device() ? Place::Device : Place::Host,
-                  distance_type(x, other)};
+  const Kind kind = distance_kind(x, other);
   const double bytes = static_cast<double>(x.rows()) * static_cast<double>(other.rows()) *
                        static_cast<double>(size_of(kind.type)) / (y == nullptr ? 2 : 1);
   // Asking the system costs more than a small job does.
@@ -134,14 +144,14 @@ Matrix distances(const Matrix& x, const Matrix* y, const Metric& metric, double 
       kind.place == Place::Device && (bytes <= kSurelyOnHost || bytes <= available_host_memory());
   Matrix result = Matrix::allocate(
       kind, x.rows(), other.rows(), y == nullptr ? Layout::Triangle : Layout::Dense,
-      text(suits_host ? "With a gpuMatrix the result stays in host memory. " : "",
-           "Visit a block of rows at a time with distApply(), or keep only the nearest with "
-           "knnGpu()."));
+      text(
+          suits_host ? "With a gpuMatrix the result stays in host memory. " : "",
+          "distLazy() gives the same matrix without storing it. Or visit a block of rows at a time "
+          "with distApply(), or keep only the nearest with knnGpu()."));
+  result.storage().bounds = kNonNegative;
   if (result.storage().count() == 0) return result;
 
-  Store store(result);
-  PairwiseDriver(x, y, plan_distances(metric, p, other, kind.type)).run(store);
-  store.finish();
+  store_distances(result, {x, y, plan_distances(metric, p, other, kind.type)});
   return result;
 }
 

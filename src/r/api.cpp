@@ -54,7 +54,9 @@ const clstats_view* open_view(SEXP object, int on_device, const char* type, int 
 void close_view(const clstats_view* view) {
   const std::unique_ptr<const Loan> loan(static_cast<const Loan*>(view));
   // A snapshot that was taken during the loan is out of date.
-  if (loan && loan->writable) ++loan->matrix.storage().writes;
+  if (!loan || !loan->writable) return;
+  ++loan->matrix.storage().writes;
+  --loan->matrix.storage().writable_loans;
 }
 
 const clstats_api* get_api() {
@@ -86,6 +88,7 @@ void grant_loan(const Matrix& x, SEXP request_pointer) {
     view.memory = lent.element(0);
   }
   request.loan = std::make_unique<Loan>(Loan{view, lent, lent.storage(), request.writable});
+  if (request.writable) ++lent.storage().writable_loans;
 }
 
 void register_api() {

@@ -59,7 +59,17 @@ DType from_r(SEXP value);
 template <>
 Kind from_r(SEXP value);  // list(context, on_device, type)
 template <>
-Matrix from_r(SEXP value);  // An external pointer.
+Matrix from_r(SEXP value);  // An external pointer. Deferred work is settled.
+
+// The same, for an entry point that can take a deferred matrix.
+struct Unsettled : Matrix {};
+template <>
+Unsettled from_r(SEXP value);
+
+// The same, through the write gate.
+struct Writable : Matrix {};
+template <>
+Writable from_r(SEXP value);
 
 template <typename T>
 SEXP to_r(const T& value) {

@@ -86,10 +86,15 @@ void RClient::report_progress(double share) {
   if (now - last_report_ < kProgressInterval) return;
   last_report_ = now;
   reported_ = true;
-  const Rcpp::Shield<SEXP> done(Rf_ScalarReal(share));
+  const Rcpp::Shield<SEXP> done(Rf_ScalarReal(part_begins + share * (part_ends - part_begins)));
   const Rcpp::Shield<SEXP> seconds(
       Rf_ScalarReal(std::chrono::duration<double>(now - started_).count()));
   protect_jumps([&] { return call_package("show_progress", {done, seconds}); });
+}
+
+void RClient::report_build(double seconds) {
+  const Rcpp::Shield<SEXP> time(Rf_ScalarReal(seconds));
+  protect_jumps([&] { return call_package("explain_builds", {time}); });
 }
 
 void RClient::end_call(bool succeeded) {
@@ -99,6 +104,8 @@ void RClient::end_call(bool succeeded) {
   warnings_.clear();
   timing_ = false;
   const Size downloaded = std::exchange(downloaded_, 0);
+  part_begins = 0;
+  part_ends = 1;
   if (std::exchange(reported_, false)) call_package("end_progress");
   if (warns) call_package("warn", {messages});
   if (succeeded && downloaded > 0) report_download(downloaded);

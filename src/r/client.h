@@ -19,6 +19,7 @@ class RClient final : public Client {
   void check_interrupt() override;
   void report_progress(double share) override;
   void count_download(Size bytes) override { downloaded_ += bytes; }
+  void report_build(double seconds) override;
   void warn(const std::string& message) override { warnings_.insert(message); }
 
   // After each call from R. May jump.

@@ -42,11 +42,10 @@ ObjectClass class_of(SEXP x) {
   return known[std::string(name)] = result;
 }
 
-SEXP stored_dimnames(SEXP pointer) {
-  SEXP metadata = R_ExternalPtrTag(pointer);
-  SEXP names = Rf_getAttrib(metadata, R_NamesSymbol);
+SEXP named_element(SEXP list, const char* name) {
+  SEXP names = Rf_getAttrib(list, R_NamesSymbol);
   for (R_xlen_t k = 0; k < Rf_xlength(names); ++k) {
-    if (std::strcmp(CHAR(STRING_ELT(names, k)), "dimnames") == 0) return VECTOR_ELT(metadata, k);
+    if (std::strcmp(CHAR(STRING_ELT(names, k)), name) == 0) return VECTOR_ELT(list, k);
   }
   return R_NilValue;
 }

@@ -12,8 +12,13 @@ ObjectClass class_of(SEXP x);
 
 inline bool is_own_object(SEXP x) { return class_of(x) != ObjectClass::Foreign; }
 
-// From the metadata of an external pointer. NULL if it has none.
-SEXP stored_dimnames(SEXP pointer);
+// NULL if the list has no such element.
+SEXP named_element(SEXP list, const char* name);
+
+// As metadata() of R/class-objects.R.
+inline SEXP stored_metadata(SEXP pointer, const char* name) {
+  return named_element(R_ExternalPtrTag(pointer), name);
+}
 
 // A host matrix with the values of a logical, integer or double vector, which never changes them.
 Matrix borrow_vector(SEXP values, Size rows, Size cols, Context& context);

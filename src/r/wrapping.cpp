@@ -58,7 +58,7 @@ SEXP changed_duplicate(SEXP source, const Change& change) {
 // new() is slow, so each class is instantiated once for each context.
 SEXP prototype_of(SEXP pointer, bool is_vector, bool is_view) {
   static std::map<std::array<int, 5>, SEXP> prototypes;
-  const Kind kind = from_r<Matrix>(pointer).kind();
+  const Kind kind = from_r<Unsettled>(pointer).kind();
   SEXP& prototype = prototypes[{kind.context->number(), static_cast<int>(kind.place),
                                 static_cast<int>(kind.type), int{is_vector}, int{is_view}}];
   if (prototype == nullptr) {
@@ -98,7 +98,7 @@ SEXP succeed(SEXP object, SEXP prototype, SEXP owner) {
 
 SEXP wrap_pointer(SEXP pointer, bool is_vector, bool is_view) {
   const Rcpp::Shield<SEXP> address(pointer);
-  ++from_r<Matrix>(address).storage().objects;
+  ++from_r<Unsettled>(address).storage().objects;
   return instantiate(prototype_of(address, is_vector, is_view), address);
 }
 
@@ -111,7 +111,7 @@ SEXP address_slot(SEXP object) { return Rf_getAttrib(object, address_symbol()); 
 bool is_sole_owner(SEXP object, SEXP original) {
   // The parts of a complex matrix have no views.
   const bool is_complex = class_of(object) == ObjectClass::Complex;
-  if (!is_complex && from_r<Matrix>(address_slot(object)).storage().objects > 1) return false;
+  if (!is_complex && from_r<Unsettled>(address_slot(object)).storage().objects > 1) return false;
   SEXP token = token_of(object);
   if (!is_shared(token)) return true;
   if (token == R_NilValue || original == object || token_of(original) != token) return false;

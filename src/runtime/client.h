@@ -34,8 +34,12 @@ class Client {
   // Throws if the user has interrupted.
   virtual void check_interrupt() = 0;
 
-  // The share of the current call that is done.
+  // The share of the current call that is done, or of the part of it that these two span.
   virtual void report_progress(double share) = 0;
+  double part_begins = 0, part_ends = 1;
+
+  // That a program has taken this long to compile.
+  virtual void report_build(double seconds) = 0;
 
   // Bytes that the current call has brought from a device to the host.
   virtual void count_download(Size bytes) = 0;

@@ -89,7 +89,7 @@ void Context::keep_in_step() {
   if (cl_event event = earlier.get()) check(clWaitForEvents(1, &event), "complete a computation");
 }
 
-Context::Program& Context::built(const ProgramSpec& spec) {
+BuiltProgram& Context::built(const ProgramSpec& spec) {
   refuse_forked_child();
   if (!device_.has_opencl_c_1_2) {
     throw Error(ErrorKind::Device, text("The driver of the device (", device_.name,
@@ -97,27 +97,28 @@ Context::Program& Context::built(const ProgramSpec& spec) {
                                         "Choose another device with setContext(), or see "
                                         "clstats_doctor() for a newer driver."));
   }
-  Program& program = programs_[spec.id()];
+  BuiltProgram& program = programs_[spec.id()];
   if (!program.handle) program.handle = build_program(*this, spec);
   return program;
 }
 
-Kernel& Context::loaded(Program& program, const char* name) {
-  return program.kernels.try_emplace(name, *this, program.handle.get(), name).first->second;
+Kernel& BuiltProgram::kernel(Context& context, const char* name) {
+  return kernels.try_emplace(name, context, handle.get(), name).first->second;
 }
 
 Kernel& Context::kernel(const ProgramSpec& spec, const char* name) {
-  return loaded(built(spec), name);
+  return built(spec).kernel(*this, name);
 }
 
-Size Context::max_group(Program& program) {
+Size Context::max_group(BuiltProgram& program) {
   if (program.max_group > 0) return program.max_group;
   const std::string names =
       query_string(clGetProgramInfo, program.handle.get(), CL_PROGRAM_KERNEL_NAMES);
   Size least = device_.max_group;
   for (std::size_t begin = 0; begin < names.size();) {
     const std::size_t end = std::min(names.find(';', begin), names.size());
-    least = std::min(least, loaded(program, names.substr(begin, end - begin).c_str()).max_group());
+    least = std::min(least,
+                     program.kernel(*this, names.substr(begin, end - begin).c_str()).max_group());
     begin = end + 1;
   }
   program.max_group = least;
@@ -126,8 +127,8 @@ Size Context::max_group(Program& program) {
 
 FittedProgram Context::fit_groups(Size wanted, const std::function<ProgramSpec(Size)>& spec_for) {
   for (Size group = halved_to_fit(wanted, device_.max_group);;) {
-    FittedProgram fitted{this, spec_for(group), group};
-    group = halved_to_fit(group, max_group(built(fitted.spec.define("GROUP", group))));
+    const FittedProgram fitted{this, &built(spec_for(group).define("GROUP", group)), group};
+    group = halved_to_fit(group, max_group(*fitted.program));
     if (group == fitted.group) return fitted;
   }
 }
@@ -136,7 +137,27 @@ FittedProgram Context::fit_groups(Size wanted, const ProgramSpec& spec) {
   return fit_groups(wanted, [&spec](Size /*group*/) { return spec; });
 }
 
-Kernel& FittedProgram::kernel(const char* name) const { return context->kernel(spec, name); }
+FittedProgram Context::remembered(const std::string& key, Size wanted,
+                                  const std::function<void(ProgramSpec&, Size)>& describe) {
+  const auto known = remembered_.find(key);
+  if (known != remembered_.end()) return known->second;
+  const FittedProgram program = fit_groups(wanted, [&describe](Size group) {
+    ProgramSpec spec;
+    describe(spec, group);
+    return spec;
+  });
+  return remembered_[key] = program;
+}
+
+const Buffer& Context::flags() {
+  if (flags_) return flags_;
+  std::array<Size, 2> zeros{};
+  cl_int status = CL_SUCCESS;
+  OwnedMemory memory(clCreateBuffer(handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                                    sizeof zeros, zeros.data(), &status));
+  check(status, "allocate memory");
+  return flags_ = std::move(memory);
+}
 
 std::vector<std::string> Context::program_ids() const {
   std::vector<std::string> ids;

@@ -26,13 +26,21 @@ struct Usage {
   Size narrow_cells = 0;      // Cells that those have served, or searched to the end.
 };
 
+struct BuiltProgram {
+  OwnedProgram handle;
+  std::map<std::string, Kernel> kernels;
+  Size max_group = 0;  // The least of its kernels' limits, once that has been asked.
+
+  Kernel& kernel(Context& context, const char* name);
+};
+
 // A program that is built for one size of work-group, which all its kernels allow.
 struct FittedProgram {
   Context* context;
-  ProgramSpec spec;
+  BuiltProgram* program;
   Size group;
 
-  Kernel& kernel(const char* name) const;
+  Kernel& kernel(const char* name) const { return program->kernel(*context, name); }
 };
 
 class Context {
@@ -73,6 +81,11 @@ class Context {
   FittedProgram fit_groups(Size wanted, const ProgramSpec& spec);
   FittedProgram fit_groups(Size wanted, const std::function<ProgramSpec(Size group)>& spec_for);
 
+  // The same, for a program that a short `key` tells from all others. `describe` is called
+  // only the first time, which spares small operations the making of their source.
+  FittedProgram remembered(const std::string& key, Size wanted,
+                           const std::function<void(ProgramSpec&, Size group)>& describe);
+
   // The ProgramSpec::id() of every program asked for so far.
   std::vector<std::string> program_ids() const;
 
@@ -97,21 +110,17 @@ class Context {
     return buffer;
   }
 
+  // Two longs for kernels to signal in. They are never cleared, so each signal is a new number.
+  const Buffer& flags();
+
   Pool& pool() { return pool_; }
   TransferQueues& transfer_queues() { return transfer_queues_; }
   Usage& usage() { return usage_; }
   void count_transfer(Direction direction, Size bytes);
 
  private:
-  struct Program {
-    OwnedProgram handle;
-    std::map<std::string, Kernel> kernels;
-    Size max_group = 0;  // The least of its kernels' limits, once that has been asked.
-  };
-
-  Program& built(const ProgramSpec& spec);
-  Kernel& loaded(Program& program, const char* name);
-  Size max_group(Program& program);
+  BuiltProgram& built(const ProgramSpec& spec);
+  Size max_group(BuiltProgram& program);
 
   Context(int number, const Device& device) : number_(number), device_(device) {}
 
@@ -120,7 +129,9 @@ class Context {
   OwnedContext handle_;
   OwnedQueue queue_;
   Owned<cl_event, clReleaseEvent> last_step_;
-  std::map<std::string, Program> programs_;
+  std::map<std::string, BuiltProgram> programs_;
+  std::map<std::string, FittedProgram> remembered_;
+  Buffer flags_;
   Pool pool_{*this};
   TransferQueues transfer_queues_{*this};
   Usage usage_;

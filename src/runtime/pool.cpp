@@ -20,6 +20,8 @@ Size Pool::limit() const {
   return static_cast<Size>(std::min(memory, client().number("memory_limit")));
 }
 
+Size Pool::most_in_one() const { return std::min(limit(), context_.device().max_buffer); }
+
 std::string Pool::describe_limit() const {
   const Device& device = context_.device();
   const Size most = limit();
@@ -41,6 +43,7 @@ Size Pool::slack() const {
 void Pool::collect_all() {
   client().collect_garbage(true);
   reachable_ = in_use_;
+  if (after_full_collection != nullptr) after_full_collection();
 }
 
 // The client's collector cannot see device memory, so growth has to trigger it.

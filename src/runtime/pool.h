@@ -36,12 +36,18 @@ class Pool {
   // The limit in the user's words, to follow "but" in a message.
   std::string describe_limit() const;
 
+  // The largest buffer that it could ever give.
+  Size most_in_one() const;
+
   Size in_use() const { return in_use_; }
   Size held() const { return in_use_ + idle_bytes_; }
   Size peak() const { return peak_; }
 
   // Frees the idle buffers and restarts the count of the peak.
   void reset();
+
+  // May free more, and may use the pool to do so.
+  void (*after_full_collection)() = nullptr;
 
  private:
   struct Entry {

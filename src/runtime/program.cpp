@@ -1,6 +1,7 @@
 #include "runtime/program.h"
 
 #include <algorithm>
+#include <chrono>
 #include <fstream>
 
 #include "runtime/client.h"
@@ -190,7 +191,10 @@ OwnedProgram build_program(Context& context, const ProgramSpec& spec) {
   if (!cache.empty()) {
     if (OwnedProgram cached = from_binary(context, load_cached(cache, key), options)) return cached;
   }
+  const auto started = std::chrono::steady_clock::now();
   Compiled built = compile_source(context, source, options);
+  client().report_build(
+      std::chrono::duration<double>(std::chrono::steady_clock::now() - started).count());
   std::string binary;
   if (built.program && spec.is_for_sm_90a()) {
     binary = retargeted(binary_of(built.program.get()));

@@ -5,6 +5,7 @@
 
 #include "elementwise/reduce.h"
 #include "matrix/copy.h"
+#include "matrix/deferred.h"
 #include "matrix/pipeline.h"
 #include "runtime/error.h"
 #include "tile/gemm_residues.h"
@@ -14,6 +15,10 @@ namespace {
 
 constexpr Size kMostSide = Size{1} << 30;
 constexpr Size kShallowestSplit = 256;
+// A triangle is read where it lies for so many columns, and otherwise expanded in blocks this
+// large.
+constexpr Size kFewForTriangle = 4;
+constexpr Size kExpandedBytes = 512 * kMiB;
 
 // Bounds the time of one work-group, and the passes of its loops.
 Size deepest_split(const Matrix& c) {
@@ -157,8 +162,10 @@ std::array<Size, 3> choose_blocks(const GemmOperand& a, const GemmOperand& b, co
   if (total() == 0) return sides;
 
   Context& context = c.context();
+  const Size wanted =
+      a.x.is_triangle() || b.x.is_triangle() ? std::min(total(), kExpandedBytes) : total();
   const Size budget =
-      std::min(context.pool().room(total() * 4 / 3) * 3 / 4, context.device().max_buffer);
+      std::min({wanted, context.pool().room(wanted * 4 / 3) * 3 / 4, context.device().max_buffer});
   while (total() > budget) {
     Size& longest = *std::max_element(sides.begin(), sides.end());
     if (longest == 1) break;
@@ -190,6 +197,19 @@ void multiply(const GemmOperand& a, const GemmOperand& b, const Matrix& c, doubl
   });
 }
 
+bool suits_gemv(const GemmOperand& a, Size columns) {
+  return columns == 1 || (a.x.is_triangle() && a.x.is_whole() && columns <= kFewForTriangle);
+}
+
+// c = a b, by one gemv for each column.
+void multiply_columns(const GemmOperand& a, const GemmOperand& b, const Matrix& c) {
+  settle(b.x);
+  for (Size j = 0; j < c.cols(); ++j) {
+    weighted_sums(a.x, a.transposed ? Margin::Cols : Margin::Rows,
+                  b.block({0, b.rows()}, {j, j + 1}).x, c.block({0, c.rows()}, {j, j + 1}));
+  }
+}
+
 void check_operands(const GemmOperand& a, const GemmOperand& b) {
   a.x.context().require_same(b.x.context());
   if (a.cols() != b.rows()) throw Error(ErrorKind::Internal, "The operands do not conform.");
@@ -202,15 +222,14 @@ Matrix product(const GemmOperand& a, const GemmOperand& b, DType type, double al
   Context& context = a.x.context();
   const Kind kind{&context, a.x.on_device() || b.x.on_device() ? Place::Device : Place::Host,
                   context.real_for(type)};
-  if (alpha == 1 && b.cols() == 1) {
-    return weighted_sums(a.x, a.transposed ? Margin::Cols : Margin::Rows, b.x, kind);
-  }
-  if (alpha == 1 && a.rows() == 1) {
-    return weighted_sums(b.x, b.transposed ? Margin::Rows : Margin::Cols, a.x, kind)
-        .reshaped(1, b.cols());
-  }
   Matrix c = Matrix::allocate(kind, a.rows(), b.cols());
-  multiply(a, b, c, alpha, 0);
+  if (alpha == 1 && suits_gemv(a, b.cols())) {
+    multiply_columns(a, b, c);
+  } else if (alpha == 1 && suits_gemv(b, a.rows())) {
+    multiply_columns(b.flipped(), a.flipped(), c.transposed());
+  } else {
+    multiply({settle(a.x), a.transposed}, {settle(b.x), b.transposed}, c, alpha, 0);
+  }
   return c;
 }
 
@@ -222,7 +241,7 @@ void gemm(const GemmOperand& a, const GemmOperand& b, const Matrix& c, DType typ
     throw Error(ErrorKind::Internal, "The result does not conform.");
   }
   const auto apart = [&c](const GemmOperand& f) {
-    return f.x.shares_storage(c) ? GemmOperand{copy_as(f.x, f.x.kind()), f.transposed} : f;
+    return settle(f.x).shares_storage(c) ? GemmOperand{copy_as(f.x, f.x.kind()), f.transposed} : f;
   };
   const GemmOperand left = apart(a);
   const GemmOperand right = apart(b);

@@ -20,6 +20,7 @@ struct GemmOperand {
 };
 
 // A new matrix, alpha a b, of the real type for `type`. It lies on the device if an operand does.
+// Here and in gemm(), the operands may be deferred.
 Matrix product(const GemmOperand& a, const GemmOperand& b, DType type, double alpha = 1);
 
 // c = alpha a b + beta c, through the write gate, which widens c to the real type for `type`. With

@@ -68,6 +68,7 @@ class TileLoop {
   TileLoop(Work work, TileOperand a, TileOperand b, const TileJob& job);
 
   TileTypes types() const;
+  Size tile_cols() const { return tiling_.tile_cols; }
 
   // Bind the job's parameters to this before running.
   Kernel& kernel() const { return *kernel_; }

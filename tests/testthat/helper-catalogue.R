@@ -48,6 +48,16 @@ narrowly <- function(code) {
   withr::with_options(list(clstats.narrow = "portable", clstats.form = NULL), code)
 }
 
+fused <- function(code) {
+  withr::local_options(clstats.fusion = "always")
+  if (inherits(code, "clArray")) code[] else code
+}
+
+row_sums <- function(x) {
+  force(x)
+  rowSums(x)
+}
+
 pair_distances <- function(a, b, ...) {
   as.matrix(stats::dist(rbind(a, b), ...))[seq_len(nrow(a)), -seq_len(nrow(a))]
 }
@@ -117,6 +127,8 @@ catalogue <- list(
   transpose = new_operation(t(x)),
   arithmetic = new_operation(exp(x) * with_na),
   integers = new_operation(whole + 1L),
+  fused = new_operation(fused(exp(-x^2) + (whole > 0))),
+  fused_sum = new_operation(fused(sum((x - seq_len(nrow(x)))^2))),
   ifelse = new_operation(ifelse(x > 0, x, 0)),
   sweep = new_operation(sweep(x, 2, seq_len(ncol(x)))),
   in_place = new_operation(inplace(`*`, target, x), target * x),
@@ -142,6 +154,18 @@ catalogue <- list(
     narrowly(as.dist(dist(broad_with_na))), dist(broad_with_na), needs_double = TRUE
   ),
   euclidean_wide = new_operation(dist(wide), as.matrix(dist(wide))),
+  triangle = new_operation(exp(-dist(x)), exp(-as.matrix(dist(x)))),
+  triangle_sums = new_operation(
+    list(dist(x) %*% seq_len(nrow(x)), suppressMessages(max(dist(x)))),
+    list(as.matrix(dist(x)) %*% seq_len(nrow(x)), max(dist(x)))
+  ),
+  triangle_from_r = new_operation(gpuMatrix(eurodist, type = typeof(x)), as.matrix(eurodist)),
+  lazy_elements = new_operation((1 + distLazy(x))[c(2, 1, 30)], (1 + as.matrix(dist(x)))[c(2, 1, 30)]),
+  lazy_product = new_operation(distLazy(x, y) %*% abs(y), pair_distances(x, y) %*% abs(y)),
+  lazy_sums = new_operation(
+    fused(row_sums(exp(-distLazy(broad)))), rowSums(exp(-as.matrix(dist(broad))))
+  ),
+  lazy_saved = new_operation(unserialize(serialize(distLazy(x) * 2, NULL))[], as.matrix(dist(x)) * 2),
   maximum = new_operation(distance(x, y, "maximum"), pair_distances(x, y, "maximum")),
   canberra = new_operation(as.dist(dist(with_na, "canberra")), dist(with_na, "canberra")),
   binary = new_operation(suppressWarnings(as.dist(dist(flags, "binary")))),

@@ -17,6 +17,7 @@ tile_programs <- function(architecture) {
       ask(dist(x, method))
       ask(knnGpu(x, k = 2, method = method))
     }
+    withr::with_options(list(clstats.fusion = "always"), ask(exp(-distLazy(x)) %*% seq_len(40L)))
   }
 
   for (row in rows) {

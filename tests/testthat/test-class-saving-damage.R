@@ -1,7 +1,9 @@
 # The bytes of a saved object, and the positions of its snapshots (src/matrix/snapshot.h) in them.
 saved_form <- function(x, version) {
   bytes <- serialize(x, NULL, version = version)
-  starts <- grepRaw(c(charToRaw("clstats"), as.raw(0:1)), bytes, fixed = TRUE, all = TRUE)
+  starts <- unlist(lapply(1:2, function(format) {
+    grepRaw(c(charToRaw("clstats"), as.raw(c(0L, format))), bytes, fixed = TRUE, all = TRUE)
+  }))
   snapshots <- lapply(starts, function(start) {
     start - 1L + seq_len(readBin(bytes[start - 4:1], "integer", endian = "big"))
   })

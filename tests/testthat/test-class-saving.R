@@ -133,3 +133,13 @@ test_that("files of format 1 can be read", {
   }
   expect_identical(saved$block[], values[2, 2:3, drop = FALSE])
 })
+
+test_that("files of format 2 can be read", {
+  skip_without_device()
+  saved <- readRDS(test_path("fixtures", "format-2.rds"))
+  steps <- as.matrix(stats::dist(c(a = 0, b = 1, c = 2)))
+  expect_identical(saved$triangle[], 1 + 5 * steps)
+  expect_identical(saved$logical[], 5 * steps < 6)
+  expect_identical(saved$lazy[], 7 * steps)
+  expect_identical(saved$steps[], t(pmin((7 * steps[, 1:2])^2, 50) * 1:3))
+})

@@ -1,18 +1,29 @@
-// Reduces each line of a matrix (a row or a column), with a reduction from reductions/. That
-// defines State (at most 32 bytes), start(), add(), merge() and finish().
+// Reduces each line (a row or a column) of a fused expression, with a reduction from reductions/.
+// That defines State (at most 32 bytes), start(), add(), merge() and finish().
 //
 // partials() cuts each line into chunks and reduces those, and combine() merges the chunks. A team
 // of adjacent work-items shares one chunk, so that a GPU reads a column in whole cache lines, and
 // merges its states by a tree reduction in local memory.
 //
-// Layout   Element r of line l is at offset + l * line_stride + r * stride, and its index among
-//          all elements is first_index + l * index_stride + r. Chunk p of line l is
+// Layout   Element r of line l is element (r, l) of the expression, and its index among all
+//          elements is first_index + l * index_stride + r. Chunk p of line l is
 //          parts[p * lines + l].
 // Launch   1-D groups of GROUP, a team for each chunk. A team's size divides GROUP.
-// Options  X, OUT: the element types. TEAMS: whether a team may be larger than one.
+// Options  X: the type that is reduced, to which the expression is widened. OUT: the result's.
+//          TEAMS: whether a team may be larger than one.
 //          WEIGHTED: whether there are weights, one for each r.
+//          WRAPS: whether the one line instead runs through columns of `index_stride` rows.
 
 #define BATCH 4
+
+#if WRAPS
+#define LOAD_ELEMENT(into, r) \
+  LOAD_INPUTS(into, (first_index + (r)) % index_stride, (first_index + (r)) / index_stride)
+#else
+#define LOAD_ELEMENT(into, r) LOAD_INPUTS(into, r, line)
+#endif
+
+INLINE X widened(EXPRESSION_TYPE value) { return WIDEN(EXPRESSION_TYPE, X, value); }
 
 INLINE State merge_team(State state, __local State* shared, int team) {
 #if TEAMS
@@ -27,45 +38,57 @@ INLINE State merge_team(State state, __local State* shared, int team) {
   return state;
 }
 
+// Lines that are one chunk need no combine(): given `out`, it receives their results.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void partials(
-    __global const X* restrict x, long offset, long stride, long line_stride, long length,
-    long lines, long first_index, long index_stride, __global const X* restrict weights,
-    long weights_offset, int na_rm, long team, long chunk_length, long chunks,
-    __global State* restrict parts) {
+    long length, long lines, long first_index, long index_stride,
+    __global const X* restrict weights, long weights_offset, int na_rm, long team,
+    long chunk_length, long chunks, __global State* restrict parts, __global OUT* restrict out,
+    long out_offset, EXPRESSION_PARAMETERS) {
   __local State shared[TEAMS ? GROUP : 1];
   const uint part = (uint)get_global_id(0) / (uint)team;
   const uint member = (uint)get_global_id(0) % (uint)team;
   const long line = part % (uint)lines;
   const long chunk = part / (uint)lines;
   const long end = chunk < chunks ? min(length, (chunk + 1) * chunk_length) : 0;
-  x += offset + line * line_stride;
   first_index += line * index_stride;
 
   State state = start();
   long r = chunk * chunk_length + member;
   for (; r + (BATCH - 1) * team < end; r += BATCH * team) {
-    X values[BATCH], factors[BATCH];
+    Inputs inputs[BATCH];
+    X factors[BATCH];
     UNROLL for (int b = 0; b < BATCH; ++b) {
-      values[b] = x[(r + b * team) * stride];
+      LOAD_ELEMENT(inputs[b], r + b * team)
       factors[b] = WEIGHTED ? weights[weights_offset + r + b * team] : 0;
     }
     UNROLL for (int b = 0; b < BATCH; ++b) {
-      add(&state, values[b], factors[b], first_index + r + b * team, na_rm);
+      add(&state, widened(EVALUATE(inputs[b])), factors[b], first_index + r + b * team, na_rm);
     }
   }
 #pragma nounroll
   for (; r < end; r += team) {
-    add(&state, x[r * stride], WEIGHTED ? weights[weights_offset + r] : 0, first_index + r, na_rm);
+    Inputs inputs;
+    LOAD_ELEMENT(inputs, r)
+    add(&state, widened(EVALUATE(inputs)), WEIGHTED ? weights[weights_offset + r] : 0,
+        first_index + r, na_rm);
   }
   state = merge_team(state, shared, team);
-  if (member == 0 && chunk < chunks) parts[part] = state;
+  if (member != 0 || chunk >= chunks) return;
+  if (out) {
+    State whole = start();
+    merge(&whole, state);
+    out[out_offset + line] = finish(whole);
+  } else {
+    parts[part] = state;
+  }
 }
 
 // A matrix that arrives in blocks keeps each line's state in `carry` from one to the next. After
 // the last block `out` is given, and receives the results.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(
     __global const State* restrict parts, long lines, long chunks, long team,
-    __global State* restrict carry, int has_carry, __global OUT* restrict out, long out_offset) {
+    __global State* restrict carry, long carry_offset, int has_carry, __global OUT* restrict out,
+    long out_offset) {
   __local State shared[TEAMS ? GROUP : 1];
   const long line = (uint)get_global_id(0) / (uint)team;
   const uint member = (uint)get_global_id(0) % (uint)team;
@@ -76,10 +99,10 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(
   }
   state = merge_team(state, shared, team);
   if (member != 0 || line >= lines) return;
-  if (has_carry) merge(&state, carry[line]);
+  if (has_carry) merge(&state, carry[carry_offset + line]);
   if (out) {
     out[out_offset + line] = finish(state);
   } else {
-    carry[line] = state;
+    carry[carry_offset + line] = state;
   }
 }

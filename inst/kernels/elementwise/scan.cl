@@ -1,5 +1,17 @@
-// The inclusive scan (prefix sum) of one line, by reduce-then-scan: partials() of reduce.cl has
-// reduced its chunks.
+// The inclusive scan (prefix sum) of one line, by reduce-then-scan.
+
+// Launch   1-D, a work-item for each chunk in [begin, end).
+__kernel void reduce_chunks(__global const X* restrict x, long offset, long length,
+                            long first_index, long chunk_length, __global State* restrict parts,
+                            long begin, long end) {
+  const long chunk = begin + get_global_id(0);
+  if (chunk >= end) return;
+  State state = start();
+  for (long r = chunk * chunk_length; r < min(length, (chunk + 1) * chunk_length); ++r) {
+    add(&state, x[offset + r], 0, first_index + r, false);
+  }
+  parts[chunk] = state;
+}
 
 // An exclusive scan: replaces each chunk's state with that of everything before it. `carry` links
 // the blocks.

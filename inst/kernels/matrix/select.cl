@@ -2,16 +2,16 @@
 // chosen column k / chosen_rows.
 //
 // Layout   `offset` to `skip` are the view's window (src/matrix/matrix.h). `triangle` is the order
-//          of a packed triangle, or 0 for a dense storage. A null list stands for the range
-//          from `first_row` or `first_col`. `other` is contiguous.
+//          of a packed triangle with this `diagonal`, or 0 for a dense storage. A null list stands
+//          for the range from `first_row` or `first_col`. `other` is contiguous.
 // Launch   1-D, a work-item for each k in [begin, end); the surplus ones do nothing.
 // Options  X, OTHER: element types. The one written is the same or wider.
 // Edges    An index of -1 is NA: gather gives NA, and scatter skips it.
 
-#define SELECT_PARAMETERS                                                                      \
-  __global X *restrict x, long rows, long offset, long run, long inner, long outer, long skip, \
-      long triangle, __global const long *row_list, long first_row, long chosen_rows,          \
-      __global const long *col_list, long first_col, __global OTHER *restrict other,           \
+#define SELECT_PARAMETERS                                                                         \
+  __global X *restrict x, long rows, long offset, long run, long inner, long outer, long skip,    \
+      long triangle, X diagonal, __global const long *row_list, long first_row, long chosen_rows, \
+      __global const long *col_list, long first_col, __global OTHER *restrict other,              \
       long other_offset, long other_size, long begin, long end
 
 #define CHOSEN_POSITION(k)                             \
@@ -40,7 +40,7 @@ __kernel void gather(SELECT_PARAMETERS) {
   } else if (position >= 0) {
     const long row = max(position % triangle, position / triangle);
     const long col = min(position % triangle, position / triangle);
-    value = row == col ? 0 : x[col * triangle + row - col * (col + 3) / 2 - 1];
+    value = row == col ? diagonal : x[col * triangle + row - col * (col + 3) / 2 - 1];
   }
   other[k] = WIDEN(X, OTHER, value);
 }

@@ -15,6 +15,13 @@ typedef struct {
   Size marks_ld, first_mark;  // Cell (c, d) has the mark c + d * marks_ld - first_mark.
 } StoreArguments;
 
+// For row_sums.cl.
+typedef struct {
+  Size rows, cols;  // Of the pair of blocks.
+  Size own_col;     // Row i is at distance 0 from column i + own_col.
+  Size first_weight;
+} RowSumArguments;
+
 // For candidates.cl.
 typedef struct {
   Size queries;

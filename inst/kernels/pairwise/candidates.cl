@@ -9,6 +9,7 @@
 #define REPEAT 1    // The last rows must be filtered again.
 #define DISTRUST 2  // The fast formula has failed.
 #define REPAIR 4    // Some values are UNSERVED.
+#define CROWDED 8   // Estimates that cannot be told apart fill half of a list's spare slots.
 
 #define LIST_PARAMETERS                                                      \
   const ListArguments list, __global REAL *distances, __global int *indices, \

@@ -6,6 +6,8 @@
 //   lanes evaluate(epilogue, metric, state, i, j)  may load, but not store
 //   void  consume(epilogue, value, i, j)
 //
+// or with SUMS_ROWS, in the place of the last two, add_pair() and consume_sum() as for a job.
+//
 // Options  SLICED: whether the operands hold only some of the columns. States then wait in `carry`,
 //          cell after cell, from one slice to the next.
 
@@ -48,6 +50,15 @@ INLINE void accumulate(const Job* job, State* state, lanes a, lanes b) {
 #define WITH_EARLIER(job, sum, i, j) ((job)->resumes ? (sum) + *carried(job, i, j) : (sum))
 #endif
 
+#ifdef SUMS_ROWS
+INLINE lanes add_to_row(const Job* job, lanes sum, State state, int i, int j) {
+  return add_pair(&job->epilogue, &job->metric, sum, state, i, j);
+}
+
+INLINE void store_row_sum(const Job* job, lanes sum, int i, int left) {
+  consume_sum(&job->epilogue, sum, i, left);
+}
+#else
 INLINE lanes epilogue_value(const Job* job, State state, int i, int j) {
 #ifdef ADDS_SLICES
   if (SLICED && job->pauses) return state;
@@ -66,3 +77,4 @@ INLINE void epilogue_store(const Job* job, lanes value, int i, int j) {
   if (SLICED && job->pauses) *carried(job, i, j) = value;
 #endif
 }
+#endif

@@ -84,6 +84,7 @@ __kernel void prune(LIST_PARAMETERS, __global const int* restrict tops, long k, 
         if (!precedes(reach, entry)) put_entry(&lists, query, size++, entry);
       }
     }
+    if (2 * (size - k) > list.capacity - k) atomic_or(statuses + query / CELL, CROWDED);
     bounds[query] = bound.value;
     bound_indices[query] = bound.index;
   }

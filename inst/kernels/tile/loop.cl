@@ -18,6 +18,9 @@
 //                                   the loads in those need not wait for stores
 //   LONG_EPILOGUE                   if those two are long enough to slow the compiler. A form may
 //                                   then take a few pairs at a time.
+//   SUMS_ROWS                       if it instead wants a sum over each row of a tile, through
+//   lanes add_to_row(job, sum, state, i, j)
+//   void  store_row_sum(job, sum, i, left)
 //
 // Each call serves LANES consecutive rows of A, starting at i. Rows run up to a whole cell, so the
 // job must ignore those past its edges.
@@ -56,6 +59,21 @@ typedef struct {
 
 INLINE long operand_step(long ld, bool transposed, long rows, long columns) {
   return transposed ? rows * ld + columns : rows + columns * ld;
+}
+
+// Ends a tile with SUMS_ROWS, once its work-items have left `count` sums for each row in `shares`.
+#define ADD_UP_SHARES(shares, count)                               \
+  barrier(CLK_LOCAL_MEM_FENCE);                                    \
+  for (int row = get_local_id(0); row < TILE_ROWS; row += GROUP) { \
+    ACCUMULATED sum = shares[row];                                 \
+    UNROLL for (int s = 1; s < (count); ++s) {                     \
+      sum = add_keeping_na(sum, shares[s * TILE_ROWS + row]);      \
+    }                                                              \
+    store_row_sum(&job, sum, tile.i + row, tile.j);                \
+  }
+
+INLINE ACCUMULATED add_keeping_na(ACCUMULATED a, ACCUMULATED b) {
+  return MAY_LOSE_NA(ACCUMULATED, a) ? a : MAY_LOSE_NA(ACCUMULATED, b) ? b : a + b;
 }
 
 INLINE Tile find_tile(TILE_PARAMETERS) {

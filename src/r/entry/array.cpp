@@ -1,6 +1,8 @@
 // Entry points for views, and for reading and writing chosen elements.
 #include "elementwise/subscripts.h"
 #include "matrix/copy.h"
+#include "matrix/deferred.h"
+#include "matrix/lazy_select.h"
 #include "r/boundary.h"
 
 namespace clstats {
@@ -42,18 +44,30 @@ Matrix cpp_whole(const Matrix& x) { return x.whole(); }
 CLSTATS_ENTRY(cpp_whole);
 
 // To be read at once: the result may be a view.
-Matrix cpp_extract(const Matrix& x, SEXP rows, SEXP cols) {
+Matrix cpp_extract(const Unsettled& x, SEXP rows, SEXP cols) {
   const Selection chosen = selection_from_r(x, rows, cols);
-  if (x.is_strided() && chosen.rows.list.empty() && chosen.cols.list.empty()) {
+  if (is_lazy(x)) return gather_lazy(x, chosen);
+  if (settle(x).is_strided() && chosen.rows.list.empty() && chosen.cols.list.empty()) {
     return x.block(chosen.rows.range, chosen.cols.range);
   }
   return gather(x, chosen, x.type());
 }
 CLSTATS_ENTRY(cpp_extract);
 
+// A column of the elements at these positions among all. Unless it is `kept`, it may be a view.
+Matrix cpp_elements(const Unsettled& x, SEXP positions, bool kept) {
+  if (is_lazy(x)) return gather_lazy(x, index_from_r(positions, x.size()));
+  const Matrix all = settle(x).flattened();
+  if (kept) return gather(all, selection_from_r(all, positions, R_NilValue), x.type());
+  return cpp_extract({all}, positions, R_NilValue);
+}
+CLSTATS_ENTRY(cpp_elements);
+
 // A new matrix where x lives. `rows` and `cols` are as above or, if x is on the device, the
 // pointers of subscripts that are there too. NULL if R would refuse one of those.
-SEXP cpp_extract_kept(const Matrix& x, SEXP rows, SEXP cols, bool bounded) {
+SEXP cpp_extract_kept(const Unsettled& x, SEXP rows, SEXP cols, bool bounded) {
+  if (is_lazy(x)) return to_r(gather_lazy(x, selection_from_r(x, rows, cols)));
+  settle(x);
   if (TYPEOF(rows) != EXTPTRSXP && TYPEOF(cols) != EXTPTRSXP) {
     return to_r(gather(x, selection_from_r(x, rows, cols), x.type()));
   }

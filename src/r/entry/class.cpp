@@ -2,6 +2,7 @@
 #include <Rversion.h>
 
 #include "matrix/copy.h"
+#include "matrix/deferred.h"
 #include "r/client.h"
 #include "r/objects.h"
 #include "r/wrapping.h"
@@ -17,23 +18,42 @@ Kind readable_kind(const Matrix& x) {
   return x.kind().at(Place::Host).of(x.type() == DType::Float ? DType::Double : x.type());
 }
 
+// Borrowed values, or a copy of them, to keep.
+Matrix adopted(const Matrix& x, Kind kind) {
+  const bool copies = x.storage().host.visible && x.storage().bytes() < kLeastBorrowed;
+  return !copies && x.kind() == kind ? x : clone(x, kind);
+}
+
+// Reading all of a lazy matrix leaves it lazy.
+Matrix stored(const Matrix& x) { return settle(is_lazy(x) ? share_lazy(x) : x); }
+
 // `values` is an R vector or a pointer, and is recycled.
 Matrix cpp_construct(SEXP values, Size rows, Size cols, Kind kind) {
   const bool from_vector = TYPEOF(values) != EXTPTRSXP;
-  const Size count = from_vector ? XLENGTH(values) : from_r<Matrix>(values).size();
+  const Size count = from_vector ? XLENGTH(values) : from_r<Unsettled>(values).size();
   const bool exact =
       static_cast<double>(count) == static_cast<double>(rows) * static_cast<double>(cols);
   if (!from_vector) {
-    const Matrix x = from_r<Matrix>(values);
-    if (x.rows() == rows && x.cols() == cols) return clone(x, kind);
+    const Matrix given = from_r<Unsettled>(values);
+    const bool same_shape = given.rows() == rows && given.cols() == cols;
+    if (is_lazy(given) && same_shape && given.kind() == kind) return share_lazy(given);
+    const Matrix x = stored(given);
+    if (same_shape) return clone(x, kind);
     return exact ? copy_as(x.reshaped(rows, cols), kind) : recycle(x, kind, rows, cols);
   }
   const Matrix x = borrow_vector(values, exact ? rows : count, exact ? cols : 1, *kind.context);
-  if (!exact) return recycle(x, kind, rows, cols);
-  const bool copies = x.storage().host.visible && count * size_of(x.type()) < kLeastBorrowed;
-  return copies ? copy_as(x, kind) : strided_as(x, kind);
+  return exact ? adopted(x, kind) : recycle(x, kind, rows, cols);
 }
 CLSTATS_ENTRY(cpp_construct);
+
+// From the values of a "dist" object.
+Matrix cpp_construct_triangle(SEXP values, Size order, Kind kind) {
+  Storage storage = borrow_vector(values, XLENGTH(values), 1, *kind.context).storage();
+  storage.rows = storage.cols = order;
+  storage.layout = Layout::Triangle;
+  return adopted(Matrix(std::move(storage)), kind);
+}
+CLSTATS_ENTRY(cpp_construct_triangle);
 
 // For the length of one call.
 Matrix cpp_borrow(SEXP values, Size rows, Size cols, int context) {
@@ -53,14 +73,15 @@ SEXP with_attributes(const Matrix& host, SEXP attributes) {
   });
 }
 
-SEXP cpp_values(const Matrix& x, SEXP attributes) {
-  return with_attributes(copy_as(x, readable_kind(x)), attributes);
+SEXP cpp_values(const Unsettled& x, SEXP attributes) {
+  return with_attributes(copy_as(stored(x), readable_kind(x)), attributes);
 }
 CLSTATS_ENTRY(cpp_values);
 
 // The lower triangle. One that is already in an R vector is lent, not copied: it gets `attributes`
 // only the first time, and the write gate keeps it from changing.
-SEXP cpp_triangle(const Matrix& x, SEXP attributes) {
+SEXP cpp_triangle(const Unsettled& given, SEXP attributes) {
+  const Matrix x = stored(given);
   if (x.on_device() || x.type() == DType::Float) {
     return with_attributes(clone(x, readable_kind(x)), attributes);
   }
@@ -73,7 +94,7 @@ CLSTATS_ENTRY(cpp_triangle);
 
 // In the order of `describe` in R/class-objects.R. It follows each write in place, so it must not
 // fail.
-Rcpp::NumericVector cpp_describe(const Matrix& x) {
+Rcpp::NumericVector cpp_describe(const Unsettled& x) {
   return {static_cast<double>(x.rows()),
           static_cast<double>(x.cols()),
           static_cast<double>(x.context().number()),
@@ -81,7 +102,8 @@ Rcpp::NumericVector cpp_describe(const Matrix& x) {
           static_cast<double>(x.type()) + 1,
           static_cast<double>(x.is_triangle() && x.is_whole()),
           static_cast<double>(x.storage().as_restored),
-          static_cast<double>(x.storage().objects)};
+          static_cast<double>(x.storage().objects),
+          static_cast<double>(is_deferred(x)) + static_cast<double>(is_lazy(x))};
 }
 CLSTATS_ENTRY(cpp_describe);
 
@@ -94,7 +116,7 @@ SEXP cpp_metadata(SEXP pointer) { return R_ExternalPtrTag(pointer); }
 CLSTATS_ENTRY(cpp_metadata);
 
 void cpp_set_metadata(SEXP pointer, SEXP metadata) {
-  from_r<Matrix>(pointer);
+  from_r<Unsettled>(pointer);
   MARK_NOT_MUTABLE(metadata);
   R_SetExternalPtrTag(pointer, metadata);
 }

@@ -1,4 +1,5 @@
 // Entry points that describe platforms and devices, and what a context has done.
+#include "matrix/deferred.h"
 #include "r/boundary.h"
 #include "runtime/platform.h"
 #include "runtime/rates.h"
@@ -68,7 +69,15 @@ CLSTATS_ENTRY(cpp_devices);
 std::string cpp_load_failure(const std::string& library) { return load_failure(library); }
 CLSTATS_ENTRY(cpp_load_failure);
 
-void cpp_synchronize() { finish_all(); }
+// `pointers` lists the matrices to settle, or is NULL for all.
+void cpp_synchronize(SEXP pointers) {
+  if (pointers == R_NilValue) settle_reachable();
+  for (R_xlen_t k = 0; k < Rf_xlength(pointers); ++k) {
+    const Matrix x = from_r<Unsettled>(VECTOR_ELT(pointers, k));
+    if (!is_lazy(x)) settle(x);
+  }
+  finish_all();
+}
 CLSTATS_ENTRY(cpp_synchronize);
 
 std::vector<std::string> cpp_forms(int context) {

@@ -14,27 +14,27 @@
 namespace clstats {
 namespace {
 
-double cpp_cholesky(const Matrix& work) { return static_cast<double>(cholesky(work)); }
+double cpp_cholesky(const Writable& work) { return static_cast<double>(cholesky(work)); }
 CLSTATS_ENTRY(cpp_cholesky);
 
-void cpp_keep_triangle(const Matrix& work, bool lower) { keep_triangle(work, lower, false); }
+void cpp_keep_triangle(const Writable& work, bool lower) { keep_triangle(work, lower, false); }
 CLSTATS_ENTRY(cpp_keep_triangle);
 
 // `lower` is said of t before it is transposed.
 void cpp_solve_triangle(const Matrix& t, bool lower, bool transposed, bool unit,
-                        const Matrix& work) {
+                        const Writable& work) {
   t.context().require_same(work.context());
   trsm({{strided_as(t, work.kind()), transposed}, lower != transposed, unit}, {work});
 }
 CLSTATS_ENTRY(cpp_solve_triangle);
 
-SEXP cpp_lu(const Matrix& work) {
+SEXP cpp_lu(const Writable& work) {
   const RowPermutation found = lu(work);
   return list_of({to_r(found.order), to_r(found.odd)});
 }
 CLSTATS_ENTRY(cpp_lu);
 
-SEXP cpp_qr(const Matrix& work, double tolerance) {
+SEXP cpp_qr(const Writable& work, double tolerance) {
   const Qr found = qr(work, tolerance);
   return list_of({to_r(to_values(found.taus)),
                   to_r(std::vector<int>(found.pivot.begin(), found.pivot.end())),
@@ -43,13 +43,13 @@ SEXP cpp_qr(const Matrix& work, double tolerance) {
 CLSTATS_ENTRY(cpp_qr);
 
 void cpp_reflect(const Matrix& packed, const std::vector<double>& taus, bool transposed,
-                 const Matrix& work) {
+                 const Writable& work) {
   packed.context().require_same(work.context());
   apply_packed_q(strided_as(packed, work.kind()), from_values(taus, work.kind()), work, transposed);
 }
 CLSTATS_ENTRY(cpp_reflect);
 
-SEXP cpp_spectrum(const Matrix& work, bool symmetric, bool with_vectors) {
+SEXP cpp_spectrum(const Writable& work, bool symmetric, bool with_vectors) {
   const auto pointer = [](const std::optional<Matrix>& x) { return x ? to_r(*x) : R_NilValue; };
   if (symmetric) {
     const SymmetricEigen found = symmetric_eigen(work, with_vectors);

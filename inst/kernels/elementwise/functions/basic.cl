@@ -1,13 +1,22 @@
-// Element-wise functions for map.cl that serve every type: arithmetic, comparison and logic.
+// Element-wise functions that serve every type: arithmetic, comparison and logic. A program has
+// this file twice, for integers and then for its real type.
 //
 // Each takes up to three operands of type WORK, and sets *warn to ask for its warning.
 
-#define DEFINE(name) INLINE OUT op_##name(WORK a, WORK b, WORK c, bool* warn)
+#undef DEFINE
+#undef PREDICATE
+#if IS_REAL(WORK)
+#define DEFINE(name) INLINE WORK op_##name(WORK a, WORK b, WORK c, bool* warn)
+#define PREDICATE(name) INLINE logical op_##name(WORK a, WORK b, WORK c, bool* warn)
+#else
+#define DEFINE(name) INLINE WORK whole_##name(WORK a, WORK b, WORK c, bool* warn)
+#define PREDICATE(name) INLINE logical whole_##name(WORK a, WORK b, WORK c, bool* warn)
+#endif
 #define MISSING(v) IS_MISSING(WORK, v)
 #define K(number) LITERAL(WORK, number)
 
 #define COMPARISON(name, relation) \
-  DEFINE(name) { return MISSING(a) || MISSING(b) ? NA(logical) : a relation b; }
+  PREDICATE(name) { return MISSING(a) || MISSING(b) ? NA(logical) : a relation b; }
 COMPARISON(equal, ==)
 COMPARISON(unequal, !=)
 COMPARISON(less, <)
@@ -16,11 +25,13 @@ COMPARISON(at_most, <=)
 COMPARISON(at_least, >=)
 
 #define IS_TRUE(v) (!MISSING(v) && (v) != 0)
-DEFINE(both) { return a == 0 || b == 0 ? 0 : MISSING(a) || MISSING(b) ? NA(logical) : 1; }
-DEFINE(either) { return IS_TRUE(a) || IS_TRUE(b) ? 1 : MISSING(a) || MISSING(b) ? NA(logical) : 0; }
-DEFINE(negation) { return MISSING(a) ? NA(logical) : a == 0; }
-DEFINE(truth) { return MISSING(a) ? NA(logical) : a != 0; }
-DEFINE(is_na) { return MISSING(a); }
+PREDICATE(both) { return a == 0 || b == 0 ? 0 : MISSING(a) || MISSING(b) ? NA(logical) : 1; }
+PREDICATE(either) {
+  return IS_TRUE(a) || IS_TRUE(b) ? 1 : MISSING(a) || MISSING(b) ? NA(logical) : 0;
+}
+PREDICATE(negation) { return MISSING(a) ? NA(logical) : a == 0; }
+PREDICATE(truth) { return MISSING(a) ? NA(logical) : a != 0; }
+PREDICATE(is_na) { return MISSING(a); }
 
 DEFINE(same) { return a; }
 DEFINE(ifelse) { return MISSING(a) ? NA(WORK) : a != 0 ? b : c; }
@@ -36,13 +47,21 @@ DEFINE(pmin) {
 
 #if IS_REAL(WORK)
 
-DEFINE(is_nan) { return MISSING(a) && !CAT(is_na_, WORK)(a); }
-DEFINE(is_finite) { return isfinite(a) != 0; }
-DEFINE(is_infinite) { return isinf(a) != 0; }
+PREDICATE(is_nan) { return MISSING(a) && !CAT(is_na_, WORK)(a); }
+PREDICATE(is_finite) { return isfinite(a) != 0; }
+PREDICATE(is_infinite) { return isinf(a) != 0; }
+
+// A NaN result takes the bits of a NaN operand, so that NA stays NA. Any other is new.
+INLINE WORK keep_nan(WORK value, WORK a, WORK b, WORK c, bool* warn) {
+  if (value == value) return value;
+  *warn = a == a && b == b && c == c;
+  return a != a ? a : b != b ? b : c != c ? c : NAN;
+}
 
 DEFINE(add) { return a + b; }
 DEFINE(subtract) { return a - b; }
 DEFINE(multiply) { return a * b; }
+DEFINE(square) { return a * a; }
 DEFINE(divide) { return DIVIDE(a, b); }
 DEFINE(negate) { return -a; }
 DEFINE(abs) { return fabs(a); }
@@ -86,9 +105,9 @@ DEFINE(quotient) {
 
 #else
 
-DEFINE(is_nan) { return 0; }
-DEFINE(is_finite) { return !MISSING(a); }
-DEFINE(is_infinite) { return 0; }
+PREDICATE(is_nan) { return 0; }
+PREDICATE(is_finite) { return !MISSING(a); }
+PREDICATE(is_infinite) { return 0; }
 
 INLINE int checked(int a, int b, long exact, bool* warn) {
   if (MISSING(a) || MISSING(b)) return NA(integer);

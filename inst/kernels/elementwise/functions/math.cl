@@ -1,8 +1,8 @@
-// Element-wise functions for map.cl whose results are real, with R's values at their edges.
+// Element-wise functions whose results are real, with R's values at their edges.
 
 // Not through DEFINE, because a driver may have made the name a macro.
 #define BUILT_IN(name) \
-  INLINE OUT op_##name(WORK a, WORK b, WORK c, bool* warn) { return name(a); }
+  INLINE WORK op_##name(WORK a, WORK b, WORK c, bool* warn) { return name(a); }
 BUILT_IN(sqrt)
 BUILT_IN(floor)
 BUILT_IN(trunc)

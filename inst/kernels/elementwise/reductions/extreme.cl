@@ -25,6 +25,8 @@ INLINE void merge(State* state, State other) {
 }
 
 INLINE void add(State* state, X value, X weight, long index, bool na_rm) {
+  // Indices only grow, so most values end here.
+  if (IS_REAL(X) && (VARIANT % 2 ? value <= state->value : value >= state->value)) return;
   const State one = {value, index};
   if (!na_rm || !IS_MISSING(X, value)) merge(state, one);
 }

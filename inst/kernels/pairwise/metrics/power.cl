@@ -1,6 +1,7 @@
 // Manhattan, Euclidean and Minkowski distance by direct sums: (sum of |a - b|^p)^(1/p).
 //
-// Options  MISSING: whether a column may have to be dropped, because a value is NA or both are the
+// Options  DROPS_COLUMNS: whether a column may have to be dropped, because a value is NA or both
+// are the
 //          same infinity. Pairs that drop none get the same bits either way.
 //          FUSED: whether a square is added without rounding it first.
 // Takes    p. For squares in float: the smallest sum that underflow cannot have harmed.
@@ -8,7 +9,7 @@
 
 typedef struct {
   Sum sum;
-#if MISSING
+#if DROPS_COLUMNS
   tally dropped;
 #endif
 } State;
@@ -26,13 +27,13 @@ INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
 #else
   const lanes after = before + raise(metric, fabs(gap));
 #endif
-#if MISSING && LANES == 1
+#if DROPS_COLUMNS && LANES == 1
   if (gap == gap) {
     state->sum.recent = after;
   } else {
     ++state->dropped;
   }
-#elif MISSING
+#elif DROPS_COLUMNS
   state->sum.recent = gap == gap ? after : before;
   COUNT(state->dropped, gap != gap);
 #else
@@ -44,7 +45,7 @@ INLINE void fold(State* state) { fold_sum(&state->sum); }
 
 INLINE lanes finish(const Metric* metric, State state, int i, int j) {
   const lanes raw = sum_value(state.sum);
-#if MISSING
+#if DROPS_COLUMNS
   const lanes sum = scale_for_dropped(metric, raw, state.dropped);
 #else
   const lanes sum = raw;

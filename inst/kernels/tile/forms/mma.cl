@@ -179,6 +179,15 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
     }
   }
 
+#ifdef SUMS_ROWS
+  ACCUMULATED row_sums[DOWN][2] = {0};
+  FOR_SUMS(ACROSS)
+  row_sums[r][e / 2] = add_to_row(&job, row_sums[r][e / 2], sums[r][c][e], ROW, COL);
+  barrier(CLK_LOCAL_MEM_FENCE);
+  FOR_SUMS(1)
+  local_tile[(left / MICRO_COLS * 4 + t) * TILE_ROWS + ROW - tile.i] = row_sums[r][e / 2];
+  ADD_UP_SHARES(local_tile, TILE_COLS / MICRO_COLS * 4)
+#else
   FOR_SUMS(ACROSS) sums[r][c][e] = WITH_EARLIER(&job, sums[r][c][e], ROW, COL);
   // Registers cannot be indexed, so the sums that remain move to the front.
 #pragma nounroll
@@ -187,4 +196,5 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
     FOR_SUMS(AT_ONCE) epilogue_store(&job, sums[r][c][e], ROW, COL + 8 * first);
     FOR_SUMS(ACROSS - AT_ONCE) sums[r][c][e] = sums[r][c + AT_ONCE][e];
   }
+#endif
 }

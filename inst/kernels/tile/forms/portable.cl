@@ -15,6 +15,13 @@
 // In local memory the rows are adjacent. Padding spreads a transposing write over the banks.
 #define LOCAL_LD(rows) ((rows) + 16 / (int)sizeof(MULTIPLIED))
 
+// The sums of rows meet where A was.
+#if defined(SUMS_ROWS) && GROUP / DOWN > STEP
+#define LOCAL_A_LINES (GROUP / DOWN)
+#else
+#define LOCAL_A_LINES STEP
+#endif
+
 // A work-item's share of STEP columns: its s-th element is the e-th in the order of memory.
 #define SHARE(rows) ((STEP * (rows) + GROUP - 1) / GROUP)
 #define FOR_SHARE(rows)                                         \
@@ -39,7 +46,7 @@
 
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAMETERS,
                                                                        TILE_PARAMETERS) {
-  __local MULTIPLIED local_a[STEP * LOCAL_LD(TILE_ROWS)] __attribute__((aligned(16)));
+  __local MULTIPLIED local_a[LOCAL_A_LINES * LOCAL_LD(TILE_ROWS)] __attribute__((aligned(16)));
   __local MULTIPLIED local_b[STEP * LOCAL_LD(TILE_COLS)] __attribute__((aligned(16)));
   Tile tile = FIND_TILE;
   const Job job = READ_JOB;
@@ -69,10 +76,19 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
     barrier(CLK_LOCAL_MEM_FENCE);
   }
 
+#ifdef SUMS_ROWS
+  ACCUMULATED row_sums[MICRO_ROWS] = {0};
+  FOR_MICRO_TILE row_sums[r] =
+      add_to_row(&job, row_sums[r], states[r][c], tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));
+  UNROLL for (int r = 0; r < MICRO_ROWS; ++r) local_a[id / DOWN * TILE_ROWS + MICRO_ROW(r)] =
+      row_sums[r];
+  ADD_UP_SHARES(local_a, GROUP / DOWN)
+#else
   FOR_MICRO_TILE states[r][c] =
       WITH_EARLIER(&job, states[r][c], tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));
   ACCUMULATED values[MICRO_ROWS][MICRO_COLS];
   FOR_MICRO_TILE values[r][c] =
       epilogue_value(&job, states[r][c], tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));
   FOR_MICRO_TILE epilogue_store(&job, values[r][c], tile.i + MICRO_ROW(r), tile.j + MICRO_COL(c));
+#endif
 }

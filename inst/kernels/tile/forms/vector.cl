@@ -50,6 +50,9 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void tiles(JOB_PARAMETER
   MULTIPLIED local_a[TILE_ROWS * STEP] __attribute__((aligned(64)));
   MULTIPLIED local_b[TILE_COLS * STEP] __attribute__((aligned(64)));
   State kept[DOWN * ACROSS][MICRO_COLS * VECTORS];
+#ifdef SUMS_ROWS
+  lanes row_sums[TILE_ROWS / LANES] = {0};
+#endif
   int done = 0;
   do {
     const int columns = min(STEP, tile.depth - done);
@@ -83,9 +86,18 @@ __kernel __attribute__((reqd_work_group_size(1, 1, 1))) void tiles(JOB_PARAMETER
       for (int e = 0; e < MICRO_COLS * VECTORS; ++e) {
         const int row = i + e % VECTORS * LANES, col = j + e / VECTORS;
         const State state = WITH_EARLIER(&job, kept[micro][e], row, col);
+#ifdef SUMS_ROWS
+        lanes* sum = row_sums + (row - tile.i) / LANES;
+        *sum = add_to_row(&job, *sum, state, row, col);
+#else
         epilogue_store(&job, epilogue_value(&job, state, row, col), row, col);
+#endif
       }
     }
     done += STEP;
   } while (done < tile.depth);
+#ifdef SUMS_ROWS
+  for (int v = 0; v < TILE_ROWS / LANES; ++v)
+    store_row_sum(&job, row_sums[v], tile.i + v * LANES, tile.j);
+#endif
 }

@@ -1,0 +1,49 @@
+// What a kernel needs to evaluate a fused expression. src/elementwise/expression_source.cpp follows
+// this file with those of functions/, and with the steps between BEGIN_ and END_EXPRESSION. Then
+//
+//   EXPRESSION_PARAMETERS       are the kernel's parameters for it
+//   Inputs                      holds one element of each leaf
+//   LOAD_INPUTS(into, i, j)     reads them, so that several loads can be in flight
+//   EVALUATE(inputs)            is the result, of EXPRESSION_TYPE
+//
+// Options  EXPRESSION_REAL: the one real type that the steps work in, if any does.
+// Edges    `flags`, unless null, gets the ticket at [0] for a new NaN and at [1] for an overflow.
+
+#define from_bits_integer(bits) as_int((uint)(bits))
+#define from_bits_float(bits) as_float((uint)(bits))
+#define from_bits_double(bits) as_double(bits)
+#define FROM_BITS(T, bits) CAT(from_bits_, T)(bits)
+#define to_bits_integer(value) as_uint(value)
+#define to_bits_float(value) as_uint(value)
+#define to_bits_double(value) as_long(value)
+#define TO_BITS(T, value) CAT(to_bits_, T)(value)
+
+#define WARN_IF(condition, flag) \
+  if (flags && (condition)) flags[flag] = expression->ticket
+
+#define LEAF_PARAMETER(T, k) , __global const T* leaf##k
+#define EXPRESSION_PARAMETERS           \
+  const ExpressionArguments expression, \
+      __global long *flags FOR_LEAVES(LEAF_PARAMETER, LEAF_PARAMETER)
+
+#define LEAF_INDEX(leaf, i, j) ((leaf).offset + (i) * (leaf).row_stride + (j) * (leaf).col_stride)
+#define LOAD_LEAF(T, k) loaded->x##k = leaf##k[LEAF_INDEX(expression.leaves[k], row, col)];
+#define LOAD_TABLE(T, k) loaded->x##k = leaf##k;
+#define LOAD_INPUTS(into, i, j)       \
+  {                                   \
+    Inputs* loaded = &(into);         \
+    const long row = (i), col = (j);  \
+    FOR_LEAVES(LOAD_LEAF, LOAD_TABLE) \
+  }
+
+#define LEAF_MEMBER(T, k) T x##k;
+#define TABLE_MEMBER(T, k) __global const T* x##k;
+#define BEGIN_EXPRESSION                                                                       \
+  typedef struct {                                                                             \
+    FOR_LEAVES(LEAF_MEMBER, TABLE_MEMBER)                                                      \
+    char unused;                                                                               \
+  } Inputs;                                                                                    \
+  INLINE EXPRESSION_TYPE evaluate_expression(Inputs in, const ExpressionArguments* expression, \
+                                             __global long* flags) {
+#define END_EXPRESSION }
+#define EVALUATE(inputs) evaluate_expression(inputs, &expression, flags)

@@ -1,0 +1,69 @@
+// The epilogue that reduces: for each row of a tile, the sum of a fused expression of its
+// distances, times the columns' weights. No distance is stored.
+//
+// Layout   The sum of row i over the t-th tile of columns is parts[i + t * rows], where the rows
+// run
+//          to a whole cell. Cell (c, d) has the mark c + d * rows / CELL.
+// Options  DISTANCE: the type of the distances, which are the expression's one leaf.
+//          WEIGHTED: whether there are weights. IS_LAST: whether the pass serves every pair.
+// Edges    A cell that holds an UNSERVED pair is marked in `unserved`, and its sums are void.
+
+#define SUMS_ROWS
+#define EPILOGUE_PARAMETERS                                                                 \
+  const RowSumArguments block, __global const REAL *restrict weights, __global REAL *parts, \
+      __global uchar *unserved, EXPRESSION_PARAMETERS
+
+typedef struct {
+  int rows, cols, own_col;
+  __global const REAL* restrict weights;
+  __global REAL* parts;
+  __global uchar* unserved;
+  const ExpressionArguments* expression;
+  __global long* flags;
+} Epilogue;
+
+#define PADDED(rows) (((rows) + CELL - 1) / CELL * CELL)
+#define READ_EPILOGUE                                                                  \
+  {                                                                                    \
+    block.rows, block.cols, block.own_col, weights + block.first_weight, parts,        \
+        unserved + (tile.i / CELL + tile.j / CELL * (PADDED((int)block.rows) / CELL)), \
+        &expression, flags                                                             \
+  }
+
+INLINE bool wants(const Epilogue* sums, int i, int j, int rows) {
+  return i < sums->rows && j < sums->cols;
+}
+
+// Without a branch, so that a work-item's pairs overlap.
+INLINE REAL add_one(const Epilogue* sums, REAL sum, REAL distance, int i, int j) {
+  if (j - i == sums->own_col) distance = 0;
+  const bool inside = wants(sums, i, j, 1), served = IS_LAST || !(distance < 0);
+  if (inside && !served) *sums->unserved = 1;
+  const Inputs inputs = {distance == distance ? (DISTANCE)distance : NA(DISTANCE)};
+  const EXPRESSION_TYPE value =
+      evaluate_expression(inputs, sums->expression, inside && served ? sums->flags : 0);
+  const REAL term = WIDEN(EXPRESSION_TYPE, REAL, value);
+  const REAL after =
+      WEIGHTED ? fma(term, sums->weights[min(j, sums->cols - 1)], sum) : add_keeping_na(sum, term);
+  return j < sums->cols ? after : sum;
+}
+
+INLINE lanes add_pair(const Epilogue* sums, const Metric* metric, lanes sum, State state, int i,
+                      int j) {
+  const lanes distance = finish(metric, state, i, j);
+#if LANES == 1
+  return add_one(sums, sum, distance, i, j);
+#else
+  REAL each[LANES], totals[LANES];
+  STORE_LANES(distance, each);
+  STORE_LANES(sum, totals);
+  for (int lane = 0; lane < LANES; ++lane) {
+    totals[lane] = add_one(sums, totals[lane], each[lane], i + lane, j);
+  }
+  return LOAD_LANES(totals);
+#endif
+}
+
+INLINE void consume_sum(const Epilogue* sums, lanes sum, int i, int left) {
+  STORE_LANES(sum, sums->parts + i + (long)(left / TILE_COLS) * PADDED(sums->rows));
+}

@@ -1,0 +1,49 @@
+// A matrix of distances that is never stored, after KeOps's LazyTensor: it keeps the rows, and
+// computes whatever is asked for in the pairwise driver.
+#pragma once
+
+#include "matrix/deferred.h"
+#include "pairwise/driver.h"
+
+namespace clstats {
+
+class LazyDistances final : public Deferred {
+ public:
+  // It owns x and y. Without y, the pairs are those of x's rows.
+  LazyDistances(Matrix x, std::optional<Matrix> y, const Metric& metric, double p, bool transposed)
+      : x_(std::move(x)), y_(std::move(y)), metric_(&metric), p_(p), transposed_(transposed) {}
+
+  // A new lazy matrix.
+  Matrix result() const;
+
+  const Metric& metric() const { return *metric_; }
+  double power() const { return p_; }
+  bool is_transposed() const { return transposed_; }
+  bool is_symmetric() const { return !y_; }
+
+  // The tables whose rows stand for the matrix's rows, and for its columns.
+  const Matrix& row_data() const { return transposed_ ? *y_ : x_; }
+  const Matrix& col_data() const { return y_ && !transposed_ ? *y_ : x_; }
+
+  // That of the stored matrix, whatever part is computed.
+  PairwisePlan plan() const;
+  PairwiseDriver driver(const Matrix& rows, const Matrix* cols, PairwisePlan plan) const;
+
+  Matrix compute(const Matrix& x) const override;
+  std::vector<Matrix> inputs() const override;
+  bool is_lazy() const override { return true; }
+  Matrix select(const Matrix& x, const Selection& selection) const override;
+  Matrix transpose(const Matrix& x) const override;
+
+ private:
+  Matrix x_;
+  std::optional<Matrix> y_;
+  const Metric* metric_;
+  double p_;
+  bool transposed_;
+};
+
+// As distances(), but lazy.
+Matrix lazy_distances(const Matrix& x, const Matrix* y, const Metric& metric, double p);
+
+}  // namespace clstats
