@@ -15,8 +15,8 @@
 #'
 #' Functions of other packages usually call `as.matrix()` themselves, and then run on the host too.
 #' `is.matrix()` is `FALSE` for these objects so that they do, except for [distances][dist]. Where
-#' one does not, give it `x[]`. That goes for `%in%`, `sprintf()`, `lm()`, distributions such as
-#' `dnorm()`, and subscripts of R objects.
+#' one does not, give it `x[]`. That goes for `%in%`, `sprintf()`, `lm()`, distributions beyond
+#' [those of clstats][clstats-distributions], and subscripts of R objects.
 #'
 #' @return An R object.
 #' @name clstats-host

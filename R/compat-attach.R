@@ -12,6 +12,8 @@
 #' `clstats::dist()` and the like do not depend on what is attached. They pass R's objects to base
 #' R's function, as they do in a package that imports them.
 #'
+#' @seealso [clstats-distributions] and [clstats-special] describe those functions, such as
+#'   `pnorm()` and `besselK()`.
 #' @name clstats-masks
 #' @eval mask_aliases()
 #' @evalNamespace mask_directives()

@@ -112,7 +112,7 @@
 #'   when `is.matrix()` is `TRUE`.
 #' * `is.complex()` is `FALSE` too. Use `inherits(x, "clComplex")`.
 #' * Functions without methods stop, and need `x[]`. Among them are `if`, `for`, `%in%`, `lm()`,
-#'   `dnorm()`, `sprintf()` and the subscripts of R objects. So do `sum()`, `max()` and the like,
+#'   `dweibull()`, `sprintf()` and the subscripts of R objects. So do `sum()`, `max()` and the like,
 #'   unless the object comes first.
 #' * The signs of eigenvectors, singular vectors and principal components may differ.
 #' * Where `NA` meets `NaN`, either may result. On some graphics cards, a product of floats gives

@@ -25,8 +25,8 @@ package.
 
 Functions of other packages usually call \code{as.matrix()} themselves, and then run on the host too.
 \code{is.matrix()} is \code{FALSE} for these objects so that they do, except for \link[=dist]{distances}. Where
-one does not, give it \code{x[]}. That goes for \code{\%in\%}, \code{sprintf()}, \code{lm()}, distributions such as
-\code{dnorm()}, and subscripts of R objects.
+one does not, give it \code{x[]}. That goes for \code{\%in\%}, \code{sprintf()}, \code{lm()}, distributions beyond
+\link[=clstats-distributions]{those of clstats}, and subscripts of R objects.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -9,16 +9,55 @@
 \alias{all.equal,ANY,clArray-method}
 \alias{all.equal,clArray,ANY-method}
 \alias{append}
+\alias{atan2}
+\alias{besselK}
+\alias{beta}
 \alias{chisq.test}
+\alias{choose}
+\alias{dbeta}
+\alias{dbinom}
+\alias{dchisq}
+\alias{dexp}
+\alias{df}
+\alias{dgamma}
+\alias{dlogis}
+\alias{dnbinom}
+\alias{dnorm}
+\alias{dpois}
+\alias{dt}
 \alias{kronecker}
 \alias{kronecker,clArray,clArray-method}
 \alias{kronecker,ANY,clArray-method}
 \alias{kronecker,clArray,ANY-method}
+\alias{lbeta}
+\alias{lchoose}
 \alias{margin.table}
 \alias{marginSums}
 \alias{noquote}
+\alias{pbeta}
+\alias{pbinom}
+\alias{pchisq}
+\alias{pexp}
+\alias{pf}
+\alias{pgamma}
+\alias{plogis}
+\alias{pnbinom}
+\alias{pnorm}
+\alias{ppois}
 \alias{prop.table}
 \alias{proportions}
+\alias{pt}
+\alias{qbeta}
+\alias{qbinom}
+\alias{qchisq}
+\alias{qexp}
+\alias{qf}
+\alias{qgamma}
+\alias{qlogis}
+\alias{qnbinom}
+\alias{qnorm}
+\alias{qpois}
+\alias{qt}
 \alias{spec.taper}
 \alias{ts}
 \title{Names shared with other packages}
@@ -38,4 +77,8 @@ R's function, as they do in a package that imports them.
 }
 \examples{
 identical(c(dist(USArrests)), c(stats::dist(USArrests)))
+}
+\seealso{
+\link{clstats-distributions} and \link{clstats-special} describe those functions, such as
+\code{pnorm()} and \code{besselK()}.
 }

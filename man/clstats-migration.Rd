@@ -146,7 +146,7 @@ more than two dimensions, and a list of dimnames that holds nothing is dropped. 
 when \code{is.matrix()} is \code{TRUE}.
 \item \code{is.complex()} is \code{FALSE} too. Use \code{inherits(x, "clComplex")}.
 \item Functions without methods stop, and need \code{x[]}. Among them are \code{if}, \code{for}, \code{\%in\%}, \code{lm()},
-\code{dnorm()}, \code{sprintf()} and the subscripts of R objects. So do \code{sum()}, \code{max()} and the like,
+\code{dweibull()}, \code{sprintf()} and the subscripts of R objects. So do \code{sum()}, \code{max()} and the like,
 unless the object comes first.
 \item The signs of eigenvectors, singular vectors and principal components may differ.
 \item Where \code{NA} meets \code{NaN}, either may result. On some graphics cards, a product of floats gives

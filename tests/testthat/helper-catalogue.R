@@ -129,6 +129,8 @@ catalogue <- list(
   integers = new_operation(whole + 1L),
   fused = new_operation(fused(exp(-x^2) + (whole > 0))),
   fused_sum = new_operation(fused(sum((x - seq_len(nrow(x)))^2))),
+  distributions = new_operation(pt(x, 3) + dpois(2, exp(x))),
+  matern = new_operation(maternGpu(abs(x), 1, 1), abs(x) * besselK(abs(x), 1)),
   ifelse = new_operation(ifelse(x > 0, x, 0)),
   sweep = new_operation(sweep(x, 2, seq_len(ncol(x)))),
   in_place = new_operation(inplace(`*`, target, x), target * x),

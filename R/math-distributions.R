@@ -1,0 +1,133 @@
+#' Densities, probabilities and quantiles
+#'
+#' The density, distribution and quantile functions of these families take objects of clstats for
+#' any numeric argument. They have the names and arguments that they have in stats, `log`,
+#' `lower.tail` and `log.p` included, and hand calls without such an object over to it.
+#'
+#' | Family | On the device | On the host |
+#' | --- | --- | --- |
+#' | Normal | `dnorm`, `pnorm`, `qnorm` | |
+#' | Logistic | `dlogis`, `plogis`, `qlogis` | |
+#' | Exponential | `dexp`, `pexp`, `qexp` | |
+#' | Gamma | `dgamma`, `pgamma` | `qgamma` |
+#' | Chi-squared | `dchisq`, `pchisq` | `qchisq`, and all with `ncp` |
+#' | Beta | `dbeta`, `pbeta` | `qbeta`, and all with `ncp` |
+#' | t | `dt`, `pt` | `qt`, and all with `ncp` |
+#' | F | `df`, `pf` | `qf`, and all with `ncp` |
+#' | Poisson | `dpois`, `ppois` | `qpois` |
+#' | Binomial | `dbinom`, `pbinom` | `qbinom` |
+#' | Negative binomial | `dnbinom`, `pnbinom` | `qnbinom` |
+#'
+#' Those on the device are element-wise functions like [exp()], and fuse with the arithmetic around
+#' them. The others copy their arguments to the host, call stats, and copy the result back.
+#'
+#' @section Accuracy:
+#' Doubles are within a relative 1e-12 of R's values, down to the smallest normal number, and
+#' logarithms beyond it. Floats are within about 3e-5. A logarithm of a density that is near 0 has
+#' that error in absolute terms, as does `qnorm()` or `qlogis()` of a logarithm near the median.
+#'
+#' The two differ by more where R's own value is further than that from the exact one. In R 4.2 this
+#' happens far in the tails for parameters above some thousands, and for `qnorm()` of logarithms
+#' below -700. Where R 4.2 has `NaN` for a limit that exists, as in `df(Inf, 1, 1)`, the result is
+#' the limit, and `pbeta()` is 1 from `q = 1` on whatever the shapes.
+#'
+#' Invalid parameters give `NaN` and a warning. A count that is not whole has density 0, and one
+#' warning names the first.
+#'
+#' @return A matrix or vector of this package, of a real type. The arguments are recycled to the
+#'   longest, and the first of that length gives the result its shape and names.
+#' @seealso [stats::Distributions], [clstats-special], [clstats-masks]
+#' @name clstats-distributions
+#' @include class-definitions.R compat-masks.R
+#' @examplesIf nrow(listContexts()) > 0
+#' z <- vclVector(c(-30, -1, 0, 2))
+#' pnorm(z, log.p = TRUE)
+#' \donttest{
+#' # The log-likelihood of a logistic regression.
+#' x <- vclMatrix(cbind(1, mtcars$wt))
+#' sum(dbinom(mtcars$am, 1, plogis(x %*% c(12, -4)), log = TRUE))
+#' }
+NULL
+
+distribution_families <- c(
+  "norm", "logis", "exp", "gamma", "chisq", "beta", "t", "f", "pois", "binom", "nbinom"
+)
+
+# The other families' quantiles need iteration.
+direct_quantiles <- c("qnorm", "qlogis", "qexp")
+
+distribution_flags <- c("log", "lower.tail", "log.p")
+
+# `frame` is that of a method with the arguments of the function `name` of stats.
+map_distribution <- function(name, frame) {
+  arguments <- names(formals(getExportedValue("stats", name)))
+  flags <- intersect(arguments, distribution_flags)
+  flags <- lapply(stats::setNames(nm = flags), function(flag) check_flag(frame[[flag]], flag))
+  values <- distribution_operands(setdiff(arguments, distribution_flags), frame)
+  if ("ncp" %in% names(values) || (startsWith(name, "q") && !name %in% direct_quantiles)) {
+    return(distribution_on_host(name, values, flags))
+  }
+  if (name %in% c("dpois", "dbinom", "dnbinom")) warn_of_fractional_count(values$x)
+  variant <- c(
+    name, if ("mu" %in% names(values)) "mu", if (isFALSE(flags$lower.tail)) "upper",
+    if (flags[["log"]] %||% flags$log.p) "log"
+  )
+  map_recycled(paste(variant, collapse = "_"), values)
+}
+
+# The values of the numeric `arguments` that are in use, with only one of two alternatives.
+distribution_operands <- function(arguments, frame) {
+  given <- Filter(function(name) !eval(call("missing", as.name(name)), frame), arguments)
+  unused <- setdiff("ncp", given)
+  if (all(c("rate", "scale") %in% arguments)) {
+    if (all(c("rate", "scale") %in% given)) check_rate_and_scale(frame$rate, frame$scale)
+    if (!"scale" %in% given && !is_storable(frame$rate)) plain_values(frame$rate, "rate")
+    unused <- "rate"
+  } else if ("mu" %in% arguments) {
+    if (all(c("prob", "mu") %in% given)) abort("argument", "'prob' and 'mu' both specified")
+    unused <- if ("mu" %in% given) "prob" else "mu"
+  }
+  required_values(setdiff(arguments, unused), frame)
+}
+
+check_rate_and_scale <- function(rate, scale) {
+  problem <- "specify 'rate' or 'scale' but not both"
+  agree <- is_storable(rate) && is_storable(scale) && length(rate) * length(scale) == 1L &&
+    isTRUE(abs(as.vector(rate) * as.vector(scale) - 1) < 1e-15)
+  if (agree) warn(problem) else abort("argument", problem)
+}
+
+warn_of_fractional_count <- function(x) {
+  fraction <- first_fraction(x, function(x) 1e-7 * pmax(abs(x), 1))
+  if (!is.null(fraction)) warn(sprintf("non-integer x = %f", fraction))
+}
+
+distribution_on_host <- function(name, values, flags) {
+  operands <- gather_operands(values, names(values))
+  template <- longest_operand(operands)
+  target <- do.call(result_placement, unname(Filter(is_array, values)))
+  if (operands$type %in% c("float", "double")) target$type <- operands$type
+  plain <- Map(function(x, name) {
+    as.double(if (is_array(x)) x else plain_values(x, name))
+  }, values, names(values))
+  messages <- character()
+  result <- withCallingHandlers(
+    do.call(getExportedValue("stats", name), c(plain, flags)),
+    warning = function(warning) {
+      messages <<- union(messages, conditionMessage(warning))
+      invokeRestart("muffleWarning")
+    }
+  )
+  warn(messages)
+  dim(result) <- template$shape
+  wrap(copy_of(address_of(result, target$context), target), !template$is_matrix, template$labels)
+}
+
+local({
+  for (name in base::outer(c("d", "p", "q"), distribution_families, paste0)) {
+    arguments <- formals(getExportedValue("stats", name))
+    body <- call("map_distribution", name, quote(environment()))
+    method <- as.function(c(arguments, body), topenv())
+    mask(name, setdiff(names(arguments), distribution_flags), method, "stats")
+  }
+})

@@ -1,0 +1,70 @@
+#' The Matern covariance
+#'
+#' `maternGpu()` gives the values of `fields::Matern()`: with `x = d / range` and `nu` for the
+#' smoothness, `phi * x^nu * besselK(x, nu) / (2^(nu - 1) * gamma(nu))`.
+#'
+#' The function is tabulated once for the smoothness, on the device, and then costs little more than
+#' [exp()] for each element. Doubles are within a relative 1e-12. A smoothness of 0.5, 1.5 or 2.5
+#' has a closed form. Like any element-wise function, it keeps the result of [dist()] as a triangle,
+#' and a lazy matrix lazy.
+#'
+#' For any other smoothness, fields takes `x = 0` for `1e-10`, and so does this. The variance is
+#' then visibly below `phi` if the smoothness is under 0.5. Unlike fields, it passes `NA` on, and
+#' does not overflow for a large smoothness or distance.
+#'
+#' @param d Distances, none negative: a matrix or vector of this package, or R values.
+#' @param range,alpha The distance that counts as 1, or its inverse.
+#' @param smoothness,nu One number, above 0 and at most 10,000, under either name. The field has as
+#'   many derivatives as there are positive whole numbers below it.
+#' @param phi The variance.
+#' @return An object like `d`, of a real type. R values give R values.
+#' @seealso [clstats-special]
+#' @examplesIf nrow(listContexts()) > 0
+#' sites <- vclMatrix(cbind(c(0, 1, 3), c(0, 1, 0)))
+#' \donttest{
+#' maternGpu(dist(sites), range = 2, smoothness = 1.3)
+#' }
+#' @export
+maternGpu <- function(d, range = 1, smoothness = 0.5, alpha = 1 / range, nu = smoothness, phi = 1) {
+  if (missing(alpha)) check_positive(range)
+  alpha <- check_positive(alpha)
+  nu <- check_positive(nu, 1e4, if (missing(nu)) "smoothness" else "nu")
+  phi <- check_scalar(phi)
+  if (!is_array(d)) {
+    if (!inherits(d, "dist")) d <- plain_values(d)
+    d[] <- maternGpu(gpuVector(as.double(d)), alpha = alpha, nu = nu, phi = phi)[]
+    return(d)
+  }
+  closed <- nu %in% c(0.5, 1.5, 2.5)
+  third <- if (closed) nu else matern_table(nu, d)
+  correlation <- withCallingHandlers(
+    map_over(if (closed) "matern_closed" else "matern", d, alpha, third),
+    clstats_warning = function(warning) {
+      if (conditionMessage(warning) == "NaNs produced") {
+        abort("argument", "`d` must hold distances, but has a negative element.")
+      }
+    }
+  )
+  if (phi == 1) correlation else phi * correlation
+}
+
+check_positive <- function(x, most = Inf, name = deparse(substitute(x))) {
+  if (!is_number(x) || x <= 0 || x > most || !is.finite(x)) {
+    limit <- if (is.finite(most)) paste(" of at most", show_count(most))
+    refuse_argument(name, paste0("one finite, positive number", limit), x)
+  }
+  as.double(x)
+}
+
+# The coefficients that inst/kernels/elementwise/functions/matern.cl lays out.
+matern_coefficients <- 4480L
+
+# The table for this smoothness, in the type that `d` is computed in. It does not decide the family
+# of the result, so it is in that of `d`.
+matern_table <- function(nu, d) {
+  facts <- describe(d@address)
+  type <- common_type(facts$type, nu, facts$context)
+  make <- if (facts$on_device) vclVector else gpuVector
+  places <- make(0:matern_coefficients, type = type, ctx_id = facts$context)
+  map_over("matern_table", places, nu, map_over("matern_value", places, nu))
+}

@@ -1,0 +1,53 @@
+test_that("maternGpu() has the values of fields::Matern()", {
+  skip_without_device("double")
+  skip_if_not_installed("fields")
+  # Below the table, at the ends of its pieces, and anywhere.
+  d <- c(0, 1e-25, 1e-12, 2^(-35:9), 2^(-35:9) * (1 - 2^-53), 1 + 1:7 / 8)
+  d <- c(d, withr::with_seed(1, spread_between(3000L, 1e-11, 600)))
+  for (nu in c(0.01, 0.3, 0.5, 0.999, 1, 1.3, 1.5, 2, 2.5, 7.7)) {
+    expect_close(maternGpu(vclVector(d), 1, nu)[], fields::Matern(d, smoothness = nu), info = nu)
+  }
+  d <- d[d > 0.1]
+  got <- maternGpu(vclVector(d), alpha = 0.7, nu = 60, phi = 3)
+  expect_close(got[], fields::Matern(d, alpha = 0.7, nu = 60, phi = 3))
+})
+
+test_that("floats, integers, names and R values serve as distances", {
+  skip_without_device("float")
+  skip_if_not_installed("fields")
+  d <- matrix(0:11, 3, dimnames = list(letters[1:3], NULL))
+  wanted <- fields::Matern(d, 2, smoothness = 0.8)
+  got <- maternGpu(gpuMatrix(d, type = "float"), 2, 0.8)
+  expect_s4_class(got, "fgpuMatrix")
+  expect_close(got[], wanted, "float")
+  expect_identical(dimnames(got), dimnames(d))
+  expect_equal(maternGpu(d, 2, 0.8), wanted, tolerance = 1e-5)
+  expect_s3_class(maternGpu(dist(1:4), 2, 0.8), "dist")
+})
+
+test_that("the limits hold where fields overflows", {
+  skip_without_device("double")
+  d <- vclVector(c(NA, NaN, 1e-200, 1e7, Inf))
+  for (nu in c(1.5, 3.2, 1e4)) expect_close(maternGpu(d, 1, nu)[], c(NA, NaN, 1, 0, 0))
+  # As the smoothness grows, the covariance becomes Gaussian.
+  expect_equal(maternGpu(vclVector(0:3 + 0), 1 / 200, 1e4)[], exp(-(0:3)^2), tolerance = 1e-3)
+})
+
+test_that("a triangle stays one", {
+  skip_without_device("double")
+  x <- random_matrix(20L, 2L)
+  got <- maternGpu(dist(vclMatrix(x)), 2, 0.3)
+  expect_true(clstats:::describe(got@address)$triangle)
+  expect_identical(got[], maternGpu(vclMatrix(unname(as.matrix(dist(x)))), 2, 0.3)[])
+})
+
+test_that("bad arguments are refused", {
+  skip_without_device("float")
+  d <- vclVector(c(1, 2))
+  calls <- expression(
+    maternGpu(-d), maternGpu(-d, 1, 1.3), maternGpu(d, 0), maternGpu(d, "a"), maternGpu(d, 1, 0),
+    maternGpu(d, 1, 1:2), maternGpu(d, nu = 1e5), maternGpu(d, alpha = Inf), maternGpu(d, phi = NA)
+  )
+  for (call in calls) expect_error(eval(call), class = "clstats_error_argument")
+  expect_error(maternGpu("a"), class = "clstats_error_type")
+})
