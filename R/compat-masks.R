@@ -7,8 +7,8 @@ masks <- new.env(parent = emptyenv())
 shared_generics <- c("all.equal", "kronecker")
 
 # `method` serves the calls in which any of the arguments `on` is ours. R's dispatch leaves every
-# other call as it was, for the original.
-mask <- function(name, on, method = host_method(name, on, from), from = "base") {
+# other call as it was, for the original. The name is an alias of the help page clstats-`topic`.
+mask <- function(name, on, method = host_method(name, on, from), from = "base", topic = "masks") {
   package <- topenv(parent.frame())
   where <- if (name %in% shared_generics) package else set_own_generic(name, on, from, package)
   classes <- rep(list(c("clArray", "ANY")), length(on))
@@ -19,7 +19,8 @@ mask <- function(name, on, method = host_method(name, on, from), from = "base") 
   defaults <- formals(getExportedValue(from, name))
   locals <- setdiff(unlist(lapply(defaults, all.vars)), c(names(defaults), ""))
   utils::globalVariables(locals, package)
-  masks[[name]] <- list(from = from, signatures = base::apply(signatures, 1, paste, collapse = ","))
+  signatures <- base::apply(signatures, 1, paste, collapse = ",")
+  masks[[name]] <- list(from = from, signatures = signatures, topic = topic)
 }
 
 # Loading costs milliseconds for each table of methods in the namespace, which R merges with other
@@ -74,8 +75,9 @@ mask_directives <- function() {
   sprintf("%s(\"%s\")", base::ifelse(names %in% shared_generics, "exportMethods", "export"), names)
 }
 
-mask_aliases <- function() {
-  paste("@aliases", unlist(lapply(sort(names(masks)), function(name) {
+mask_aliases <- function(topic = "masks") {
+  names <- Filter(function(name) masks[[name]]$topic == topic, sort(names(masks)))
+  paste("@aliases", unlist(lapply(names, function(name) {
     c(name, if (name %in% shared_generics) sprintf("%s,%s-method", name, masks[[name]]$signatures))
   })))
 }

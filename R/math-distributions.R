@@ -38,6 +38,7 @@
 #'   longest, and the first of that length gives the result its shape and names.
 #' @seealso [stats::Distributions], [clstats-special], [clstats-masks]
 #' @name clstats-distributions
+#' @eval mask_aliases("distributions")
 #' @include class-definitions.R compat-masks.R
 #' @examplesIf nrow(listContexts()) > 0
 #' z <- vclVector(c(-30, -1, 0, 2))
@@ -128,6 +129,6 @@ local({
     arguments <- formals(getExportedValue("stats", name))
     body <- call("map_distribution", name, quote(environment()))
     method <- as.function(c(arguments, body), topenv())
-    mask(name, setdiff(names(arguments), distribution_flags), method, "stats")
+    mask(name, setdiff(names(arguments), distribution_flags), method, "stats", "distributions")
   }
 })

@@ -11,6 +11,7 @@
 #' @inherit clstats-distributions return
 #' @seealso [base::Special], [base::Bessel], [clstats-distributions]
 #' @name clstats-special
+#' @eval mask_aliases("special")
 #' @include class-definitions.R compat-masks.R
 #' @examplesIf nrow(listContexts()) > 0
 #' choose(5, vclVector(0:5))
@@ -32,11 +33,11 @@ map_choose <- function(name, frame = parent.frame()) {
   map_recycled(name, values)
 }
 
-mask("beta", c("a", "b"), function(a, b) map_special("beta", c("a", "b")))
-mask("lbeta", c("a", "b"), function(a, b) map_special("lbeta", c("a", "b")))
-mask("choose", c("n", "k"), function(n, k) map_choose("choose"))
-mask("lchoose", c("n", "k"), function(n, k) map_choose("lchoose"))
-mask("atan2", c("y", "x"), function(y, x) map_special("atan2", c("y", "x")))
-mask("besselK", c("x", "nu"), function(x, nu, expon.scaled = FALSE) {
+mask("beta", c("a", "b"), function(a, b) map_special("beta", c("a", "b")), topic = "special")
+mask("lbeta", c("a", "b"), function(a, b) map_special("lbeta", c("a", "b")), topic = "special")
+mask("choose", c("n", "k"), function(n, k) map_choose("choose"), topic = "special")
+mask("lchoose", c("n", "k"), function(n, k) map_choose("lchoose"), topic = "special")
+mask("atan2", c("y", "x"), function(y, x) map_special("atan2", c("y", "x")), topic = "special")
+mask("besselK", c("x", "nu"), topic = "special", function(x, nu, expon.scaled = FALSE) {
   map_special(if (check_flag(expon.scaled)) "besselK_scaled" else "besselK", c("x", "nu"))
 })

@@ -2,6 +2,39 @@
 % Please edit documentation in R/math-distributions.R
 \name{clstats-distributions}
 \alias{clstats-distributions}
+\alias{dbeta}
+\alias{dbinom}
+\alias{dchisq}
+\alias{dexp}
+\alias{df}
+\alias{dgamma}
+\alias{dlogis}
+\alias{dnbinom}
+\alias{dnorm}
+\alias{dpois}
+\alias{dt}
+\alias{pbeta}
+\alias{pbinom}
+\alias{pchisq}
+\alias{pexp}
+\alias{pf}
+\alias{pgamma}
+\alias{plogis}
+\alias{pnbinom}
+\alias{pnorm}
+\alias{ppois}
+\alias{pt}
+\alias{qbeta}
+\alias{qbinom}
+\alias{qchisq}
+\alias{qexp}
+\alias{qf}
+\alias{qgamma}
+\alias{qlogis}
+\alias{qnbinom}
+\alias{qnorm}
+\alias{qpois}
+\alias{qt}
 \title{Densities, probabilities and quantiles}
 \value{
 A matrix or vector of this package, of a real type. The arguments are recycled to the
@@ -35,8 +68,8 @@ them. The others copy their arguments to the host, call stats, and copy the resu
 \section{Accuracy}{
 
 Doubles are within a relative 1e-12 of R's values, down to the smallest normal number, and
-logarithms beyond it. Floats are within about 3e-5. A logarithm of a density that is itself near 0
-has that error in absolute terms, as does \code{qnorm()} or \code{qlogis()} of a logarithm near the median.
+logarithms beyond it. Floats are within about 3e-5. A logarithm of a density that is near 0 has
+that error in absolute terms, as does \code{qnorm()} or \code{qlogis()} of a logarithm near the median.
 
 The two differ by more where R's own value is further than that from the exact one. In R 4.2 this
 happens far in the tails for parameters above some thousands, and for \code{qnorm()} of logarithms

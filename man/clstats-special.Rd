@@ -2,15 +2,21 @@
 % Please edit documentation in R/math-special.R
 \name{clstats-special}
 \alias{clstats-special}
+\alias{atan2}
+\alias{besselK}
+\alias{beta}
+\alias{choose}
+\alias{lbeta}
+\alias{lchoose}
 \title{Special functions}
 \value{
 A matrix or vector of this package, of a real type. The arguments are recycled to the
 longest, and the first of that length gives the result its shape and names.
 }
 \description{
-\code{beta()}, \code{lbeta()}, \code{choose()}, \code{lchoose()}, \code{atan2()} and \code{besselK()} take objects of clstats for
-either numeric argument, and hand other calls over to base R. They are element-wise functions on
-the device, with base R's arguments and its values to a relative 1e-12 in double.
+\code{beta()}, \code{lbeta()}, \code{choose()}, \code{lchoose()}, \code{atan2()} and \code{besselK()} take objects of clstats
+for either numeric argument, and hand other calls over to base R. They are element-wise functions
+on the device, with base R's arguments and its values to a relative 1e-12 in double.
 }
 \details{
 \code{besselK()} integrates numerically, which serves every order and takes some 50 exponentials for

@@ -111,3 +111,18 @@ test_that("a mask gets a relay if a package attached earlier has its name", {
   }, attach = FALSE)
   expect_identical(seen, list("theirs", c(1, 2, 3)))
 })
+
+test_that("methods work after loading again, and beside a generic that was made earlier", {
+  skip_without_device()
+  seen <- in_fresh_r(function() {
+    setClass("tally", representation(n = "numeric"), where = globalenv())
+    suppressMessages(setMethod("sd", "tally", function(x, na.rm) "mine", where = globalenv()))
+    calls <- expression(sd(new("tally")), sd(gpuVector(1:3)), which.max(gpuVector(1:3)), var(1:3))
+    lapply(1:2, function(time) {
+      library(clstats)
+      on.exit(unloadNamespace("clstats"))
+      lapply(calls, eval, globalenv())
+    })
+  }, attach = FALSE)
+  expect_identical(seen, rep(list(list("mine", 1, 3L, 1)), 2L))
+})
