@@ -27,9 +27,11 @@
 #' that error in absolute terms, as does `qnorm()` or `qlogis()` of a logarithm near the median.
 #'
 #' The two differ by more where R's own value is further than that from the exact one. In R 4.2 this
-#' happens far in the tails for parameters above some thousands, and for `qnorm()` of logarithms
-#' below -700. Where R 4.2 has `NaN` for a limit that exists, as in `df(Inf, 1, 1)`, the result is
-#' the limit, and `pbeta()` is 1 from `q = 1` on whatever the shapes.
+#' happens for parameters above some thousands, first in the far tails, and for `qnorm()` of
+#' logarithms below -700.
+#'
+#' Where R 4.2 has `NaN` for a limit that exists, as in `df(Inf, 1, 1)`, the result is the limit.
+#' `pbeta()` is 1 from `q = 1` on, whatever the shapes.
 #'
 #' Invalid parameters give `NaN` and a warning. A count that is not whole has density 0, and one
 #' warning names the first.

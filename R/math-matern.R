@@ -6,7 +6,7 @@
 #' The function is tabulated once for the smoothness, on the device, and then costs little more than
 #' [exp()] for each element. Doubles are within a relative 1e-12. A smoothness of 0.5, 1.5 or 2.5
 #' has a closed form. Like any element-wise function, it keeps the result of [dist()] as a triangle,
-#' and a lazy matrix lazy.
+#' and that of [distLazy()] lazy.
 #'
 #' For any other smoothness, fields takes `x = 0` for `1e-10`, and so does this. The variance is
 #' then visibly below `phi` if the smoothness is under 0.5. Unlike fields, it passes `NA` on, and

@@ -72,9 +72,11 @@ logarithms beyond it. Floats are within about 3e-5. A logarithm of a density tha
 that error in absolute terms, as does \code{qnorm()} or \code{qlogis()} of a logarithm near the median.
 
 The two differ by more where R's own value is further than that from the exact one. In R 4.2 this
-happens far in the tails for parameters above some thousands, and for \code{qnorm()} of logarithms
-below -700. Where R 4.2 has \code{NaN} for a limit that exists, as in \code{df(Inf, 1, 1)}, the result is
-the limit, and \code{pbeta()} is 1 from \code{q = 1} on whatever the shapes.
+happens for parameters above some thousands, first in the far tails, and for \code{qnorm()} of
+logarithms below -700.
+
+Where R 4.2 has \code{NaN} for a limit that exists, as in \code{df(Inf, 1, 1)}, the result is the limit.
+\code{pbeta()} is 1 from \code{q = 1} on, whatever the shapes.
 
 Invalid parameters give \code{NaN} and a warning. A count that is not whole has density 0, and one
 warning names the first.

@@ -34,7 +34,7 @@ smoothness, \code{phi * x^nu * besselK(x, nu) / (2^(nu - 1) * gamma(nu))}.
 The function is tabulated once for the smoothness, on the device, and then costs little more than
 \code{\link[=exp]{exp()}} for each element. Doubles are within a relative 1e-12. A smoothness of 0.5, 1.5 or 2.5
 has a closed form. Like any element-wise function, it keeps the result of \code{\link[=dist]{dist()}} as a triangle,
-and a lazy matrix lazy.
+and that of \code{\link[=distLazy]{distLazy()}} lazy.
 
 For any other smoothness, fields takes \code{x = 0} for \code{1e-10}, and so does this. The variance is
 then visibly below \code{phi} if the smoothness is under 0.5. Unlike fields, it passes \code{NA} on, and

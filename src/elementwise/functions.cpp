@@ -80,6 +80,70 @@ void add_domains(Functions& all) {
   set("cos sin tan cospi sinpi", {Bounds{-kFinite, kFinite}});
 }
 
+// Parameters in these ranges neither overflow nor underflow on the way, in either real type.
+constexpr Bounds kModerate{-1e18, 1e18};
+constexpr Bounds kPositive{1e-18, 1e18};
+constexpr Bounds kUnit{0, 1};
+constexpr Bounds kNonPositive{Bounds{}.low, 0};
+
+// A density "dNAME", probability "pNAME" or quantile "qNAME", with the variants of statistical.cl.
+void add_variants(Functions& all, const std::string& files, const char* names, Bounds first,
+                  Bounds second = {}) {
+  for (const std::string& name : words_of(names)) {
+    for (const char* tail : {"", "_upper"}) {
+      if (name.front() == 'd' && *tail != '\0') continue;
+      Function plain{name + tail, ResultKind::Math, words_of(files.c_str())};
+      plain.domain = {Bounds{}, first, second};
+      Function logged = plain;
+      logged.identifier += "_log";
+      if (name.front() == 'd') {
+        plain.range = [](const OperandBounds& /*x*/) { return kNonNegative; };
+      } else if (name.front() == 'p') {
+        plain.range = [](const OperandBounds& /*x*/) { return kUnit; };
+        logged.range = [](const OperandBounds& /*x*/) { return kNonPositive; };
+      } else {
+        plain.domain.front() = kUnit;
+        logged.domain.front() = kNonPositive;
+      }
+      all[plain.identifier] = plain;
+      all[logged.identifier] = logged;
+    }
+  }
+}
+
+void add_distributions(Functions& all) {
+  const std::string normal = "math statistical normal";
+  add_variants(all, normal, "dnorm pnorm", kModerate, kNonNegative);
+  add_variants(all, normal, "qnorm dlogis plogis qlogis", kModerate, kPositive);
+  add_variants(all, normal, "dexp pexp qexp", kPositive);
+  const std::string gamma = normal + " special incomplete gamma_family";
+  add_variants(all, gamma, "dgamma pgamma", kNonNegative, kPositive);
+  add_variants(all, gamma, "dchisq pchisq dpois ppois", kNonNegative);
+  const std::string beta = gamma + " beta_family";
+  add_variants(all, beta, "dbeta pbeta", kNonNegative, kNonNegative);
+  add_variants(all, beta, "dt pt", kPositive);
+  add_variants(all, beta, "df pf pnbinom_mu", kPositive, kPositive);
+  // Bounds cannot show that other sizes are whole.
+  add_variants(all, beta, "dbinom pbinom", {1, 1}, kUnit);
+  add_variants(all, beta, "dnbinom pnbinom", kPositive, {kPositive.low, 1});
+  add_variants(all, beta, "dnbinom_mu", kPositive, kNonNegative);
+}
+
+void add_special_functions(Functions& all) {
+  const auto add = [&all](const char* files, const char* names, const OperandBounds& domain) {
+    add_functions(all, ResultKind::Math, files, names);
+    for (const std::string& name : words_of(names)) all.at(name).domain = domain;
+  };
+  add("math statistical special", "beta lbeta", {kNonNegative, kNonNegative});
+  add("math statistical special", "choose lchoose", {kModerate, kModerate});
+  add("math statistical special", "atan2", {});
+  add("math statistical bessel", "besselK besselK_scaled", {kNonNegative, kModerate});
+  const char* matern = "math statistical special bessel matern";
+  add(matern, "matern_value matern_table", {});
+  add(matern, "matern matern_closed", {kNonNegative});
+  all.at("matern_table").takes_table = all.at("matern").takes_table = true;
+}
+
 struct FunctionTable {
   Functions all;
   std::vector<const Function*> interpreted;
@@ -100,6 +164,8 @@ struct FunctionTable {
     add_functions(all, ResultKind::Math, "math",
                   "sqrt log log1p log2 log10 log_base cos sin tan cospi sinpi tanpi acos asin "
                   "acosh atanh gamma digamma");
+    add_distributions(all);
+    add_special_functions(all);
     add_ranges(all);
     add_domains(all);
     for (const std::string& name :

@@ -130,3 +130,15 @@ test_that("R's own values reach R's own functions", {
   expect_identical(formals(dgamma), formals(stats::dgamma))
   expect_identical(tryCatch(dnorm(1, 0, -1), warning = conditionCall), quote(dnorm(1, 0, -1)))
 })
+
+test_that("a log-likelihood is one pass over the data", {
+  skip_without_device("double")
+  eta <- random_matrix(50L, 1L)
+  y <- 1L * (random_matrix(50L, 1L, seed = 2L) > 0)
+  likelihood <- function(y, eta) sum(dbinom(y, 1, plogis(eta), log = TRUE))
+  objects <- list(vclMatrix(y), vclMatrix(eta))
+  plain <- usage_of(fused(sum(objects[[1L]] * objects[[2L]])))
+  used <- usage_of(got <- fused(do.call(likelihood, objects)))
+  expect_close(got, likelihood(y, eta))
+  expect_identical(used$launches, plain$launches)
+})

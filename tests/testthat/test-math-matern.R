@@ -33,12 +33,16 @@ test_that("the limits hold where fields overflows", {
   expect_equal(maternGpu(vclVector(0:3 + 0), 1 / 200, 1e4)[], exp(-(0:3)^2), tolerance = 1e-3)
 })
 
-test_that("a triangle stays one", {
+test_that("a triangle stays one, and a lazy matrix stays lazy", {
   skip_without_device("double")
   x <- random_matrix(20L, 2L)
   got <- maternGpu(dist(vclMatrix(x)), 2, 0.3)
   expect_true(clstats:::describe(got@address)$triangle)
   expect_identical(got[], maternGpu(vclMatrix(unname(as.matrix(dist(x)))), 2, 0.3)[])
+  withr::local_options(clstats.memory_limit = 5e7)
+  sites <- random_matrix(20000L, 2L) # Their triangle would take 1.6 GB.
+  lazy <- maternGpu(distLazy(vclMatrix(sites)), 2, 0.3)
+  expect_close(lazy[1:20, 1:20], maternGpu(dist(vclMatrix(sites[1:20, ])), 2, 0.3)[])
 })
 
 test_that("bad arguments are refused", {
