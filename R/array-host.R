@@ -2,10 +2,10 @@
 #'
 #' These copy a matrix or vector of this package to the host, and give base R's result for the copy:
 #'
-#' * `c()`, `append()`, `rep()`, `rev()`, `seq()`, `subset()`, `lengths()` and `kronecker()`;
+#' * `c()`, `append()`, `rep()`, `rev()`, `seq()`, `subset()` and `lengths()`;
 #' * `I()`, `noquote()` and `Pair()`;
-#' * `sort()`, `order()`, `unique()`, `duplicated()`, `anyDuplicated()`, `diff()` and `cut()`;
-#' * `median()`, `quantile()`, `summary()`, `format()` and `all.equal()`;
+#' * `xtfrm()`, `unique()`, `duplicated()`, `anyDuplicated()`, `diff()` and `cut()`;
+#' * `summary()`, `format()` and `all.equal()`;
 #' * `na.omit()`, `na.exclude()` and `na.fail()`;
 #' * `marginSums()`, `margin.table()` and `chisq.test()`;
 #' * `ts()`, `as.ts()`, `lag()`, `time()`, `window()` and `spec.taper()`.
@@ -20,11 +20,11 @@
 #'
 #' @return An R object.
 #' @name clstats-host
-#' @importFrom stats as.ts lag median na.exclude na.fail na.omit quantile time window
+#' @importFrom stats as.ts lag na.exclude na.fail na.omit time window
 #' @examplesIf nrow(listContexts()) > 0
 #' x <- vclVector(c(3, 1, 2))
-#' sort(x)
-#' quantile(x)
+#' rev(x)
+#' summary(x)
 #' all.equal(x, c(3, 1, 2))
 NULL
 
@@ -40,6 +40,16 @@ in_family_of <- function(values, ...) {
   facts <- do.call(result_placement, partners)
   type <- if (is.double(values) && !all(vapply(partners, is_whole, NA))) facts$type
   (if (facts$on_device) vclMatrix else gpuMatrix)(values, type = type, ctx_id = facts$context)
+}
+
+# R values, or with `keep` an object of the family of x if they can be one. `real` is for doubles.
+kept_if <- function(keep, values, x, real = result_placement(x)$type) {
+  if (!keep || is_complex(x) || !is_storable(values) || length(dim(values)) > 2L) {
+    return(values)
+  }
+  facts <- describe(x@address)
+  make <- get(families[[1L + facts$on_device + 2L * !is.matrix(values)]])
+  make(values, type = if (is.double(values)) real, ctx_id = facts$context)
 }
 
 #' @export
@@ -80,12 +90,6 @@ subset.clArray <- function(x, subset = TRUE, select, ...) {
 
 #' @export
 rev.clArray <- function(x) rev(x[])
-
-#' @export
-sort.clArray <- function(x, decreasing = FALSE, ...) {
-  inform_square(x)
-  sort(x[], decreasing = decreasing, ...)
-}
 
 #' @export
 xtfrm.clArray <- function(x) xtfrm(x[])
@@ -130,18 +134,6 @@ duplicated.clArray <- function(x, incomparables = FALSE, ...) duplicated(x[], in
 
 #' @export
 diff.clArray <- function(x, ...) diff(x[], ...)
-
-#' @export
-median.clArray <- function(x, na.rm = FALSE, ...) {
-  inform_square(x)
-  median(x[], na.rm = na.rm, ...)
-}
-
-#' @export
-quantile.clArray <- function(x, ...) {
-  inform_square(x)
-  quantile(x[], ...)
-}
 
 #' @export
 summary.clArray <- function(object, ...) {

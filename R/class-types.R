@@ -21,6 +21,8 @@ default_real <- function(context) {
   "float"
 }
 
+widest_real <- function(x) if (has_double(describe(x@address)$context)) "double" else "float"
+
 type_of <- function(x) if (isS4(x)) describe(x@address)$type else base::typeof(x)
 
 is_whole <- function(x) type_of(x) %in% c("logical", "integer")

@@ -22,13 +22,11 @@
 #' identical(c(dist(USArrests)), c(stats::dist(USArrests)))
 NULL
 
-# Not left to the generic's default, which calls itself for ever once spam is loaded.
-mask("kronecker", c("X", "Y"))
-
 # The plain functions that have work only if one of these arguments is ours.
 operand_names <- list(
   block = "object", deepcopy = "object", distance = c("x", "y"), gemm = c("A", "B", "C"),
-  ifelse = "test", inplace = "x", permute = "x", pmax = "...", pmin = "...", slice = "object"
+  ifelse = "test", inplace = "x", permute = "x", pmax = "...", pmin = "...", slice = "object",
+  mad = "x", order = "...", rank = "x"
 )
 
 # NULL for a function that is meant for R's objects too, such as a constructor.

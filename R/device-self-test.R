@@ -42,6 +42,7 @@ self_tests <- list(
   "Division" = function(x) (41 * x) / 41,
   "Sums" = function(x) colSums(x),
   "Cumulative sums" = function(x) cumsum(x),
+  "Sorting" = function(x) order(x),
   "Products" = function(x) tcrossprod(x),
   "Distances" = function(x) dist(x, "manhattan"),
   "Neighbours" = nearest_distances,

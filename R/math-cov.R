@@ -10,7 +10,9 @@
 #' @param V A covariance matrix of this package.
 #' @param use How to treat missing values, as in [stats::cov()]. `"pairwise.complete.obs"` passes
 #'   over the data several times for each column of `y`, and so is much slower than the others.
-#' @param method Only `"pearson"`. For the others, give `x[]` and `y[]`.
+#' @param method As in [stats::cor()]. Spearman's and Kendall's start by [ranking][clstats-order]
+#'   each column. Kendall's then counts the inversions of each pair of columns by a merge sort, so
+#'   its time is nearly linear in the rows. It needs room on the device for 40 bytes a row.
 #' @param na.rm Whether to drop the rows that have a missing value.
 #' @return A matrix of this package, or an R number if all arguments are vectors.
 #' @name clstats-cov
@@ -28,6 +30,7 @@
 #' \donttest{
 #' x <- vclMatrix(airquality[1:4])
 #' cov(x, use = "pairwise")
+#' cor(x, use = "complete", method = "kendall")
 #' sd(vclVector(precip))
 #' }
 NULL
@@ -56,7 +59,7 @@ as_correlations <- function(products, x_squares, y_squares, counted) {
 without_units <- function(products, roots) products * roots * roots
 
 # The `products` of the centred columns, and the `squares` of each side if they are wanted or cost
-# nothing. Without y, among the columns of x.
+# nothing. Without y, among the columns of x. `divisor` makes covariances of them.
 centred_products <- function(x, y, correlate) {
   centred <- function(z) z - broadcast(colMeans(z), 2L, dim(z))
   a <- centred(x)
@@ -68,13 +71,17 @@ centred_products <- function(x, y, correlate) {
     list(colSums(a^2)[], colSums(b^2)[])
   }
   in_range <- sums_in_range(unlist(squares) %||% products, type_of(products))
-  list(products = products, squares = squares, in_range = in_range)
+  list(products = products, squares = squares, in_range = in_range, divisor = nrow(x) - 1)
 }
 
 # Over all rows.
-covariances <- function(x, y, correlate) {
+covariances <- function(x, y, correlate, method) {
   shape <- c(ncol(x), ncol(y %||% x))
-  found <- centred_products(x, y, correlate)
+  if (method == "spearman") {
+    x <- column_ranks(x)
+    y <- if (!is.null(y)) column_ranks(y)
+  }
+  found <- (if (method == "kendall") kendall_products else centred_products)(x, y, correlate)
   x_units <- if (found$in_range) 1 else line_units(x)
   y_units <- if (found$in_range || is.null(y)) x_units else line_units(y)
   scaled <- any(c(x_units, y_units) != 1)
@@ -89,12 +96,12 @@ covariances <- function(x, y, correlate) {
     known <- broadcast(whole(x), 1L, shape) & broadcast(whole(y %||% x), 2L, shape)
   }
   if (correlate) {
-    squares <- function(k) broadcast(as_operand_like(found$squares[[k]], out), k, shape)
+    squares <- function(k) broadcast(kept_if(TRUE, found$squares[[k]], out), k, shape)
     out <- as_correlations(out, squares(1L), squares(2L), known)
     # The two divisions round differently on the two sides of the diagonal.
     if (is.null(y)) out <- (out + t(out)) / 2
   } else {
-    out <- out / (nrow(x) - 1)
+    out <- out / found$divisor
     if (scaled) out <- without_units(out, base::outer(sqrt(x_units), sqrt(y_units)))
   }
   if (!isTRUE(known)) out[!known] <- NA
@@ -102,19 +109,30 @@ covariances <- function(x, y, correlate) {
   out
 }
 
+# For each column of x and the same column of y, which are both NA in the `dropped` places.
+paired_products <- function(x, y, dropped) {
+  a <- squares_about_means(x, 2L)
+  b <- squares_about_means(y, 2L)
+  list(
+    products = colSums(ifelse(dropped, 0, a$deviations * b$deviations)),
+    x_squares = a$sums, y_squares = b$sums, roots = sqrt(a$units) * sqrt(b$units)
+  )
+}
+
 # Each pair of columns has rows and means of its own, so there is one round for each column of y.
-pairwise_covariances <- function(x, y, correlate) {
+pairwise_covariances <- function(x, y, correlate, method) {
   absent <- is.na(x)
   each_column <- lapply(seq_len(ncol(y)), function(j) {
     column <- broadcast(block(y, 1, nrow(y), j, j), 1L, dim(x))
     dropped <- absent | is.na(column)
-    a <- squares_about_means(ifelse(dropped, NA, x), 2L)
-    b <- squares_about_means(ifelse(dropped, NA, column), 2L)
-    list(
-      products = colSums(ifelse(dropped, 0, a$deviations * b$deviations)),
-      x_squares = a$sums, y_squares = b$sums, roots = sqrt(a$units) * sqrt(b$units),
-      counts = nrow(x) - colSums(dropped)[]
+    a <- ifelse(dropped, NA, x)
+    b <- ifelse(dropped, NA, column)
+    found <- switch(method,
+      pearson = paired_products(a, b, dropped),
+      spearman = paired_products(column_ranks(a), column_ranks(b), dropped),
+      kendall = paired_kendall_products(a, b)
     )
+    c(found, list(counts = nrow(x) - colSums(dropped)[]))
   })
   bound <- function(name) do.call(cbind, lapply(each_column, `[[`, name))
   counts <- bound("counts")
@@ -127,8 +145,12 @@ pairwise_covariances <- function(x, y, correlate) {
   out
 }
 
-cov_or_cor <- function(x, y, use, correlate) {
+cov_or_cor <- function(x, y, use, correlate, method = "pearson") {
   use <- check_abbreviation(use, missing_policies, "`use`")
+  pairwise <- use == "pairwise.complete.obs"
+  if (pairwise && !correlate && method != "pearson") {
+    abort("argument", "cannot handle 'pairwise.complete.obs' in a covariance of ranks")
+  }
   x <- as_operand_like(x, y)
   y <- if (!is.null(y)) as_operand_like(y, x)
   scalar <- is_vector(x) && is_vector(y %||% x)
@@ -147,7 +169,7 @@ cov_or_cor <- function(x, y, use, correlate) {
   }
   incomplete <- use != "everything" && (anyNA(x) || anyNA(y))
   if (incomplete && use == "all.obs") abort("argument", "missing observations in cov/cor")
-  if (incomplete && use != "pairwise.complete.obs") {
+  if (incomplete && !pairwise) {
     gaps <- rowSums(is.na(x)) + if (is.null(y)) 0L else rowSums(is.na(y))
     rows <- which(gaps == 0)
     x <- rows_of(x, rows)
@@ -155,15 +177,14 @@ cov_or_cor <- function(x, y, use, correlate) {
   }
   if (nrow(x) == 0L && use == "complete.obs") abort("argument", "no complete element pairs")
 
-  pairwise <- use == "pairwise.complete.obs"
   out <- if (pairwise && incomplete) {
-    pairwise_covariances(x, y %||% x, correlate)
+    pairwise_covariances(x, y %||% x, correlate, method)
   } else {
-    covariances(x, y, correlate)
+    covariances(x, y, correlate, method)
   }
   if (pairwise && correlate && is.null(y)) {
     # Here a constant column's correlation with itself is NA.
-    variances <- scaled_variances(x, 2L, TRUE)$scaled
+    variances <- scaled_variances(if (method == "pearson") x else column_ranks(x), 2L, TRUE)$scaled
     diag(out) <- base::ifelse(variances %in% 0, NA, variances / variances)
   }
   if (scalar) {
@@ -176,15 +197,13 @@ cov_or_cor <- function(x, y, use, correlate) {
 cov_or_cor_method <- function(correlate) {
   force(correlate)
   function(x, y = NULL, use = "everything", method = c("pearson", "kendall", "spearman")) {
-    if (!is.character(method) || !identical(pmatch(method[1L], "pearson"), 1L)) {
-      refuse_argument("method", "\"pearson\" (for the others, give x[] and y[])", method)
-    }
+    method <- check_abbreviation(method[1L], c("pearson", "kendall", "spearman"), "`method`")
     if (is.null(y) && is_vector(x)) {
       abort("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
     }
     inform_square(x)
     inform_square(y)
-    cov_or_cor(x, y, use, correlate)
+    cov_or_cor(x, y, use, correlate, method)
   }
 }
 

@@ -3,16 +3,30 @@
 #' `rowSums()`, `colSums()`, `rowMeans()` and `colMeans()` run on the device, and their results stay
 #' there, as in gpuR.
 #'
-#' `apply()` gives an R object, as in base R. It runs on the device if `FUN` is `sum`, `mean`,
-#' `prod`, `min`, `max`, `range`, `any`, `all`, `var` or `sd`, with no further argument but `na.rm`.
-#' For any other function it **copies the matrix to the host** and runs there.
+#' `apply()` gives an R object, as in base R. It runs on the device for these functions, with these
+#' further arguments:
+#'
+#' | `FUN` | Arguments |
+#' | --- | --- |
+#' | `sum`, `mean`, `prod`, `min`, `max`, `range`, `any`, `all`, `var`, `sd`, `median` | `na.rm` |
+#' | `cumsum`, `cumprod`, `cummin`, `cummax` | |
+#' | `sort`, `order` | `decreasing`, `na.last` |
+#' | `rank` | `na.last`, and any `ties.method` but `"random"` |
+#' | `quantile` | All |
+#' | `mad` | All but `center` |
+#'
+#' With any of them, `keep = TRUE` leaves the result in the family of `X`.
+#'
+#' For another function or argument, `apply()` **copies the matrix to the host** and runs there. So
+#' it does if `na.last = NA`, the default of `sort()`, drops a missing value, since the results may
+#' then differ in length, or if one row or column is [too long to sort][clstats-order].
 #'
 #' @param x,X A matrix of this package.
 #' @param na.rm Whether to ignore missing values.
 #' @param dims Must be 1.
 #' @param MARGIN,FUN,...,simplify As for [base::apply()].
 #' @return A vector of the family of `x`, which is float for float input and otherwise double.
-#'   `apply()` returns an R object.
+#'   `apply()` returns an R object, unless it is kept.
 #' @name clstats-margins
 #' @include class-definitions.R
 #' @examplesIf nrow(listContexts()) > 0
@@ -21,6 +35,7 @@
 #' \donttest{
 #' apply(x, 2, sd, na.rm = TRUE)
 #' apply(x, 2, median, na.rm = TRUE)
+#' apply(x, 2, rank, keep = TRUE)
 #' }
 NULL
 
@@ -78,10 +93,13 @@ margin_spreads <- function(x, name, margin, na.rm) {
   found$units * if (name == "sd") sqrt(found$scaled) else found$scaled * found$units
 }
 
-# Base R names the two rows of ranges after the other margin, unless that has labels.
-range_labels <- function(labels, margin) {
+# The dimnames of apply()'s result, if each line's has the labels `inner`. Base R names its rows
+# after the other margin, if that has as many labels.
+applied_labels <- function(inner, labels, margin) {
+  rows <- list(inner)
   other <- labels[3L - margin]
-  out <- c(if (is.null(other[[1L]])) other else list(NULL), labels[margin])
+  if (length(other[[1L]]) == length(inner)) names(rows) <- names(other)
+  out <- c(rows, labels[margin] %||% list(NULL))
   if (!is.null(names(out)) || any(lengths(out) > 0L)) out
 }
 
@@ -107,22 +125,35 @@ apply_on_device <- function(x, margin, name, na.rm) {
     none <- c(min = Inf, max = -Inf)[if (name == "range") 1:2 else name]
     out[is.na(out)] <- rep_len(none, length(out))[is.na(out)]
   }
-  if (name == "range") dimnames(out) <- range_labels(dimnames(x), margin)
+  if (name == "range") dimnames(out) <- applied_labels(NULL, dimnames(x), margin)
   if (name == "sum" && is_whole(x)) integers_if_they_fit(out) else out
+}
+
+applied_reductions <- c("sum", "mean", "prod", "min", "max", "range", "any", "all", "var", "sd")
+
+# For one of the functions that the device knows, by its name. The dot keeps that from the user's.
+apply_known <- function(X, MARGIN, FUN, ..., .name, simplify, keep = FALSE) {
+  keep <- check_flag(keep)
+  eligible <- isTRUE(simplify) && length(X) > 0L && is_number(MARGIN) && MARGIN %in% 1:2
+  if (eligible && !.name %in% applied_reductions) {
+    out <- if (!is_complex(X)) apply_to_lines(X, MARGIN, .name, list(...), keep)
+    if (!is.null(out)) {
+      return(out)
+    }
+  } else if (eligible && (...length() == 0L || identical(...names(), "na.rm"))) {
+    na.rm <- check_flag(c(..., FALSE)[[1L]], "na.rm")
+    return(kept_if(keep, apply_on_device(X, MARGIN, .name, na.rm), X))
+  }
+  kept_if(keep, base::apply(X[], MARGIN, FUN, ..., simplify = simplify), X)
 }
 
 #' @rdname clstats-margins
 #' @export
 setMethod("apply", "clMatrix", function(X, MARGIN, FUN, ..., simplify = TRUE) {
   FUN <- with_error_class("argument", match.fun(FUN))
-  name <- base_function_name(FUN, c(
-    "sum", "mean", "prod", "min", "max", "range", "any", "all", "var", "sd"
-  ))
-  only_na_rm <- ...length() == 0L || identical(names(list(...)), "na.rm")
-  on_device <- !is.null(name) && only_na_rm && isTRUE(simplify) && length(X) > 0L &&
-    is_number(MARGIN) && MARGIN %in% 1:2
-  if (!on_device) {
+  name <- base_function_name(FUN, applied_reductions) %||% line_function_name(FUN)
+  if (is.null(name)) {
     return(base::apply(X[], MARGIN, FUN, ..., simplify = simplify))
   }
-  apply_on_device(X, MARGIN, name, check_flag(c(..., FALSE)[[1L]], "na.rm"))
+  apply_known(X, MARGIN, FUN, ..., .name = name, simplify = simplify)
 })

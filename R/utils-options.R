@@ -30,7 +30,7 @@
 #'   default, `"auto"`, compiles those whose size or repetition repays it.
 #' * `clstats.form`: forces one form of the tiled loop, `"portable"`, `"vector"` (CPU devices) or
 #'   `"mma"` (the tensor cores of NVIDIA's data-centre cards, also called `"matrix"`), for tests and
-#'   benchmarks.
+#'   benchmarks. `"portable"` also gives sorts and scans the form that any GPU can run.
 #' * `clstats.narrow`: `"none"` keeps [products][clstats-products], distances and neighbours from
 #'   using int8 and fp16, as does setting `clstats.form`. `"wgmma"`, `"mma"` or `"portable"` uses
 #'   that form of them wherever it is valid, and `"float"` filters neighbours in float, for tests

@@ -40,7 +40,9 @@ var(x, y = NULL, na.rm = FALSE, use)
 \item{use}{How to treat missing values, as in \code{\link[stats:cor]{stats::cov()}}. \code{"pairwise.complete.obs"} passes
 over the data several times for each column of \code{y}, and so is much slower than the others.}
 
-\item{method}{Only \code{"pearson"}. For the others, give \code{x[]} and \code{y[]}.}
+\item{method}{As in \code{\link[stats:cor]{stats::cor()}}. Spearman's and Kendall's start by \link[=clstats-order]{ranking}
+each column. Kendall's then counts the inversions of each pair of columns by a merge sort, so
+its time is nearly linear in the rows. It needs room on the device for 40 bytes a row.}
 }
 \value{
 A matrix of this package, or an R number if all arguments are vectors.
@@ -55,6 +57,7 @@ Very large or small columns are scaled first, so only the data and the result mu
 \donttest{
 x <- vclMatrix(airquality[1:4])
 cov(x, use = "pairwise")
+cor(x, use = "complete", method = "kendall")
 sd(vclVector(precip))
 }
 \dontshow{\}) # examplesIf}

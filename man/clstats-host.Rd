@@ -11,10 +11,10 @@ These copy a matrix or vector of this package to the host, and give base R's res
 }
 \details{
 \itemize{
-\item \code{c()}, \code{append()}, \code{rep()}, \code{rev()}, \code{seq()}, \code{subset()}, \code{lengths()} and \code{kronecker()};
+\item \code{c()}, \code{append()}, \code{rep()}, \code{rev()}, \code{seq()}, \code{subset()} and \code{lengths()};
 \item \code{I()}, \code{noquote()} and \code{Pair()};
-\item \code{sort()}, \code{order()}, \code{unique()}, \code{duplicated()}, \code{anyDuplicated()}, \code{diff()} and \code{cut()};
-\item \code{median()}, \code{quantile()}, \code{summary()}, \code{format()} and \code{all.equal()};
+\item \code{xtfrm()}, \code{unique()}, \code{duplicated()}, \code{anyDuplicated()}, \code{diff()} and \code{cut()};
+\item \code{summary()}, \code{format()} and \code{all.equal()};
 \item \code{na.omit()}, \code{na.exclude()} and \code{na.fail()};
 \item \code{marginSums()}, \code{margin.table()} and \code{chisq.test()};
 \item \code{ts()}, \code{as.ts()}, \code{lag()}, \code{time()}, \code{window()} and \code{spec.taper()}.
@@ -31,8 +31,8 @@ one does not, give it \code{x[]}. That goes for \code{\%in\%}, \code{sprintf()},
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 x <- vclVector(c(3, 1, 2))
-sort(x)
-quantile(x)
+rev(x)
+summary(x)
 all.equal(x, c(3, 1, 2))
 \dontshow{\}) # examplesIf}
 }

@@ -30,16 +30,30 @@
 }
 \value{
 A vector of the family of \code{x}, which is float for float input and otherwise double.
-\code{apply()} returns an R object.
+\code{apply()} returns an R object, unless it is kept.
 }
 \description{
 \code{rowSums()}, \code{colSums()}, \code{rowMeans()} and \code{colMeans()} run on the device, and their results stay
 there, as in gpuR.
 }
 \details{
-\code{apply()} gives an R object, as in base R. It runs on the device if \code{FUN} is \code{sum}, \code{mean},
-\code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{var} or \code{sd}, with no further argument but \code{na.rm}.
-For any other function it \strong{copies the matrix to the host} and runs there.
+\code{apply()} gives an R object, as in base R. It runs on the device for these functions, with these
+further arguments:\tabular{ll}{
+   \code{FUN} \tab Arguments \cr
+   \code{sum}, \code{mean}, \code{prod}, \code{min}, \code{max}, \code{range}, \code{any}, \code{all}, \code{var}, \code{sd}, \code{median} \tab \code{na.rm} \cr
+   \code{cumsum}, \code{cumprod}, \code{cummin}, \code{cummax} \tab  \cr
+   \code{sort}, \code{order} \tab \code{decreasing}, \code{na.last} \cr
+   \code{rank} \tab \code{na.last}, and any \code{ties.method} but \code{"random"} \cr
+   \code{quantile} \tab All \cr
+   \code{mad} \tab All but \code{center} \cr
+}
+
+
+With any of them, \code{keep = TRUE} leaves the result in the family of \code{X}.
+
+For another function or argument, \code{apply()} \strong{copies the matrix to the host} and runs there. So
+it does if \code{na.last = NA}, the default of \code{sort()}, drops a missing value, since the results may
+then differ in length, or if one row or column is \link[=clstats-order]{too long to sort}.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
@@ -48,6 +62,7 @@ colMeans(x, na.rm = TRUE)
 \donttest{
 apply(x, 2, sd, na.rm = TRUE)
 apply(x, 2, median, na.rm = TRUE)
+apply(x, 2, rank, keep = TRUE)
 }
 \dontshow{\}) # examplesIf}
 }

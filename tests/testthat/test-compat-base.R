@@ -40,8 +40,8 @@ test_that("R's functions that would misread an object stop", {
   calls <- expression(
     stats::chisq.test(x), base::prop.table(x, 1), stats::ts(x), stats::ts(gpuVector(1:3)),
     prop.test(x), sprintf("%s", x), gettextf("%s", x), encodeString(x), formatDL(x),
-    fisher.test(x), friedman.test(x), cov.wt(x), princomp(covmat = x), base::colSums(x),
-    mahalanobis(1:2, 0:1, x), graphics::barplot(x, plot = FALSE), graphics::image(x)
+    fisher.test(x), friedman.test(x), stats::cov.wt(x), princomp(covmat = x), base::colSums(x),
+    stats::mahalanobis(1:2, 0:1, x), graphics::barplot(x, plot = FALSE), graphics::image(x)
   )
   for (call in calls) {
     expect_error(eval(call), "x[]", fixed = TRUE, class = "clstats_error_type")

@@ -59,6 +59,20 @@ for (type in real_types) {
   })
 }
 
+test_that("the scan that looks back and the sort that votes compile", {
+  skip_without_device("double")
+  skip_on_cran()
+  find_clang()
+  withr::local_options(clstats.form = "portable")
+  order(vclVector(c(random_matrix(5000L, 1L))))
+  with_ptx <- function(option) {
+    id <- grep(paste0(option, "=0"), clstats:::built_programs(), value = TRUE)[[1L]]
+    read_program(sub(paste0(option, "=0"), paste0(option, "=1"), id))
+  }
+  expect_emits(with_ptx("-DLOOK_BACK"), c("ld.acquire.gpu", "st.release.gpu", "trap"))
+  expect_emits(with_ptx("-DWARP_VOTES"), c("vote.sync.ballot", "bar.warp.sync"))
+})
+
 narrow_instructions <- list(
   wgmma = c("wgmma.mma_async", "cp.async.bulk", "mbarrier.try_wait"),
   mma = c("mma.sync.aligned.m16n8k", "ldmatrix", "cp.async.cg")
@@ -93,6 +107,7 @@ test_that("no other kernel has inline PTX", {
   has_asm <- function(file) any(grepl("\\b(__)?asm(__)?\\b", readLines(file.path(folder, file))))
   expect_setequal(Filter(has_asm, files), c(
     "linalg/lu.cl", "tile/forms/mma.cl", "tile/narrow/forms/mma.cl", "tile/narrow/forms/wgmma.cl",
-    "tile/residues/split.cl", "pairwise/metrics/dot_product.cl"
+    "tile/residues/split.cl", "pairwise/metrics/dot_product.cl",
+    "elementwise/scan.cl", "elementwise/sort/radix.cl"
   ))
 })

@@ -58,11 +58,6 @@ test_that("cor() is symmetric, with ones on its diagonal, and never passes 1", {
   expect_lte(max(abs(r)), 1)
 })
 
-test_that("other methods than Pearson's are refused", {
-  skip_without_device()
-  expect_error(cor(vclMatrix(1, 2, 2), method = "spearman"), class = "clstats_error_argument")
-})
-
 test_that("mixed types are widened before the columns are centred", {
   skip_without_device()
   x <- random_matrix(9, 2, "float")

@@ -20,6 +20,11 @@ typedef struct {
   long count;
 } State;
 
+// For scans: whether add() and finish() take their short ways, and a statement that changes nothing
+// then, but lets the compiler know.
+#define IS_ORDINARY(state, value) ((fabs(value) < LARGE) & ((state).large == 0))
+#define MARK_ORDINARY(state) (state).large = 0
+
 INLINE void two_sum(State* state, X value) {
   const X sum = state->sum + value;
   const X share = sum - state->sum;
