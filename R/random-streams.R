@@ -6,7 +6,7 @@
 #' another from the *creator*, so they never overlap, and 5 streams followed by 3 are the same as 8
 #' at once. [runifGpu()], [rnormGpu()], [rexpGpu()] and [fisher.sim()] draw from them, and advance
 #' them **in place**. Their streams and numbers are those of the package clrng. [rgammaGpu()] and
-#' the other [distributions][variates] use the first stream alone.
+#' the other [distributions][variates], and [sampleGpu()], use the first stream alone.
 #'
 #' The creator starts as six times 12345, and `setBaseCreator(seed = k)` restarts it. [set.seed()]
 #' has no effect on it. It is kept inside the package, but a `.Random.seed.clrng` that you put in

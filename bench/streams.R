@@ -31,6 +31,11 @@ if (on_gpu) {
   rate("1e9 uniform doubles, vector", function() runifGpu(1e9, streams), 1e9)
   rate("1e9 normal doubles", function() rnormGpu(c(32000, 31250), streams), 1e9)
 }
+if (on_gpu && is_wanted("1e9 normal doubles, in place")) {
+  target <- vclMatrix(0, 32000, 31250)
+  rate("1e9 normal doubles, in place", function() rnormGpu(target, streams), 1e9)
+  rm(target)
+}
 
 # Each is checked by its mean.
 count <- if (on_gpu) 1e8 else 2e6
@@ -55,6 +60,20 @@ variates("t(5)", 0, rtGpu, 5)
 variates("gamma, each its own shape", 2.5, rgammaGpu, runifGpu(count, max = 5))
 variates("Poisson, each its own mean", 15, rpoisGpu, runifGpu(count, max = 30))
 variates("normal, each its own mean", 15, rnormGpu, mean = runifGpu(count, max = 30))
+
+sampling <- function(name, ...) {
+  name <- sprintf("sample: %g, %s", count, name)
+  if (is_wanted(name)) report(name, seconds(function() sampleGpu(count, ...), 3L, brief = TRUE))
+}
+sampling("with replacement", replace = TRUE)
+sampling("permuted")
+sampling("half", count / 2)
+sampling("half and one", count / 2 + 1)
+weights <- runifGpu(count)
+sampling("weighted, with replacement", replace = TRUE, prob = weights)
+sampling("weighted, permuted", prob = weights)
+rm(weights)
+
 if (is_wanted("small")) report("small: 100 gammas", seconds(function() rgammaGpu(100, 2)))
 if (is_wanted("small")) report("small: 100 uniforms", seconds(function() runifGpu(100, streams)))
 

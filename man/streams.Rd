@@ -33,7 +33,7 @@ A stream is a stretch of 2^134 numbers of the generator MRG31k3p. Streams are cu
 another from the \emph{creator}, so they never overlap, and 5 streams followed by 3 are the same as 8
 at once. \code{\link[=runifGpu]{runifGpu()}}, \code{\link[=rnormGpu]{rnormGpu()}}, \code{\link[=rexpGpu]{rexpGpu()}} and \code{\link[=fisher.sim]{fisher.sim()}} draw from them, and advance
 them \strong{in place}. Their streams and numbers are those of the package clrng. \code{\link[=rgammaGpu]{rgammaGpu()}} and
-the other \link[=variates]{distributions} use the first stream alone.
+the other \link[=variates]{distributions}, and \code{\link[=sampleGpu]{sampleGpu()}}, use the first stream alone.
 }
 \details{
 The creator starts as six times 12345, and \code{setBaseCreator(seed = k)} restarts it. \code{\link[=set.seed]{set.seed()}}

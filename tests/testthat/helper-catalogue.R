@@ -223,6 +223,10 @@ catalogue <- list(
   ),
   gamma = new_operation(rgammaGpu(dim(x), 1e30, scale = abs(x) / 1e30, streams = streams), abs(x)),
   poisson = new_operation(rpoisGpu(300, c(0, 99), streams) > 0, rep(c(FALSE, TRUE), 150)),
+  permutation = new_operation(sampleGpu(x, streams = streams), x, function(values) sort(c(values))),
+  small_sample = new_operation(length(unique(sampleGpu(400, 99, streams = streams))), 99),
+  weighted_sample = new_operation(sampleGpu(3, 9, TRUE, c(0, 2, 0), streams), rep(2, 9)),
+  weighted_order = new_operation(sampleGpu(3, 2, FALSE, c(0, 1e-15, 1), streams), 3:2),
   quantiles = new_operation(scores_of(x), stats::qqnorm(x, plot.it = FALSE)$x),
   fisher = new_operation(
     fisher.sim(diag(2, 3), 200, streams, c(4, 2), returnStatistics = TRUE),

@@ -3,6 +3,7 @@
 #include "random/draws.h"
 #include "random/fisher.h"
 #include "random/qqnorm.h"
+#include "random/sample.h"
 #include "random/streams.h"
 #include "random/variates.h"
 #include "runtime/host_memory.h"
@@ -70,6 +71,17 @@ Matrix cpp_fill_varying(const Matrix& out, const std::string& law, SEXP paramete
   return fill_random(out, distribution, states, grid_rows);
 }
 CLSTATS_ENTRY(cpp_fill_varying);
+
+// The positions, and the stream's state afterwards. `weights` may be NULL.
+SEXP cpp_sample(Size population, Size size, bool replace, SEXP weights, double total,
+                const Matrix& stream) {
+  std::optional<Weights> given;
+  if (weights != R_NilValue) given = Weights{from_r<Matrix>(weights), total};
+  const Sample drawn = sample(population, size, replace, given, stream);
+  const Rcpp::RObject positions = to_r(drawn.positions);
+  return list_of({positions, to_r(drawn.stream)});
+}
+CLSTATS_ENTRY(cpp_sample);
 
 // The threshold, and the count of statistics at or below it. The last two arguments may be NULL.
 std::vector<double> cpp_fisher(const std::vector<int>& counts, Size rows, Size replicates,
