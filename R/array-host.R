@@ -127,7 +127,10 @@ anyDuplicated.clArray <- function(x, incomparables = FALSE, ...) {
 }
 
 #' @export
-unique.clArray <- function(x, incomparables = FALSE, ...) unique(x[], incomparables, ...)
+unique.clArray <- function(x, incomparables = FALSE, ...) {
+  refuse_asker(sys.parent(), list(base = c("rowsum.default", "rowsum.data.frame")))
+  unique(x[], incomparables, ...)
+}
 
 #' @export
 duplicated.clArray <- function(x, incomparables = FALSE, ...) duplicated(x[], incomparables, ...)

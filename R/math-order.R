@@ -73,6 +73,7 @@ sort.clArray <- function(x, decreasing = FALSE, na.last = NA, ..., keep = FALSE)
   if (!(...length() == 0L || identical(...names(), "method")) || !can_sort(x)) {
     return(kept_if(keep, sort(x[], decreasing = decreasing, na.last = na.last, ...), x))
   }
+  if (...length() > 0L) with_error_class("argument", sort(0, ...))
   check_reader(x)
   decreasing <- check_flag(decreasing)
   na.last <- check_na_last(na.last)
@@ -135,7 +136,9 @@ order <- function(..., na.last = TRUE, decreasing = FALSE, method = c("auto", "s
   keys <- if (!is.null(place)) lapply(given, as_sort_key, place$context)
   if (is.null(keys) || any(vapply(keys, is.null, NA))) {
     settings <- list(na.last = na.last, decreasing = decreasing, method = method)
-    return(kept_if(keep, do.call(base::order, c(lapply(given, as_r_value), settings)), ours[[1L]]))
+    values <- lapply(given, as_r_value)
+    out <- with_error_class("argument", do.call(base::order, c(values, settings)))
+    return(kept_if(keep, out, ours[[1L]]))
   }
   for (key in ours) check_reader(key)
   order_on_device(keys, check_na_last(na.last), decreasing, place, keep)

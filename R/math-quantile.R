@@ -137,6 +137,7 @@ line_quantiles <- function(x, margin, probs = seq(0, 1, 0.25), na.rm = FALSE, na
 line_mads <- function(x, margin, center = NULL, constant = 1.4826, na.rm = FALSE, low = FALSE,
                       high = FALSE) {
   na.rm <- check_flag(na.rm)
+  constant <- plain_values(as_r_value(constant), "constant")
   sides <- c(check_flag(low), check_flag(high))
   counts <- count_present(x, margin)
   if (all(sides) && any((if (na.rm) counts else line_length(x, margin)) %% 2 == 0)) {
@@ -150,7 +151,7 @@ line_mads <- function(x, margin, center = NULL, constant = 1.4826, na.rm = FALSE
   # An infinite centre leaves NaN, which `na.rm` does not remove.
   usable <- counts * (count_present(deviations, margin) == counts)
   side <- if (any(sides)) which(sides)[[1L]] else 1:2
-  as_r_value(constant) * line_medians(deviations, margin, na.rm, side, usable)
+  constant * line_medians(deviations, margin, na.rm, side, usable)
 }
 
 #' @rdname clstats-quantile

@@ -105,7 +105,8 @@ squared_mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
   }
   precision <- precision_matrix(cov, inverted, ...)
   if (!isFALSE(center)) x <- sweep(x, 2L, center)
-  out <- rowSums((x %*% precision) * x)
+  terms <- (x %*% precision) * x
+  out <- rowSums(terms)
   if (keep) out else out[]
 }
 mask("mahalanobis", c("x", "center", "cov"), squared_mahalanobis, "stats")

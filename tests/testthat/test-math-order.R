@@ -59,7 +59,8 @@ test_that("matrices, views, logicals, names and distances sort as their R values
   for (views in c(FALSE, TRUE)) expect_exactly_base(calls, values, "double", c("vcl", "gpu"), views)
   expect_like_base(list(v = c(a = 3, b = 1, c = NA, d = 3)), calls = expression(
     sort(v), sort(v, TRUE, FALSE), sort(v, method = "radix"),
-    sort(v, NA), rank(v, "some"), rank(v, ties.method = "m"), order(v, method = "none")
+    sort(v, NA), rank(v, "some"), rank(v, ties.method = "m"), order(v, method = "none"),
+    sort(v, method = "none"), order(v, NULL)
   ))
   d <- dist(vclMatrix(whole_matrix(9, 2)))
   expect_same(suppressMessages(sort(d)), sort(d[]))

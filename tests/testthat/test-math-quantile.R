@@ -33,7 +33,8 @@ test_that("bad arguments, names, matrices and views are treated as in base R", {
     expect_like_base(values = values, views = views, expression(
       median(x), quantile(x, p), quantile(x, 1 / 3, digits = 3), quantile(x, numeric()),
       quantile(v), quantile(x, 2), quantile(x, "a"), mad(x), mad(v, na.rm = TRUE),
-      mad(v * Inf, na.rm = TRUE), mad(x, low = TRUE, high = TRUE), median(x * 0 + 1.7e308)
+      mad(v * Inf, na.rm = TRUE), mad(x, low = TRUE, high = TRUE), median(x * 0 + 1.7e308),
+      mad(x, constant = "a")
     ))
   }
   expect_error(quantile(vclVector(1:3), type = 10), class = "clstats_error_argument")

@@ -22,6 +22,7 @@ test_that("rowsum() treats groups, overflow and bad input as base R does", {
     rowsum(x > 0, 1:4)
   ))
   expect_identical(dim(rowsum(vclMatrix(0, 0, 2), integer())), c(0L, 2L))
+  expect_error(rowsum(1:2, vclVector(1:2)), "x[]", fixed = TRUE, class = "clstats_error_type")
   expect_s4_class(rowsum(gpuMatrix(1, 2, 2, type = "float"), 1:2), "fgpuMatrix")
 })
 

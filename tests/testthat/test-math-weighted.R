@@ -40,7 +40,8 @@ for (type in types_to_try()) {
     expect_like_base(values = values, type = type, families = c("vcl", "mixed"), expression(
       mahalanobis(x, m, v), mahalanobis(x, 1:3, s), mahalanobis(x, FALSE, v, TRUE),
       mahalanobis(m, 0, v), mahalanobis(s, m, s), mahalanobis(3:1, 0, v, tol = 1e-5),
-      mahalanobis(x, m, diag(2)), mahalanobis(x, m, 0 * v), mahalanobis(x, m, 0 * s)
+      mahalanobis(x, m, diag(2)), mahalanobis(x, m, 0 * v), mahalanobis(x, m, 0 * s),
+      mahalanobis(x, m, 2)
     ))
     expect_s4_class(mahalanobis(vclMatrix(x, type = type), 1:3, s, keep = TRUE), "vclVector")
   })
