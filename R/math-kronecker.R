@@ -8,7 +8,7 @@
 #' @param ... Arguments of `FUN`, and `keep = TRUE` for a result of this package.
 #' @return An R array, or with `keep` a matrix of this package, or a vector if `X` and `Y` both are.
 #' @name clstats-kronecker
-#' @aliases kronecker
+#' @eval mask_aliases("kronecker")
 #' @include class-definitions.R compat-masks.R
 #' @usage kronecker(X, Y, FUN = "*", make.dimnames = FALSE, ...)
 #' @examplesIf nrow(listContexts()) > 0
@@ -60,7 +60,10 @@ kronecker_product <- function(X, Y, FUN = "*", make.dimnames = FALSE, ..., keep 
   if (keep) in_family_of(out, X, Y) else out
 }
 
-# Not left to the generic's default, which calls itself for ever once spam is loaded.
-mask("kronecker", c("X", "Y"), function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
+# A method must have the generic's arguments.
+kronecker_method <- function(X, Y, FUN = "*", make.dimnames = FALSE, ...) {
   kronecker_product(X, Y, FUN, make.dimnames, ...)
-})
+}
+
+# Not left to the generic's default, which calls itself for ever once spam is loaded.
+mask("kronecker", c("X", "Y"), kronecker_method, topic = "kronecker")

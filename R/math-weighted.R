@@ -13,7 +13,8 @@
 #'   `cov.wt()` gives base R's list, in which `cov` and `cor` are matrices of this package. Its
 #'   `wt` is a vector of this package if it was given as one.
 #' @name clstats-weighted
-#' @aliases cov.wt mahalanobis
+#' @eval mask_aliases("weighted")
+#' @aliases weighted.mean.clArray
 #' @include class-definitions.R compat-masks.R
 #' @importFrom stats weighted.mean
 #' @usage
@@ -85,7 +86,7 @@ weighted_cov <- function(x, wt = rep(1 / nrow(x), nrow(x)), cor = FALSE, center 
   }
   out
 }
-mask("cov.wt", c("x", "wt"), weighted_cov, "stats")
+mask("cov.wt", c("x", "wt"), weighted_cov, "stats", "weighted")
 
 precision_matrix <- function(cov, inverted, ..., keep) {
   cov <- if (is_array(cov)) as_column(cov) else as.matrix(plain_values(cov))
@@ -109,4 +110,4 @@ squared_mahalanobis <- function(x, center, cov, inverted = FALSE, ...) {
   out <- rowSums(terms)
   if (keep) out else out[]
 }
-mask("mahalanobis", c("x", "center", "cov"), squared_mahalanobis, "stats")
+mask("mahalanobis", c("x", "center", "cov"), squared_mahalanobis, "stats", "weighted")

@@ -3,6 +3,9 @@
 \name{clstats-kronecker}
 \alias{clstats-kronecker}
 \alias{kronecker}
+\alias{kronecker,clArray,clArray-method}
+\alias{kronecker,ANY,clArray-method}
+\alias{kronecker,clArray,ANY-method}
 \title{Kronecker products}
 \usage{
 kronecker(X, Y, FUN = "*", make.dimnames = FALSE, ...)

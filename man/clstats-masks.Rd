@@ -10,12 +10,6 @@
 \alias{all.equal,clArray,ANY-method}
 \alias{append}
 \alias{chisq.test}
-\alias{cov.wt}
-\alias{kronecker}
-\alias{kronecker,clArray,clArray-method}
-\alias{kronecker,ANY,clArray-method}
-\alias{kronecker,clArray,ANY-method}
-\alias{mahalanobis}
 \alias{margin.table}
 \alias{marginSums}
 \alias{noquote}

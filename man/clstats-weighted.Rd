@@ -4,6 +4,7 @@
 \alias{clstats-weighted}
 \alias{cov.wt}
 \alias{mahalanobis}
+\alias{weighted.mean.clArray}
 \title{Weighted means and covariances, and Mahalanobis distances}
 \usage{
 \method{weighted.mean}{clArray}(x, w, ..., na.rm = FALSE)

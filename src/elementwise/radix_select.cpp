@@ -44,7 +44,8 @@ std::vector<Size> count_after(const Matrix& x, const std::vector<Key>& prefixes,
   const FittedProgram program = context.fit_groups(
       shares_tiles(context) ? 256 : 1, keyed_program(x.type(), "elementwise/sort/select")
                                            .define("PREFIXES", ranks_at_once(context)));
-  const Size chunk_length = std::min<Size>(16 * program.group, 64) * kKiB;
+  // Some drivers cut a work-item's long loops short.
+  const Size chunk_length = std::min<Size>(4 * program.group, 64) * kKiB;
   const Buffer wanted = context.upload(prefixes);
   std::vector<Size> totals(prefixes.size() * kRadix);
   std::vector<cl_uint> counts(totals.size());
