@@ -14,7 +14,7 @@ is_wanted <- function(name) {
 # The job's value, once the device has finished. Element-wise work waits until it is asked for.
 finished <- function(job) {
   value <- job()
-  if (inherits(value, "clArray")) synchronize(value) else synchronize()
+  if (isS4(value)) synchronize(value) else if (!is.numeric(value)) synchronize()
   value
 }
 

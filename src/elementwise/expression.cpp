@@ -97,7 +97,7 @@ Expression::Register Expression::add_operand(const StepOperand& operand,
   const auto earlier = std::find_if(visited.begin(), visited.end(),
                                     [&](auto& known) { return known.first == step; });
   if (earlier != visited.end()) return earlier->second;
-  if (evaluations && x.storage().evaluations >= *evaluations + kMostEvaluations)
+  if (evaluations && x.storage().evaluations >= *evaluations + step->most_evaluations())
     return add_leaf(settle(x), false);
 
   const Register result = add_step(*step, evaluations, visited);

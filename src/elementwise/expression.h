@@ -14,9 +14,6 @@ namespace clstats {
 enum class Fusion : std::uint8_t { WhereItPays, Never, Always };
 Fusion fusion_setting();
 
-// A step that so many kernels have computed is stored for the next.
-constexpr Size kMostEvaluations = 2;
-
 // Device matrices to read in the place of the leaves.
 struct StagedLeaves {
   std::vector<Matrix> blocks;
@@ -30,7 +27,7 @@ struct StagedLeaves {
 class Expression {
  public:
   // One that fits a kernel, for which it may cut the graph. If the root's `evaluations` are
-  // given, it also settles what other expressions have already computed twice.
+  // given, it also settles what other expressions have computed often enough.
   static Expression fitted(const Step& root, std::optional<Size> evaluations = std::nullopt);
 
   // A matrix that is no step, read in this type, as an expression without steps.

@@ -33,8 +33,10 @@ std::string call_of(const Function& function, bool is_real) {
   std::string code = text("bool warn = false; ", is_real && !is_logical ? "WORK" : "int",
                           " value = ", is_real ? "op_" : "whole_", function.identifier, "(a, b, ",
                           function.takes_table ? "table" : "c", ", &warn); ");
-  if (is_real && function.result >= ResultKind::Arithmetic)
+  if (is_real && function.result >= ResultKind::Arithmetic) {
+    if (function.result != ResultKind::Math) code += "if (keeps_na) ";
     code += "value = keep_nan(value, a, b, c, &warn); ";
+  }
   if (function.result == (is_real ? ResultKind::Math : ResultKind::Arithmetic))
     code += is_real ? "WARN_IF(warn, 0); " : "WARN_IF(warn, 1); ";
   return code;
@@ -59,7 +61,11 @@ void Expression::add_source(ProgramSpec& spec) const {
     code << (is_table_[k] ? " TABLE(" : " LEAF(") << stored_name(leaf_types_[k]) << ", " << k
          << ")";
   }
-  code << "\n#define EXPRESSION_TYPE " << stored_name(type_) << "\nBEGIN_EXPRESSION\n";
+  const auto needs_na = [](const Function* function) { return function->identifier == "is_nan"; };
+  const bool quick_first = length() > 0 && is_interpretable() &&
+                           std::none_of(functions.begin(), functions.end(), needs_na);
+  code << "\n#define QUICK_FIRST " << quick_first << "\n#define EXPRESSION_TYPE "
+       << stored_name(type_) << "\nBEGIN_EXPRESSION\n";
   for (std::size_t k = 0; k < instructions_.size(); ++k) {
     const Instruction& step = instructions_[k];
     const bool is_real = step.work >= DType::Float;

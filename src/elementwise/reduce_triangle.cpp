@@ -27,7 +27,7 @@ void reduce_triangle(const Matrix& x, const Reduction& reduction, const Matrix* 
   const Matrix diagonal = whole.length() > 0
                               ? evaluate_diagonal(whole)
                               : copy_as(diagonal_value(x), {&context, Place::Device, whole.type()});
-  const Reducer reducer(whole.packed(), reduction, Traversal::Triangle);
+  Reducer reducer(whole.packed(), reduction, Traversal::Triangle);
   const auto start_of = [&x](Size col) { return x.storage().position(col + 1, col); };
   for_each_block(1, order, {1, width}, [&](Range one, Range band) {
     const Range stored{start_of(band.begin), start_of(band.end)};

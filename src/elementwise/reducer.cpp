@@ -15,15 +15,19 @@ constexpr Size kStripRows = 512;    // Of a triangle, for one work-group.
 struct ReductionFile {
   const char* name;
   Size variant;
+  bool is_counterpart;  // See reduce.cl.
 };
 
-ReductionFile find_reduction(const std::string& name) {
+ReductionFile find_reduction(const Reduction& reduction) {
   static const std::map<std::string, ReductionFile> all{
-      {"sum", {"sum", 0}},           {"mean", {"sum", 1}},         {"prod", {"prod", 0}},
-      {"dot", {"dot", 0}},           {"min", {"extreme", 0}},      {"max", {"extreme", 1}},
-      {"which.min", {"extreme", 2}}, {"which.max", {"extreme", 3}}};
-  const auto found = all.find(name);
+      {"sum", {"sum", 1, true}},           {"mean", {"sum", 1, false}},
+      {"prod", {"prod", 0, false}},        {"dot", {"dot", 0, false}},
+      {"min", {"extreme", 1, true}},       {"max", {"extreme", 1, false}},
+      {"which.min", {"extreme", 3, true}}, {"which.max", {"extreme", 3, false}}};
+  const auto found = all.find(reduction.name);
   if (found == all.end()) throw Error(ErrorKind::Internal, "Unknown reduction.");
+  // An exact sum is no mean with a count of 1.
+  if (reduction.name == "sum" && reduction.reduced < DType::Float) return {"sum", 0, false};
   return found->second;
 }
 
@@ -31,7 +35,7 @@ ReductionFile find_reduction(const std::string& name) {
 
 Expression reduced_expression(const Matrix& x, const Reduction& reduction, Size block) {
   const std::shared_ptr<const Step> step = Step::of(x);
-  if (step && !step->is_lazy() && x.storage().evaluations < kMostEvaluations &&
+  if (step && !step->is_lazy() && x.storage().evaluations < step->most_evaluations() &&
       x.type() <= reduction.reduced) {
     Expression fused = Expression::fitted(*step, 0);
     const Size staged = fused.staged_bytes() * block;
@@ -52,6 +56,7 @@ Reducer::Reducer(Expression source, Reduction reduction, Traversal traversal)
       reduction_(std::move(reduction)),
       context_(source_.context()),
       teams_(context_.device().kind != "cpu"),
+      is_counterpart_(find_reduction(reduction_).is_counterpart),
       program_(build(traversal)) {}
 
 Size Reducer::tile_side(Size group) const {
@@ -60,12 +65,12 @@ Size Reducer::tile_side(Size group) const {
 }
 
 FittedProgram Reducer::build(Traversal traversal) const {
+  const ReductionFile file = find_reduction(reduction_);
   const char* out = reduction_.out ? type_name(*reduction_.out) : "long";
-  const std::string key = source_.signature() + reduction_.name + type_name(reduction_.reduced) +
-                          out + static_cast<char>(traversal);
+  const std::string key = source_.signature() + file.name + static_cast<char>(file.variant) +
+                          type_name(reduction_.reduced) + out + static_cast<char>(traversal);
   const bool is_triangle = traversal == Traversal::Triangle;
   return context_.remembered(key, is_triangle ? 128 : 256, [&](ProgramSpec& spec, Size group) {
-    const ReductionFile file = find_reduction(reduction_.name);
     source_.add_source(spec);
     spec.add(std::string("elementwise/reductions/") + file.name)
         .add("elementwise/reduce")
@@ -107,9 +112,9 @@ Partials Reducer::first_pass(const Lines& lines, const Matrix* out) const {
       program_.kernel("partials")
           .bind(lines.length, lines.count, lines.first_index, lines.index_stride,
                 lines.weights ? lines.weights->buffer() : Buffer(),
-                lines.weights ? lines.weights->offset() : Size{0}, reduction_.na_rm, team,
-                chunk_length, chunks, parts.states, finishes ? out->buffer() : Buffer(),
-                finishes ? out->offset() : Size{0});
+                lines.weights ? lines.weights->offset() : Size{0}, reduction_.na_rm,
+                is_counterpart_, team, chunk_length, chunks, parts.states,
+                finishes ? out->buffer() : Buffer(), finishes ? out->offset() : Size{0});
   source_.bind(kernel, lines.staged)
       .launch_groups(ceil_div(lines.count * chunks * team, program_.group), program_.group);
   return parts;
@@ -126,24 +131,26 @@ void Reducer::combine(const Partials& parts, const Destination& to) const {
   const Size team = team_for(parts.chunks, program_.group);
   program_.kernel("combine")
       .bind(parts.states, parts.lines, parts.chunks, team, to.carry, to.carry_offset, to.has_carry,
-            to.out != nullptr ? to.out->buffer() : Buffer(),
+            is_counterpart_, to.out != nullptr ? to.out->buffer() : Buffer(),
             to.out != nullptr ? to.out->offset() : Size{0})
       .launch_groups(ceil_div(parts.lines * team, program_.group), program_.group);
 }
 
-std::pair<Partials, Partials> Reducer::triangle_partials(
-    const StagedLeaves& staged, Size order, Size width, const Matrix& diagonal,
-    const std::optional<Matrix>& weights) const {
-  const auto states_for = [this](Size lines, Size chunks) {
-    return Partials{context_.pool().acquire(lines * chunks * kStateBytes), lines, chunks};
+std::pair<Partials, Partials> Reducer::triangle_partials(const StagedLeaves& staged, Size order,
+                                                         Size width, const Matrix& diagonal,
+                                                         const std::optional<Matrix>& weights) {
+  const auto states_for = [this](Buffer& kept, Size lines, Size chunks) {
+    if (!kept) kept = context_.pool().acquire(lines * chunks * kStateBytes);
+    return Partials{kept, lines, chunks};
   };
   const Partials rows =
-      states_for(order, ceil_div(width, std::max<Size>(1, tile_side(program_.group))));
-  const Partials cols = states_for(width, ceil_div(order, kStripRows));
+      states_for(row_states_, order, ceil_div(width, std::max<Size>(1, tile_side(program_.group))));
+  const Partials cols = states_for(col_states_, width, ceil_div(order, kStripRows));
   Kernel& kernel =
       program_.kernel("triangle_partials")
           .bind(order, width, diagonal.buffer(), weights ? weights->buffer() : Buffer(),
-                weights ? weights->offset() : Size{0}, reduction_.na_rm, rows.states, cols.states);
+                weights ? weights->offset() : Size{0}, reduction_.na_rm, is_counterpart_,
+                rows.states, cols.states);
   source_.bind(kernel, staged)
       .launch_groups(rows.chunks * cols.chunks, teams_ ? program_.group : 1);
   return {rows, cols};

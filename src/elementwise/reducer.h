@@ -65,9 +65,10 @@ class Reducer {
 
   // The states of all rows and of the first `width` columns of a triangle of this order, whose
   // stored elements from those columns are staged.
+  // They take the memory of the last call's, which must have been no smaller.
   std::pair<Partials, Partials> triangle_partials(const StagedLeaves& staged, Size order,
                                                   Size width, const Matrix& diagonal,
-                                                  const std::optional<Matrix>& weights) const;
+                                                  const std::optional<Matrix>& weights);
 
  private:
   Size team_for(Size length, Size most) const;
@@ -78,8 +79,9 @@ class Reducer {
   Expression source_;
   Reduction reduction_;
   Context& context_;
-  bool teams_;
+  bool teams_, is_counterpart_;
   FittedProgram program_;
+  Buffer row_states_, col_states_;
 };
 
 // x as the source of this reduction, which reads `block` elements at a time, and none wider than it

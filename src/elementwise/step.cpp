@@ -159,6 +159,7 @@ void Step::cut_at(const Matrix& x) {
 
 void Step::keep_within_limits() {
   const Expression expression = Expression::fitted(*this);
+  is_cheap_ = expression.is_interpretable();
   if (!lazy_) return;
   lazy_cost_ = expression.length();
   for (const Matrix& leaf : expression.leaves()) {

@@ -43,6 +43,9 @@ class Step final : public Deferred {
   Size cols() const { return cols_; }
   bool may_warn() const { return may_warn_; }
 
+  // Once so many kernels have computed it, it is stored for the next.
+  Size most_evaluations() const { return is_cheap_ ? 3 : 1; }
+
   Matrix compute(const Matrix& x) const override;
   std::vector<Matrix> inputs() const override;
   bool is_lazy() const override { return lazy_; }
@@ -62,7 +65,7 @@ class Step final : public Deferred {
   Size rows_, cols_;
   Layout layout_ = Layout::Dense;
   Bounds bounds_;
-  bool lazy_, may_warn_ = false, can_wait_ = true;
+  bool lazy_, may_warn_ = false, can_wait_ = true, is_cheap_ = true;
   Size lazy_cost_ = 0;  // The steps that run for one element, in all kernels.
   mutable bool fuses_ = true;
   mutable std::weak_ptr<const Step> transposed_;

@@ -15,6 +15,7 @@ namespace {
 // Beyond these, storing a block costs little beside computing it, and the build grows long.
 constexpr Size kMostFusedColumns = 512;
 constexpr Size kMostFusedSteps = 24;
+constexpr Size kFewSummedColumns = 16;
 // For the sums of tiles: this, or as much as the data take.
 constexpr Size kLeastWorkspace = 48 * kMiB;
 
@@ -24,7 +25,7 @@ class RowSums final : public Epilogue {
           std::optional<Size> own_col, Size data_bytes, Matrix out);
 
   Footprint footprint(BlockRows rows) const override;
-  void prepare(BlockRows /*rows*/, Size /*spare_bytes*/) override {}
+  void prepare(BlockRows rows, Size /*spare_bytes*/) override { largest_ = rows; }
   void begin_rows(Range rows) override;
   void visit(PairwiseDriver& blocks) override;
   void end_rows(Range rows) override;
@@ -41,7 +42,9 @@ class RowSums final : public Epilogue {
   Size workspace_, narrowest_tile_ = kCell;
   Matrix out_;
   Size padded_rows_ = 0;
-  Buffer states_;
+  BlockRows largest_{};
+  Buffer states_, parts_;
+  Size parts_bytes_ = 0;
   bool starts_ = true;
 };
 
@@ -82,8 +85,7 @@ Kernel& RowSums::totals(const char* name) const {
 
 void RowSums::begin_rows(Range rows) {
   padded_rows_ = round_up(rows.size(), kCell);
-  states_ = nullptr;
-  states_ = out_.context().pool().acquire(2 * padded_rows_ * kStateBytes);
+  if (!states_) states_ = out_.context().pool().acquire(2 * largest_.x * kStateBytes);
   starts_ = true;
 }
 
@@ -97,7 +99,6 @@ void RowSums::run_pass(PairwiseDriver& blocks, const Pass& pass, const std::vect
       rows.size(), cols.size(),
       own_col_ ? *own_col_ + rows.begin - cols.begin : std::numeric_limits<cl_int>::min(),
       factors ? factors->offset() : 0};
-  Buffer parts;
   const auto count_tiles = [&] { return ceil_div(cols.size(), blocks.tile_cols()); };
   const EpilogueKernel kernel{
       {"pairwise/row_sums"},
@@ -108,14 +109,19 @@ void RowSums::run_pass(PairwiseDriver& blocks, const Pass& pass, const std::vect
             .define("IS_LAST", Size{&pass == &blocks.plan().passes.back()});
       },
       [&](Kernel& tiles) {
-        parts = blocks.context().pool().acquire(padded_rows_ * count_tiles() * size_of(real_));
-        tiles.bind_more(by_value(arguments), factors ? factors->buffer() : Buffer(), parts, marks);
+        const Size bytes = largest_.x * (largest_.y / blocks.tile_cols()) * size_of(real_);
+        if (bytes > parts_bytes_) {
+          parts_ = nullptr;
+          parts_ = blocks.context().pool().acquire(bytes);
+          parts_bytes_ = bytes;
+        }
+        tiles.bind_more(by_value(arguments), factors ? factors->buffer() : Buffer(), parts_, marks);
         expression_.bind(tiles, expression_.without_leaves());
       },
       true};
   blocks.run_pass(pass, cells, kernel, {});
   totals("add_tiles")
-      .bind(parts, padded_rows_, count_tiles(), blocks.tile_cols(), marks, Size{cells != nullptr},
+      .bind(parts_, padded_rows_, count_tiles(), blocks.tile_cols(), marks, Size{cells != nullptr},
             std::exchange(starts_, false), states_)
       .launch_over(rows.size());
 }
@@ -168,6 +174,8 @@ std::optional<Matrix> fused_row_sums(const Matrix& x, Range rows, const Matrix* 
   }
   // Large tiles leave too few registers for the expression.
   if (plan.passes.front().work == Work::Product) plan.passes.front().work = Work::Small;
+  if (plan.passes.front().work == Work::Light && source->col_data().cols() <= kFewSummedColumns)
+    plan.passes.front().work = Work::Few;
 
   const Matrix &all = source->row_data(), &cols = source->col_data();
   const Matrix sums = Matrix::allocate(kind.of(plan.real), rows.size(), 1);

@@ -11,7 +11,7 @@ namespace clstats {
 namespace {
 
 constexpr std::array<const char*, 3> kFormNames{"portable", "vector", "mma"};
-constexpr std::array<const char*, 4> kWorkNames{"product", "small", "light", "heavy"};
+constexpr std::array<const char*, 5> kWorkNames{"product", "small", "light", "heavy", "few"};
 
 // Options and tables may call the mma form "matrix".
 std::string present_name(const std::string& word) { return word == "matrix" ? "mma" : word; }
@@ -103,6 +103,9 @@ std::vector<Tiling> tilings(const Device& device, Work work) {
         (forced.empty() || forced == form_name(form) || form == Form::Portable)) {
       found.push_back(row.tiling);
     }
+  }
+  if (work == Work::Few) {
+    for (const Tiling& tiling : tilings(device, Work::Light)) found.push_back(tiling);
   }
   if (found.empty()) {
     throw Error(ErrorKind::Device,

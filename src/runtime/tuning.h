@@ -16,7 +16,8 @@ enum class Work {
   Product,  // One multiply-add: all that tensor cores can do.
   Small,    // The same, for few tiles or few columns.
   Light,    // A few cheap instructions.
-  Heavy     // A division or a power.
+  Heavy,    // A division or a power.
+  Few       // Light work on so few columns that the epilogue takes most of the time.
 };
 
 // A row of the table, whose header explains the sizes.

@@ -78,6 +78,18 @@ TileLoop::Progress reporting(ProgressShare share) {
   };
 }
 
+// A process's first small products share one program of small tiles, which is quick to build. Every
+// form adds a sum's terms in order with fused multiply-adds, so the bits are the same, except that
+// tensor cores sum floats in double.
+bool is_among_first_small(const Matrix& c, Size depth) {
+  constexpr double most_terms = 1 << 26;
+  static Size left = 256;
+  const Context& context = c.context();
+  return left > 0 && context.device().kind != "cpu" && client().string("form").empty() &&
+         static_cast<double>(c.size()) * static_cast<double>(depth) <= most_terms &&
+         (c.type() == DType::Double || !prefers_double(context)) && left-- > 0;
+}
+
 // All cells, unless some are given.
 void multiply_slice(const TileOperand& a, const TileOperand& b, const Update& update, Size splits,
                     const std::vector<Cell>* some, ProgressShare share) {
@@ -88,7 +100,11 @@ void multiply_slice(const TileOperand& a, const TileOperand& b, const Update& up
       some != nullptr ? static_cast<Size>(some->size()) : count_cells(c.rows(), c.cols(), false);
   const bool small = cells < 4 * context.device().compute_units || depth < kShallowestSplit * 2 ||
                      std::min(c.rows(), c.cols()) < kCell;
-  const TileLoop loop(small ? Work::Small : Work::Product, a, b, gemm_job(c));
+  const bool starts = is_among_first_small(c, depth);
+  TileJob job = gemm_job(c);
+  // The vector form packs its operands, which hides their orientation.
+  job.shares_transposes = starts || context.device().kind == "cpu";
+  const TileLoop loop(starts ? Work::Heavy : small ? Work::Small : Work::Product, a, b, job);
   const Size split_depth = round_up(std::max<Size>(1, ceil_div(depth, splits)), kCell);
   if (split_depth >= depth) {
     update.bind(loop.kernel(), loop.types().accumulated);

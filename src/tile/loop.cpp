@@ -21,7 +21,7 @@ bool is_aligned(const Matrix& x) {
 }
 
 OperandArguments operand_arguments(const TileOperand& operand) {
-  return {operand.x.offset(), operand.x.leading_dim(), operand.rows()};
+  return {operand.x.offset(), operand.x.leading_dim(), operand.rows(), Size{operand.transposed}};
 }
 
 }  // namespace
@@ -66,7 +66,7 @@ TileLoop::TileLoop(Work work, TileOperand a, TileOperand b, const TileJob& job)
   for (const Tiling& tiling : tilings(device, work)) {
     tiling_ = tiling;
     if (!fits_local_memory(tiling, types().multiplied, device)) continue;
-    const ProgramSpec spec = with_form(options);
+    const ProgramSpec spec = with_form(options, job.shares_transposes);
     if (!passed_over.empty() && passed_over.count({context.number(), spec.id()}) > 0) continue;
     try {
       kernel_ = &context.kernel(spec, "tiles");
@@ -92,15 +92,13 @@ TileTypes TileLoop::types() const {
   return {stored, real, real};
 }
 
-ProgramSpec TileLoop::with_form(ProgramSpec spec) const {
+ProgramSpec TileLoop::with_form(ProgramSpec spec, bool shares_transposes) const {
   const bool vector = tiling_.form == Form::Vector;
   const Size widening = vector && types().accumulated == DType::Float ? 2 : 1;
   spec.add(std::string("tile/forms/") + form_name(tiling_.form))
       .define("STORED", types().stored)
       .define("MULTIPLIED", types().multiplied)
       .define("ACCUMULATED", types().accumulated)
-      .define("TRANS_A", Size{a_.transposed})
-      .define("TRANS_B", Size{b_.transposed})
       .define("TILE_ROWS", tiling_.tile_rows)
       .define("TILE_COLS", tiling_.tile_cols)
       .define("MICRO_ROWS", tiling_.micro_rows * widening)
@@ -109,6 +107,12 @@ ProgramSpec TileLoop::with_form(ProgramSpec spec) const {
       .define("STAGES", tiling_.stages)
       .define("WIDTH", tiling_.width)
       .define("LANES", vector ? tiling_.width * widening : 1);
+  if (shares_transposes && tiling_.form != Form::Mma) {
+    spec.define_word("TRANS_A", "operands.a.transposed")
+        .define_word("TRANS_B", "operands.b.transposed");
+  } else {
+    spec.define("TRANS_A", Size{a_.transposed}).define("TRANS_B", Size{b_.transposed});
+  }
   if (tiling_.form == Form::Mma) {
     spec.define("ALIGNED", Size{is_aligned(a_.x) && is_aligned(b_.x)})
         .define("COMPUTE_CAPABILITY", compute_capability(a_.x.context().device().architecture));

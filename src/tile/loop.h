@@ -44,6 +44,10 @@ struct TileTypes {
 struct TileJob {
   ProgramSpec options;
   std::vector<std::string> files;
+
+  // Whether one program is to serve all four transposes, at some cost in speed. The mma form
+  // cannot.
+  bool shares_transposes = false;
 };
 
 // One step's place in the progress of a whole call.
@@ -82,7 +86,7 @@ class TileLoop {
   void run_all(Size split_depth, bool lower, const Progress& after_batch) const;
 
  private:
-  ProgramSpec with_form(ProgramSpec spec) const;
+  ProgramSpec with_form(ProgramSpec spec, bool shares_transposes) const;
   void launch(const Buffer& list, Size cells, Size split_depth, bool lower,
               const Progress& after_batch) const;
 

@@ -121,3 +121,16 @@ for (form in device_forms()) {
     }
   }
 }
+
+test_that("the first small products of a process have the bits of later ones", {
+  skip_without_device()
+  operands <- list(random_matrix(70L, 301L), random_matrix(301L, 45L, seed = 2L))
+  products <- in_fresh_r(function(a, b) {
+    objects <- lapply(list(a, b, t(a), t(b)), vclMatrix)
+    unique(lapply(1:150, function(round) {
+      list((objects[[1L]] %*% objects[[2L]])[], gemm(objects[[3L]], objects[[4L]], transA = TRUE, transB = TRUE)[])
+    }))
+  }, operands)
+  expect_length(products, 1L)
+  expect_equal(products[[1L]][[2L]], operands[[1L]] %*% operands[[2L]], tolerance = 1e-13)
+})

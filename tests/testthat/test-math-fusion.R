@@ -32,6 +32,7 @@ for (family in names(matrix_families)) {
     squares <- (x - shift)^2
     expect_close(sum(squares), sum((values - values[, 1L])^2))
     expect_close(colSums(squares)[], colSums((values - values[, 1L])^2))
+    expect_close(mean(squares), mean((values - values[, 1L])^2))
     expect_true(is_deferred(squares))
     # What is asked for again and again is stored.
     expect_close(max(squares), max((values - values[, 1L])^2))

@@ -38,12 +38,20 @@
 
 #define LEAF_MEMBER(T, k) T x##k;
 #define TABLE_MEMBER(T, k) __global const T* x##k;
-#define BEGIN_EXPRESSION                                                                       \
-  typedef struct {                                                                             \
-    FOR_LEAVES(LEAF_MEMBER, TABLE_MEMBER)                                                      \
-    char unused;                                                                               \
-  } Inputs;                                                                                    \
+#define BEGIN_EXPRESSION                                                             \
+  typedef struct {                                                                   \
+    FOR_LEAVES(LEAF_MEMBER, TABLE_MEMBER)                                            \
+    char unused;                                                                     \
+  } Inputs;                                                                          \
+  INLINE EXPRESSION_TYPE run_steps(Inputs in, const ExpressionArguments* expression, \
+                                   __global long* flags, bool keeps_na) {
+// Telling NA from NaN at each step costs as much as the arithmetic. With QUICK_FIRST it can change
+// only a result that is missing anyway, so it is left to a second run for those.
+#define END_EXPRESSION                                                                         \
+  }                                                                                            \
   INLINE EXPRESSION_TYPE evaluate_expression(Inputs in, const ExpressionArguments* expression, \
-                                             __global long* flags) {
-#define END_EXPRESSION }
+                                             __global long* flags) {                           \
+    const EXPRESSION_TYPE value = run_steps(in, expression, flags, !QUICK_FIRST);              \
+    return QUICK_FIRST && value != value ? run_steps(in, expression, flags, true) : value;     \
+  }
 #define EVALUATE(inputs) evaluate_expression(inputs, &expression, flags)

@@ -28,6 +28,7 @@ INLINE Bits read_register(const Bits* results, const ExpressionArguments* expres
 
 INLINE Bits run_instruction(uint opcode, Bits x, Bits y, Bits z,
                             const ExpressionArguments* expression, __global long* flags) {
+  const bool keeps_na = true;
   if (opcode & kWhole) {
     const int a = FROM_BITS(integer, x), b = FROM_BITS(integer, y), c = FROM_BITS(integer, z);
     switch (opcode % kWhole) { WHOLE_CASES }

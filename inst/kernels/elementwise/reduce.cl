@@ -23,7 +23,26 @@
 #define LOAD_ELEMENT(into, r) LOAD_INPUTS(into, r, line)
 #endif
 
-INLINE X widened(EXPRESSION_TYPE value) { return WIDEN(EXPRESSION_TYPE, X, value); }
+// One program also serves a reduction's `counterpart`, if its file says how: the minimum through
+// the maximum, and the sum through the mean.
+#ifndef COUNTERPART_VALUE
+#define COUNTERPART_VALUE(value) (value)
+#endif
+#ifndef COUNTERPART_STATE
+#define COUNTERPART_STATE(state)
+#endif
+
+INLINE X widened(EXPRESSION_TYPE given, bool counterpart) {
+  const X value = WIDEN(EXPRESSION_TYPE, X, given);
+  return counterpart ? COUNTERPART_VALUE(value) : value;
+}
+
+INLINE OUT finished(State state, bool counterpart) {
+  if (counterpart) {
+    COUNTERPART_STATE(state);
+  }
+  return finish(state);
+}
 
 INLINE State merge_team(State state, __local State* shared, int team) {
 #if TEAMS
@@ -41,7 +60,7 @@ INLINE State merge_team(State state, __local State* shared, int team) {
 // Lines that are one chunk need no combine(): given `out`, it receives their results.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void partials(
     long length, long lines, long first_index, long index_stride,
-    __global const X* restrict weights, long weights_offset, int na_rm, long team,
+    __global const X* restrict weights, long weights_offset, int na_rm, int counterpart, long team,
     long chunk_length, long chunks, __global State* restrict parts, __global OUT* restrict out,
     long out_offset, EXPRESSION_PARAMETERS) {
   __local State shared[TEAMS ? GROUP : 1];
@@ -62,14 +81,15 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void partials(
       factors[b] = WEIGHTED ? weights[weights_offset + r + b * team] : 0;
     }
     UNROLL for (int b = 0; b < BATCH; ++b) {
-      add(&state, widened(EVALUATE(inputs[b])), factors[b], first_index + r + b * team, na_rm);
+      add(&state, widened(EVALUATE(inputs[b]), counterpart), factors[b], first_index + r + b * team,
+          na_rm);
     }
   }
 #pragma nounroll
   for (; r < end; r += team) {
     Inputs inputs;
     LOAD_ELEMENT(inputs, r)
-    add(&state, widened(EVALUATE(inputs)), WEIGHTED ? weights[weights_offset + r] : 0,
+    add(&state, widened(EVALUATE(inputs), counterpart), WEIGHTED ? weights[weights_offset + r] : 0,
         first_index + r, na_rm);
   }
   state = merge_team(state, shared, team);
@@ -77,7 +97,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void partials(
   if (out) {
     State whole = start();
     merge(&whole, state);
-    out[out_offset + line] = finish(whole);
+    out[out_offset + line] = finished(whole, counterpart);
   } else {
     parts[part] = state;
   }
@@ -87,8 +107,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void partials(
 // the last block `out` is given, and receives the results.
 __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(
     __global const State* restrict parts, long lines, long chunks, long team,
-    __global State* restrict carry, long carry_offset, int has_carry, __global OUT* restrict out,
-    long out_offset) {
+    __global State* restrict carry, long carry_offset, int has_carry, int counterpart,
+    __global OUT* restrict out, long out_offset) {
   __local State shared[TEAMS ? GROUP : 1];
   const long line = (uint)get_global_id(0) / (uint)team;
   const uint member = (uint)get_global_id(0) % (uint)team;
@@ -101,7 +121,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void combine(
   if (member != 0 || line >= lines) return;
   if (has_carry) merge(&state, carry[carry_offset + line]);
   if (out) {
-    out[out_offset + line] = finish(state);
+    out[out_offset + line] = finished(state, counterpart);
   } else {
     carry[carry_offset + line] = state;
   }

@@ -14,7 +14,7 @@
 
 __kernel __attribute__((reqd_work_group_size(TEAMS ? GROUP : 1, 1, 1))) void triangle_partials(
     long order, long width, __global const EXPRESSION_TYPE* restrict diagonal,
-    __global const X* restrict weights, long weights_offset, int na_rm,
+    __global const X* restrict weights, long weights_offset, int na_rm, int counterpart,
     __global State* restrict row_parts, __global State* restrict col_parts, EXPRESSION_PARAMETERS) {
   const int strips = (order + STRIP - 1) / STRIP;
   const int group = get_group_id(0);
@@ -41,7 +41,8 @@ __kernel __attribute__((reqd_work_group_size(TEAMS ? GROUP : 1, 1, 1))) void tri
       }
       UNROLL for (int b = 0; b < IN_FLIGHT; ++b) {
         const int c = done + b * (GROUP / SIDE);
-        if (c < columns && first + c < i && i < bottom) tile[c][own] = widened(EVALUATE(inputs[b]));
+        if (c < columns && first + c < i && i < bottom)
+          tile[c][own] = widened(EVALUATE(inputs[b]), counterpart);
       }
     }
     const int weighed = half_group == 0 ? first + own : i;
@@ -52,7 +53,8 @@ __kernel __attribute__((reqd_work_group_size(TEAMS ? GROUP : 1, 1, 1))) void tri
       const int below = min(columns, i - first);
 #pragma unroll 4
       for (int c = 0; c < below; ++c) add(&state, tile[c][own], tile_weights[0][c], 0, na_rm);
-      if (below >= 0 && below < columns) add(&state, widened(*diagonal), WEIGHT(i), 0, na_rm);
+      if (below >= 0 && below < columns)
+        add(&state, widened(*diagonal, counterpart), WEIGHT(i), 0, na_rm);
       row_parts[i] = state;
     } else if (half_group == 1 && own < columns) {
       const int rows = min(SIDE, bottom - upper);
@@ -70,14 +72,14 @@ __kernel __attribute__((reqd_work_group_size(TEAMS ? GROUP : 1, 1, 1))) void tri
     const X weight = WEIGHT(j);
     if (j >= top && j < bottom) {
       State state = row_parts[j];
-      add(&state, widened(*diagonal), weight, 0, na_rm);
+      add(&state, widened(*diagonal, counterpart), weight, 0, na_rm);
       row_parts[j] = state;
     }
     State col_state = start();
     for (int i = max(top, j + 1); i < bottom; ++i) {
       Inputs inputs;
       LOAD_INPUTS(inputs, POSITION(i, j), 0)
-      const X value = widened(EVALUATE(inputs));
+      const X value = widened(EVALUATE(inputs), counterpart);
       State state = row_parts[i];
       add(&state, value, weight, 0, na_rm);
       row_parts[i] = state;

@@ -8,6 +8,12 @@
 //          WEIGHTED: whether there are weights. IS_LAST: whether the pass serves every pair.
 // Edges    A cell that holds an UNSERVED pair is marked in `unserved`, and its sums are void.
 
+#ifdef NEVER_NA
+#define IS_PLAIN 1
+#else
+#define IS_PLAIN 0
+#endif
+
 #define SUMS_ROWS
 #define EPILOGUE_PARAMETERS                                                                 \
   const RowSumArguments block, __global const REAL *restrict weights, __global REAL *parts, \
@@ -36,12 +42,14 @@ INLINE bool wants(const Epilogue* sums, int i, int j, int rows) {
 
 // Without a branch, so that a work-item's pairs overlap.
 INLINE REAL add_one(const Epilogue* sums, REAL sum, REAL distance, int i, int j) {
-  if (j - i == sums->own_col) distance = 0;
+  // A row is at distance 0 from itself, as a plain direct sum finds anyway.
+  if (!(IS_PLAIN && IS_LAST) && j - i == sums->own_col) distance = 0;
   const bool inside = wants(sums, i, j, 1), served = IS_LAST || !(distance < 0);
   if (inside && !served) *sums->unserved = 1;
-  const Inputs inputs = {distance == distance ? (DISTANCE)distance : NA(DISTANCE)};
+  const Inputs inputs = {IS_PLAIN || distance == distance ? (DISTANCE)distance : NA(DISTANCE)};
+  const bool keeps_na = !(QUICK_FIRST && IS_PLAIN && RANK(DISTANCE) == RANK_double);
   const EXPRESSION_TYPE value =
-      evaluate_expression(inputs, sums->expression, inside && served ? sums->flags : 0);
+      run_steps(inputs, sums->expression, inside && served ? sums->flags : 0, keeps_na);
   const REAL term = WIDEN(EXPRESSION_TYPE, REAL, value);
   const REAL after =
       WEIGHTED ? fma(term, sums->weights[min(j, sums->cols - 1)], sum) : add_keeping_na(sum, term);

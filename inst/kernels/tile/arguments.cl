@@ -4,6 +4,7 @@
 typedef struct {
   Size offset, ld;  // `ld` is the leading dimension.
   Size rows;
+  Size transposed;
 } OperandArguments;
 
 typedef struct {

@@ -3,6 +3,16 @@
 // Options  VARIANT: 0 for the minimum, 1 for the maximum; 2 and 3 for their positions, from 1.
 // Edges    NA wins over NaN, and both over numbers. Without any value the result is NA.
 
+// Negation, which keeps NA.
+#if RANK(X) == RANK_double
+#define COUNTERPART_VALUE(value) as_double(as_long(value) ^ LONG_MIN)
+#elif RANK(X) == RANK_float
+#define COUNTERPART_VALUE(value) as_float(as_int(value) ^ INT_MIN)
+#else
+#define COUNTERPART_VALUE(value) as_int(0u - as_uint(value))
+#endif
+#define COUNTERPART_STATE(state) (state).value = COUNTERPART_VALUE((state).value)
+
 typedef struct {
   X value;
   long index;  // Negative until there is a value.

@@ -8,6 +8,8 @@
 
 #if IS_REAL(X)
 
+#define COUNTERPART_STATE(state) (state).count = 1
+
 #define SHRINK LITERAL(X, 0x1p-48)
 #if RANK(X) == RANK_double
 #define LARGE 0x1p970

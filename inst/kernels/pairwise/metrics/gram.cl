@@ -8,6 +8,8 @@
 // Takes    that share, which is negative for whole numbers whose sums are exact.
 // Edges    Equal rows, NA, infinities and overflow all fail the test, and are UNSERVED.
 
+#define NEVER_NA
+
 // NaN where the squared lengths are not finite, or overflow.
 INLINE lanes estimate(const Metric* metric, State product, int i, int j) {
   const lanes norms = LOAD_LANES(metric->x_norms + i) + metric->y_norms[j];

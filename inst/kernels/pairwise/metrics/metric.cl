@@ -7,7 +7,7 @@
 //   lanes finish(metric, state, i, j)        NaN for NA, or UNSERVED
 //
 // UNSERVED leaves a pair to the next, more careful pass in the metric's row of the table
-// (src/pairwise/metrics.cpp).
+// (src/pairwise/metrics.cpp). A formula that gives no NaN may say so by defining NEVER_NA.
 //
 // Options  REAL: the type that is worked in, which is also the loop's ACCUMULATED.
 

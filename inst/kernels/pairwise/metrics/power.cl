@@ -7,6 +7,10 @@
 // Takes    p. For squares in float: the smallest sum that underflow cannot have harmed.
 // Edges    Squares in float leave sums that are too small or too large UNSERVED.
 
+#if !DROPS_COLUMNS
+#define NEVER_NA
+#endif
+
 typedef struct {
   Sum sum;
 #if DROPS_COLUMNS
