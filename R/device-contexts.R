@@ -153,9 +153,14 @@ currentPlatform <- function() {
 #' @rdname contexts
 #' @export
 synchronize <- function(...) {
-  parts <- function(x) if (is_complex(check_array(x, name = "..."))) parts_of(x) else list(x)
-  pointers <- lapply(unlist(lapply(list(...), parts)), function(part) part@address)
-  invisible(.Call(cpp_synchronize, if (...length() > 0L) pointers))
+  for (x in list(...)) {
+    if (is_complex(check_array(x, name = "..."))) {
+      do.call(synchronize, parts_of(x))
+    } else {
+      .Call(cpp_settle, x@address)
+    }
+  }
+  invisible(.Call(cpp_synchronize, ...length() == 0L))
 }
 
 # For tests and benchmarks: the memory, transfers and launches of a context since the last reset,

@@ -55,7 +55,7 @@ NULL
 utils::globalVariables(".Generic")
 
 set_pair_methods("Ops", function(e1, e2) {
-  (if (is_complex(e1) || is_complex(e2)) complex_operator else map_pair)(.Generic, e1, e2)
+  .Call(cpp_operator, .Generic, list(e1, e2), "operand") %||% complex_operator(.Generic, e1, e2)
 })
 
 setMethod("Ops", c("clArray", "missing"), function(e1, e2) {
@@ -98,7 +98,11 @@ Math.clArray <- function(x, ...) {
   if (startsWith(.Generic, "cum")) {
     return(prefix_scan(x, substring(.Generic, 4L)))
   }
-  call <- math_call(.Generic, ...)
+  call <- if (nargs() == 1L && .Generic != "round" && .Generic != "signif") {
+    .Generic
+  } else {
+    math_call(.Generic, ...)
+  }
   if (length(call) == 1L) map_over(call[[1L]], x) else map_pair(call[[1L]], x, call[[2L]])
 }
 

@@ -52,6 +52,7 @@ others <- expression(
   is.character(clstats:::offered_narrow_forms()),
   any(grepl("fill", clstats:::built_programs())),
   is.null(synchronize()),
+  is.null(synchronize(x * 2)),
   clstats:::usage()$launches > 0,
   nzchar(clstats:::load_failure("no such library")),
   is.integer(.Call(clstats:::cpp_claim_device_slot, "gctorture")),

@@ -141,6 +141,15 @@ bool Expression::is_interpretable() const {
                      [](const Instruction& step) { return step.function->opcode >= 0; });
 }
 
+bool Expression::is_continuous() const {
+  return is_interpretable() &&
+         std::none_of(instructions_.begin(), instructions_.end(), [](const Instruction& step) {
+           const std::string& name = step.function->identifier;
+           return step.function->result == ResultKind::Logical || name == "sign" ||
+                  name == "floor" || name == "ceiling" || name == "trunc";
+         });
+}
+
 void Expression::settle_rare_step(const Step& root) const {
   const auto rare = std::find_if(instructions_.rbegin(), instructions_.rend(),
                                  [](const Instruction& step) { return step.function->opcode < 0; });

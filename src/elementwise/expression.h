@@ -37,6 +37,9 @@ class Expression {
   bool fits() const;
   bool is_interpretable() const;
 
+  // Whether it neither compares nor rounds, so that the last bit of a leaf decides nothing.
+  bool is_continuous() const;
+
   Context& context() const { return *context_; }
   DType type() const { return type_; }
   Size length() const { return static_cast<Size>(instructions_.size()); }

@@ -17,7 +17,7 @@ constexpr Size kMostFusedColumns = 512;
 constexpr Size kMostFusedSteps = 24;
 constexpr Size kFewSummedColumns = 16;
 // For the sums of tiles: this, or as much as the data take.
-constexpr Size kLeastWorkspace = 48 * kMiB;
+constexpr Size kLeastWorkspace = 64 * kMiB;
 
 class RowSums final : public Epilogue {
  public:
@@ -172,6 +172,8 @@ std::optional<Matrix> fused_row_sums(const Matrix& x, Range rows, const Matrix* 
       promote(kind.type, x.type()) > plan.real) {
     return std::nullopt;
   }
+  // The bits of stats::dist matter only for ties.
+  if (expression.is_continuous()) plan.passes.back().fused = true;
   // Large tiles leave too few registers for the expression.
   if (plan.passes.front().work == Work::Product) plan.passes.front().work = Work::Small;
   if (plan.passes.front().work == Work::Light && source->col_data().cols() <= kFewSummedColumns)

@@ -10,7 +10,7 @@
 
 #define POSITION(i, j) ((long)(j)*order - (long)(j) * ((j) + 3) / 2 - 1 + (i))
 #define WEIGHT(line) (WEIGHTED ? weights[weights_offset + (line)] : 0)
-#define IN_FLIGHT (SIDE < 16 ? 1 : 8)
+#define IN_FLIGHT (SIDE < 32 ? 1 : 16)
 
 __kernel __attribute__((reqd_work_group_size(TEAMS ? GROUP : 1, 1, 1))) void triangle_partials(
     long order, long width, __global const EXPRESSION_TYPE* restrict diagonal,

@@ -69,13 +69,13 @@ CLSTATS_ENTRY(cpp_devices);
 std::string cpp_load_failure(const std::string& library) { return load_failure(library); }
 CLSTATS_ENTRY(cpp_load_failure);
 
-// `pointers` lists the matrices to settle, or is NULL for all.
-void cpp_synchronize(SEXP pointers) {
-  if (pointers == R_NilValue) settle_reachable();
-  for (R_xlen_t k = 0; k < Rf_xlength(pointers); ++k) {
-    const Matrix x = from_r<Unsettled>(VECTOR_ELT(pointers, k));
-    if (!is_lazy(x)) settle(x);
-  }
+void cpp_settle(const Unsettled& x) {
+  if (!is_lazy(x)) settle(x);
+}
+CLSTATS_ENTRY(cpp_settle);
+
+void cpp_synchronize(bool settles_all) {
+  if (settles_all) settle_reachable();
   finish_all();
 }
 CLSTATS_ENTRY(cpp_synchronize);

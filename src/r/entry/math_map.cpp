@@ -33,6 +33,15 @@ SEXP cpp_map(const std::string& name, SEXP values, SEXP names, bool is_binary) {
 }
 CLSTATS_ENTRY(cpp_map);
 
+// NULL if an operand is complex.
+SEXP cpp_operator(const std::string& name, SEXP values, SEXP names) {
+  for (SEXP x : {VECTOR_ELT(values, 0), VECTOR_ELT(values, 1)}) {
+    if (TYPEOF(x) == CPLXSXP || class_of(x) == ObjectClass::Complex) return R_NilValue;
+  }
+  return cpp_map(name, values, names, true);
+}
+CLSTATS_ENTRY(cpp_operator);
+
 // For a caller that has worked out the result's type and outline.
 SEXP cpp_map_like(const std::string& name, SEXP addresses, DType type, const Outline& like) {
   std::vector<SEXP> pointers;
