@@ -2,19 +2,20 @@
 
 #' Several devices or machines
 #'
-#' [distApply()], [knnGpu()] and [fisher.sim()] spread over the workers of the current
+#' [distApply()], [knnGpu()], [fisher.sim()] and the sums and products of [distLazy()] spread over
+#' the workers of the current
 #' [future::plan()]: `multisession`, `cluster`, or that of a batch scheduler. With no plan, or
 #' without the future package, they run in your own R.
 #'
 #' Each worker gets one run of consecutive rows, tables or streams, and gets its data once. On one
-#' kind of device, `knnGpu()` and `fisher.sim()` give identical results for any number of workers.
+#' kind of device, all but `distApply()` give identical results for any number of workers.
 #' The calls attach clstats on the workers, and are not bound by `future.globals.maxSize`. Your
 #' [options][clstats-options] that start with `clstats.`, `gpuR.` or `clrng.` hold on the workers
 #' during the call, so `clstats.memory_limit` is a limit for each. If the data are ordinary R
 #' objects, your own R needs no device.
 #'
 #' @section Which jobs are spread:
-#' `distApply()` always uses the workers. The other two estimate how long your own device would
+#' `distApply()` always uses the workers. The others estimate how long your own device would
 #' take. They use no more workers than repay the sending of the data and get
 #' `getOption("clstats.share_seconds", 1)` of work each, and stay local if that is fewer than two.
 #' Set the option to 0 to use every worker for any job, or higher where workers are slow to start.
