@@ -28,7 +28,7 @@ DEFINE(matern_value) {
 }
 
 // Element a of the table, from those values, by the algorithm of Bjorck and Pereyra.
-INLINE WORK op_matern_table(WORK a, WORK b, __global const WORK* values, bool* warn) {
+ROUTINE WORK op_matern_table(WORK a, WORK b, __global const WORK* values, bool* warn) {
   const int piece = (int)a % MATERN_PIECES, wanted = (int)a / MATERN_PIECES;
   if (wanted == MATERN_TERMS) return b;
   WORK node[MATERN_TERMS], term[MATERN_TERMS];

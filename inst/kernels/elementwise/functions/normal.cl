@@ -25,7 +25,7 @@ INLINE WORK standard_upper(WORK z) {
 }
 
 // The density over the upper tail, by Laplace's continued fraction.
-INLINE WORK far_hazard(WORK z) {
+ROUTINE WORK far_hazard(WORK z) {
   WORK hazard = z;
   for (int level = 13; level > 0; --level) hazard = z + level / hazard;
   return hazard;
@@ -52,15 +52,26 @@ ROUTINE WORK standard_tail_quantile(WORK log_p) {
   return z;
 }
 
-// The z that has this much probability, at most 1/4, between 0 and itself.
-ROUTINE WORK standard_central_quantile(WORK mass) {
-  const WORK w = mass / NORMAL_PEAK;
-  WORK z = w * (1 + w * w * (1 / K(6.0) + w * w * (7 / K(120.0))));
-  for (int step = 0; step < 2; ++step) {
-    const WORK newton = (mass - erf(z * ROOT_HALF) / 2) / standard_density(z);
-    z += newton / (1 - newton * z / 2);
+// Away from the tails, the quantile over p - 1/2 is a smooth function of w = -log(4 p (1 - p)), as
+// Giles observes ("Approximating the erfinv function", 2012). This polynomial in w - 3 interpolates
+// it at Chebyshev's nodes from 0 to 6, to a relative 2e-16.
+#define CENTRAL_TERMS 23
+__constant WORK central_quantile_coefficients[CENTRAL_TERMS] = {
+    K(4.5920702492499794e+00),  K(6.8343398930694910e-01), K(-1.6229897304553934e-02),
+    K(-2.3650792190498034e-03), K(5.5171674095710671e-04), K(-3.5967474660542347e-05),
+    K(-4.9440965382538191e-06), K(1.2727509025830847e-06), K(-6.7001841359975476e-08),
+    K(-1.5463457828496565e-08), K(3.1418123626358173e-09), K(-8.8911754744578949e-11),
+    K(-4.9013408424318771e-11), K(7.6416215984828373e-12), K(1.7695806196605182e-14),
+    K(-1.5119024347120835e-13), K(1.7904781082168789e-14), K(9.5897695693345490e-16),
+    K(-4.5772385270862666e-16), K(2.2100156159398099e-17), K(5.6786299183692582e-18),
+    K(-4.7222535082953492e-19), K(-2.6971111388104737e-20)};
+
+INLINE WORK central_quantile_ratio(WORK w) {
+  WORK sum = 0;
+  UNROLL for (int k = CENTRAL_TERMS - 1; k >= 0; --k) {
+    sum = fma(sum, w - 3, central_quantile_coefficients[k]);
   }
-  return z;
+  return sum;
 }
 
 INLINE WORK normal_density(WORK x, WORK mean, WORK sd, bool as_log) {
@@ -92,10 +103,10 @@ INLINE WORK normal_quantile(WORK p, WORK mean, WORK sd, bool upper, bool as_log)
   if (end != 0) return end;
   if (!is_probability(p, as_log) || sd < 0) return NAN;
   if (sd == 0) return mean;
-  const WORK mass = (as_log ? exp(p) : p) - K(0.5);
-  const WORK z = fabs(mass) <= K(0.25)
-                     ? standard_central_quantile(mass)
-                     : copysign(standard_tail_quantile(log_of_tail(p, mass > 0, as_log)), mass);
+  const WORK below = as_log ? exp(p) : p, mass = below - K(0.5);
+  const WORK w = -log(4 * below * (as_log ? -expm1(p) : 1 - p));
+  const WORK z = w < 6 ? mass * central_quantile_ratio(w)
+                       : copysign(standard_tail_quantile(log_of_tail(p, mass > 0, as_log)), mass);
   return mean + sd * (upper ? -z : z);
 }
 BY_TAIL(qnorm, normal_quantile)

@@ -40,27 +40,30 @@ INLINE WORK log_quotient(WORK a, WORK b) {
 ROUTINE WORK stirling_error(WORK x) {
   if (x >= STIRLING_FROM) return stirling_series(x);
   const int steps = STIRLING_FROM - (int)x;
-  const WORK shifted = x + steps;
+  const WORK shifted = x + steps, inverse = 1 / shifted;
   WORK product = 1;
-  for (int k = 1; k <= steps; ++k) product *= (x + k) / shifted;
+  for (int k = 1; k <= steps; ++k) product *= (x + k) * inverse;
   return stirling_series(shifted) + (x + K(0.5)) * log_quotient(shifted, x) - steps - log(product);
 }
 
 // log(gamma(x + step) / gamma(x) * scale^step), for a step up to about 10. The error shrinks with
 // the step.
 ROUTINE WORK log_rising(WORK x, WORK step, WORK scale) {
-  WORK first = 0,
-       excess = 0;  // The logarithm of the recurrence's first factor, and the rest less 1.
+  WORK first = 0;  // The logarithm of the recurrence's first factor, which may be huge.
   if (x < 1) {
     first = x < step ? log_quotient(x + step, x) : log1p(step / x);
     x += 1;
   }
-  for (; x < STIRLING_FROM; x += 1) excess += (1 + excess) * (step / x);
+  WORK product = 1, excess = 0;  // The other factors come to 1 + excess / product.
+  for (; x < STIRLING_FROM; x += 1) {
+    excess = fma(excess, x + step, product * step);
+    product *= x;
+  }
   const WORK scaled = (x + step) * scale;
   const WORK power = scale < WORK_MIN ? log(x + step) + log(scale) : log(scaled);
   const WORK ratio = step / x;
   const WORK growth = ratio < WORK_EPSILON ? -ratio / 2 : (x - K(0.5)) * log1p(ratio) - step;
-  return growth + step * power + stirling_change(x, step) - log1p(excess) - first;
+  return growth + step * power + stirling_change(x, step) - log1p(excess / product) - first;
 }
 
 // lgamma(1 + x), for x up to about 10.
@@ -75,8 +78,10 @@ ROUTINE WORK deviance_term(WORK x, WORK size, WORK rate, WORK gap) {
     return x * (isnormal(mean) ? log_quotient(x, mean) : log_quotient(x, size) - log(rate)) - gap;
   }
   // The logarithm is 2 atanh(v).
-  WORK sum = 0, power = v * v;
-  for (int odd = 3; power > WORK_EPSILON * fabs(v); odd += 2, power *= v * v) sum += power / odd;
+  WORK sum = 0;
+  UNROLL for (int odd = RANK(WORK) == RANK_double ? 53 : 25; odd > 1; odd -= 2) {
+    sum = (sum + K(1.0) / odd) * (v * v);
+  }
   return v * (gap + x * (2 * sum));
 }
 

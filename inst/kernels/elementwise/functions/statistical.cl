@@ -11,8 +11,8 @@
 #define LOG_2 K(0.69314718055994530942)
 #define LOG_ROOT_2_PI K(0.91893853320467274178)
 
-// For long functions, whose inlining is left to the compiler.
-#define ROUTINE static inline
+// For long functions. Copies of them at every call would take a GPU's compiler many seconds.
+#define ROUTINE static inline __attribute__((noinline))
 
 // `value` sees no NA or NaN, and is NaN for invalid parameters. The caller passes an NA on, and
 // warns.
