@@ -59,14 +59,11 @@ distribution_families <- c(
 # The other families' quantiles need iteration.
 direct_quantiles <- c("qnorm", "qlogis", "qexp")
 
-distribution_flags <- c("log", "lower.tail", "log.p")
-
-# `frame` is that of a method with the arguments of the function `name` of stats.
-map_distribution <- function(name, frame) {
-  arguments <- names(formals(getExportedValue("stats", name)))
-  flags <- intersect(arguments, distribution_flags)
-  flags <- lapply(stats::setNames(nm = flags), function(flag) check_flag(frame[[flag]], flag))
-  values <- distribution_operands(setdiff(arguments, distribution_flags), frame)
+# `frame` is that of a method for the function `name` of stats, with these arguments.
+map_distribution <- function(name, operands, flags, frame) {
+  flags <- mget(flags, frame)
+  for (flag in names(flags)) flags[[flag]] <- check_flag(flags[[flag]], flag)
+  values <- distribution_operands(operands, frame)
   if ("ncp" %in% names(values) || (startsWith(name, "q") && !name %in% direct_quantiles)) {
     return(distribution_on_host(name, values, flags))
   }
@@ -80,17 +77,17 @@ map_distribution <- function(name, frame) {
 
 # The values of the numeric `arguments` that are in use, with only one of two alternatives.
 distribution_operands <- function(arguments, frame) {
-  given <- Filter(function(name) !eval(call("missing", as.name(name)), frame), arguments)
-  unused <- setdiff("ncp", given)
-  if (all(c("rate", "scale") %in% arguments)) {
-    if (all(c("rate", "scale") %in% given)) check_rate_and_scale(frame$rate, frame$scale)
-    if (!"scale" %in% given && !is_storable(frame$rate)) plain_values(frame$rate, "rate")
+  given <- function(name) name %in% arguments && !eval(call("missing", as.name(name)), frame)
+  unused <- if (!given("ncp")) "ncp"
+  if ("shape" %in% arguments) {
+    if (given("rate") && given("scale")) check_rate_and_scale(frame$rate, frame$scale)
+    if (!given("scale") && !is_storable(frame$rate)) plain_values(frame$rate, "rate")
     unused <- "rate"
   } else if ("mu" %in% arguments) {
-    if (all(c("prob", "mu") %in% given)) abort("argument", "'prob' and 'mu' both specified")
-    unused <- if ("mu" %in% given) "prob" else "mu"
+    if (given("prob") && given("mu")) abort("argument", "'prob' and 'mu' both specified")
+    unused <- if (given("mu")) "prob" else "mu"
   }
-  required_values(setdiff(arguments, unused), frame)
+  required_values(arguments[!arguments %in% unused], frame)
 }
 
 check_rate_and_scale <- function(rate, scale) {
@@ -129,8 +126,9 @@ distribution_on_host <- function(name, values, flags) {
 local({
   for (name in base::outer(c("d", "p", "q"), distribution_families, paste0)) {
     arguments <- formals(getExportedValue("stats", name))
-    body <- call("map_distribution", name, quote(environment()))
-    method <- as.function(c(arguments, body), topenv())
-    mask(name, setdiff(names(arguments), distribution_flags), method, "stats", "distributions")
+    flags <- intersect(names(arguments), c("log", "lower.tail", "log.p"))
+    operands <- setdiff(names(arguments), flags)
+    body <- call("map_distribution", name, operands, flags, quote(environment()))
+    mask(name, operands, as.function(c(arguments, body), topenv()), "stats", "distributions")
   }
 })
