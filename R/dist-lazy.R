@@ -5,14 +5,16 @@
 #' `exp(-distLazy(x)^2) %*% w` and `rowSums(distLazy(x) < r)` take memory in proportion to the rows,
 #' not to the pairs.
 #'
-#' | Operation | What happens |
-#' | --- | --- |
-#' | [Element-wise functions][clstats-arithmetic], [ifelse()], `pmax()`, `sweep()`, `t()` | The result is lazy too |
-#' | Subscripts, `diag()`, printing | Only those elements are computed |
-#' | `sum()`, `mean()`, `min()`, `max()`, `range()`, `any()`, `all()`, `anyNA()` | All are computed, and none is stored |
-#' | `rowSums()`, `colSums()`, `rowMeans()`, `colMeans()`; products on either side | The same |
-#' | `as.dist()`, `x[]`, `as.matrix()`; a copy in another family or type | A stored copy |
-#' | Anything else, assignment included | The matrix is stored, and stays so |
+#' * [Element-wise functions][clstats-arithmetic], [ifelse()], `pmax()`, `sweep()` and `t()` give a
+#'   lazy matrix.
+#' * Subscripts, `diag()` and printing compute only their elements.
+#' * `sum()`, `mean()`, `min()`, `max()`, `range()`, `any()`, `all()`, `anyNA()`, the sums and means
+#'   of rows and columns, and products on either side compute every element and store none.
+#' * `as.dist()`, `x[]`, `as.matrix()`, and a copy in another family or type, are stored copies.
+#' * Anything else, assignment included, stores the matrix, and it stays so.
+#'
+#' In a product of two lazy matrices the second is stored for the call. A chain of some 2,000 steps,
+#' or fewer if old results keep coming back into it, is stored too.
 #'
 #' A matrix that is too large to store is refused with its size. Distances have the accuracy of
 #' [dist()], and are computed anew at each use, so store a matrix that fits and is used often. A
@@ -57,19 +59,19 @@ distLazy <- function(x, y = NULL, method = "euclidean", p = 2) {
 }
 
 # The pointer of the result of `job` for the rows of a lazy matrix, here or on workers. A job is
-# list(name, na.rm) for a reduction, or list(y, type) for a product.
+# list(name, na.rm) for a reduction, or list(y, type) for a product. `x` and `y` are pointers.
 over_lazy_rows <- function(x, job) {
-  facts <- describe(x@address)
-  costs <- .Call(cpp_lazy_costs, x@address)
-  width <- if (is.null(job$y)) 1 else extents(job$y)[[2L]]
-  seconds <- length(x) * (costs[[1L]] + width) / terms_per_second
+  facts <- describe(x)
+  costs <- .Call(cpp_lazy_costs, x)
+  width <- if (is.null(job$y)) 1 else describe(job$y)$cols
+  seconds <- facts$rows * facts$cols * (costs[[1L]] + width) / terms_per_second
   workers <- worthwhile_workers(facts$rows, seconds, costs[[2L]] + 8 * facts$cols * width, 0)
   task_for <- function(range) c(job, list(x = x, range = range))
   if (workers == 0) {
     return(lazy_rows(task_for(c(1, facts$rows))))
   }
   parts <- dispatch_shares(facts$rows, "rows", workers, lazy_share, task_for)
-  facts$on_device <- facts$on_device || (!is.null(job$y) && describe(job$y@address)$on_device)
+  facts$on_device <- facts$on_device || (!is.null(job$y) && describe(job$y)$on_device)
   facts$type <- parts[[1L]]$type
   .Call(cpp_construct, do.call(rbind, lapply(parts, `[[`, "values")), facts$rows, width, facts)
 }
@@ -78,9 +80,9 @@ lazy_rows <- function(task) {
   first <- task$range[[1L]]
   last <- task$range[[2L]]
   if (is.null(task$y)) {
-    .Call(cpp_reduce_lazy, task$x@address, first, last, task$name, task$na.rm)
+    .Call(cpp_reduce_lazy, task$x, first, last, task$name, task$na.rm)
   } else {
-    .Call(cpp_multiply_lazy, task$x@address, first, last, task$y@address, task$type)
+    .Call(cpp_multiply_lazy, task$x, first, last, task$y, task$type)
   }
 }
 
@@ -90,18 +92,20 @@ lazy_share <- function(task) {
 }
 
 # Called by native code, with pointers.
-multiply_lazy <- function(x, y, type) over_lazy_rows(wrap(x), list(y = wrap(y), type = type))
+multiply_lazy <- function(x, y, type) over_lazy_rows(x, list(y = y, type = type))
 
 # As cpp_reduce. Plain sums are the quickest, so the others are made from them where they can be.
 reduce_lazy_margin <- function(x, name, margin, na.rm) {
   if (margin == 2L) x <- t(x)
   if (!name %in% c("sum", "mean")) {
-    return(over_lazy_rows(x, list(name = name, na.rm = na.rm)))
+    return(over_lazy_rows(x@address, list(name = name, na.rm = na.rm)))
   }
-  sums <- function(of) wrap(over_lazy_rows(of, list(name = "sum", na.rm = FALSE)), vector = TRUE)
+  sums <- function(of) {
+    wrap(over_lazy_rows(of@address, list(name = "sum", na.rm = FALSE)), vector = TRUE)
+  }
   out <- sums(if (na.rm) map_over("replace", x, is.na(x), FALSE) else x)
   if (name == "mean") out <- out / if (na.rm) sums(!is.na(x)) else ncol(x)
-  out@address
+  copy_of(out@address)
 }
 
 # As cpp_reduce_all, for a sum, a mean or an extreme.

@@ -2,6 +2,7 @@
 #include "elementwise/expression.h"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 
 namespace clstats {
@@ -132,7 +133,7 @@ void Expression::sign() {
 }
 
 bool Expression::fits() const {
-  return length() <= kMaxSteps && leaves_.size() <= kMaxLeaves && scalars_.size() < kMaxScalars &&
+  return length() <= kMaxSteps && leaves_.size() <= kMaxLeaves && scalars_.size() <= kMaxScalars &&
          !mixes_reals_;
 }
 
@@ -141,13 +142,13 @@ bool Expression::is_interpretable() const {
                      [](const Instruction& step) { return step.function->opcode >= 0; });
 }
 
-bool Expression::is_continuous() const {
-  return is_interpretable() &&
-         std::none_of(instructions_.begin(), instructions_.end(), [](const Instruction& step) {
-           const std::string& name = step.function->identifier;
-           return step.function->result == ResultKind::Logical || name == "sign" ||
-                  name == "floor" || name == "ceiling" || name == "trunc";
-         });
+bool Expression::is_smooth() const {
+  static const std::set<std::string> smooth{"same",   "add", "subtract", "multiply",
+                                            "negate", "abs", "square",   "exp"};
+  return std::all_of(instructions_.begin(), instructions_.end(), [](const Instruction& step) {
+    const std::string& name = step.function->identifier;
+    return smooth.count(name) > 0 || (name == "divide" && step.operands[1].bank == Bank::Scalar);
+  });
 }
 
 void Expression::settle_rare_step(const Step& root) const {

@@ -37,8 +37,8 @@ class Expression {
   bool fits() const;
   bool is_interpretable() const;
 
-  // Whether it neither compares nor rounds, so that the last bit of a leaf decides nothing.
-  bool is_continuous() const;
+  // Whether it has no jump, pole or edge, where the last bit of a leaf could decide the result.
+  bool is_smooth() const;
 
   Context& context() const { return *context_; }
   DType type() const { return type_; }
@@ -63,7 +63,7 @@ class Expression {
   void add_source(ProgramSpec& spec) const;
   void add_interpreter(ProgramSpec& spec) const;
   DType interpreter_type() const { return real_.value_or(context_->real_for(DType::Integer)); }
-  Bytecode bytecode(DType out) const;
+  Bytecode bytecode() const;
 
   // Device memory for each element of a block.
   Size staged_bytes() const;

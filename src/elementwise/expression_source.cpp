@@ -108,12 +108,12 @@ void Expression::add_interpreter(ProgramSpec& spec) const {
       .add("elementwise/interpreter");
 }
 
-Bytecode Expression::bytecode(DType out) const {
-  constexpr int zero = kFirstScalar + kMaxScalars - 1;  // fits() keeps the last scalar free.
+Bytecode Expression::bytecode() const {
   Bytecode code{};
   code.steps = static_cast<int>(length());
   code.leaves = static_cast<int>(leaves_.size());
-  code.out_rank = static_cast<int>(out);
+  code.scalars = static_cast<int>(scalars_.size());
+  code.out_rank = static_cast<int>(type_);
   code.result = length() == 0 ? 0 : kFirstResult + code.steps - 1;
   std::transform(leaf_types_.begin(), leaf_types_.end(), code.leaf_ranks,
                  [](DType type) { return static_cast<int>(type); });
@@ -123,7 +123,7 @@ Bytecode Expression::bytecode(DType out) const {
     code.instructions[k] = step.function->opcode + (is_real ? 0 : kWhole);
     for (std::size_t at = 0; at < step.operands.size(); ++at) {
       const Register& from = step.operands[at];
-      const std::array<int, 4> first{zero, 0, kFirstScalar, kFirstResult};
+      const std::array<int, 4> first{kZero, 0, kFirstScalar, kFirstResult};
       const bool widens = is_real && from.bank != Bank::Zero && from.type < DType::Float;
       const unsigned byte =
           first[static_cast<std::size_t>(from.bank)] + from.index + (widens ? kWhole : 0);

@@ -1,5 +1,7 @@
 #include "elementwise/map.h"
 
+#include <unordered_map>
+
 #include "elementwise/expression.h"
 #include "matrix/copy.h"
 
@@ -8,6 +10,19 @@ namespace {
 
 bool compiles(const Expression& expression, double elements) {
   return expression.repays_build("map", elements) || !expression.is_interpretable();
+}
+
+// It is kept, because sending it would wait for the device.
+Buffer bytecode_on_device(const Expression& expression) {
+  constexpr std::size_t most_kept = 1024;
+  static auto* kept = new std::unordered_map<std::string, Buffer>;
+  if (kept->size() > most_kept) kept->clear();
+  Buffer& buffer = (*kept)[expression.signature()];
+  if (!buffer) {
+    Bytecode code = expression.bytecode();
+    buffer = expression.context().unpooled(&code, sizeof code);
+  }
+  return buffer;
 }
 
 void launch_interpreted(const Expression& expression, const StagedLeaves& staged, const Matrix& out,
@@ -19,9 +34,9 @@ void launch_interpreted(const Expression& expression, const StagedLeaves& staged
           .remembered(key, 128,
                       [&](ProgramSpec& spec, Size /*group*/) { expression.add_interpreter(spec); })
           .kernel("map");
-  const Bytecode code = expression.bytecode(out.type());
+  const Buffer code = bytecode_on_device(expression);
   kernel.bind(out.buffer(), out.offset(), out.leading_dim(), rows);
-  expression.bind(kernel, staged, true).bind_more(by_value(code)).launch_over(out.size());
+  expression.bind(kernel, staged, true).bind_more(code).launch_over(out.size());
 }
 
 // `out` is a strided device matrix.

@@ -13,8 +13,9 @@ namespace {
 
 // The client may change its own vectors, so they are copied. Larger ones are used at once.
 constexpr Size kMostCopiedBytes = 32 * kMiB;
-// Kernels of a lazy matrix share no results, so their work could double with each one.
-constexpr Size kMostLazyCost = 16 * kKiB;
+// Kernels of a lazy matrix share no results, so their work could double with each one. This also
+// bounds the depth of recursion.
+constexpr Size kMostLazyCost = 2 * kKiB;
 
 bool is_repeated_value(const Matrix& x) {
   return x.size() > 0 && x.is_regular() && (x.rows() == 1 || x.window().inner == 0) &&
@@ -139,9 +140,11 @@ void Step::find_bounds() {
                        operands_[1].matrix &&
                        operands_[0].matrix->is_same_view(*operands_[1].matrix);
   const auto range = squares ? find_function("square").range : function_->range;
-  const Bounds exact = range != nullptr ? range(known) : Bounds{};
-  const Bounds of_type = bounds_of_type(kind_.type);
   const bool is_real = work_ >= DType::Float;
+  // Only a whole quotient is no larger than its dividend.
+  const bool is_known = range != nullptr && !(is_real && function_->identifier == "quotient");
+  const Bounds exact = is_known ? range(known) : Bounds{};
+  const Bounds of_type = bounds_of_type(kind_.type);
   bounds_ = (is_real ? after_rounding(exact) : exact).within(of_type);
 
   if (function_->result == ResultKind::Math) {

@@ -50,9 +50,14 @@ void enlist(Storages& list, const Matrix& x) {
 template <typename Wanted>
 void settle_those(const Storages list, const Wanted& wanted) {
   for (const std::weak_ptr<Storage>& entry : list) {
-    const std::shared_ptr<Storage> storage = entry.lock();
-    if (storage && storage->deferred && !storage->settling && wanted(*storage))
-      settle(Matrix(storage));
+    try {
+      const std::shared_ptr<Storage> storage = entry.lock();
+      if (storage && storage->deferred && !storage->settling && wanted(*storage))
+        settle(Matrix(storage));
+    } catch (const Error& error) {
+      // The search for memory may have shown it to be garbage.
+      if (error.kind() != ErrorKind::Memory || !is_finished(entry)) throw;
+    }
   }
 }
 

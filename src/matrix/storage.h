@@ -70,7 +70,6 @@ struct Storage {
   Size count() const { return layout == Layout::Dense ? rows * cols : rows * (rows - 1) / 2; }
 
   Size bytes() const { return count() * size_of(kind.type); }
-  bool has_zero_diagonal() const { return diagonal == decltype(diagonal){}; }
 
   // Shares those of a storage of this shape, with their kind and layout.
   void take_elements(const Storage& other);

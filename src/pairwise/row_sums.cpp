@@ -1,5 +1,5 @@
-// The first pass sums each row of each tile. Cells in which it leaves a pair unserved are summed
-// anew by the last pass, which serves all.
+// The first pass sums each row of each tile. The last adds the pairs that it has left out, so that
+// each distance has the bits of a stored one.
 #include "pairwise/row_sums.h"
 
 #include <algorithm>
@@ -43,7 +43,8 @@ class RowSums final : public Epilogue {
   Matrix out_;
   Size padded_rows_ = 0;
   BlockRows largest_{};
-  Buffer states_, parts_;
+  Buffer states_, parts_, left_out_;
+  bool repairs_;
   Size parts_bytes_ = 0;
   bool starts_ = true;
 };
@@ -55,7 +56,8 @@ RowSums::RowSums(const Expression& expression, const PairwisePlan& plan, const M
       weights_(weights),
       own_col_(own_col),
       workspace_(std::max(kLeastWorkspace, data_bytes)),
-      out_(std::move(out)) {
+      out_(std::move(out)),
+      repairs_(plan.passes.size() > 1) {
   for (const Pass* pass : {&plan.passes.front(), &plan.passes.back()}) {
     narrowest_tile_ =
         std::min(narrowest_tile_, tilings(out_.context().device(), pass->work).front().tile_cols);
@@ -67,6 +69,10 @@ Footprint RowSums::footprint(BlockRows rows) const {
   needs.largest_buffer = rows.x * (rows.y / narrowest_tile_) * size_of(real_);
   needs.bytes = needs.largest_buffer + rows.x * (2 * kStateBytes + size_of(real_)) +
                 rows.y * size_of(real_) + rows.x / kCell * (rows.y / kCell);
+  if (repairs_) {
+    needs.bytes += rows.x * rows.y / 8;
+    needs.largest_buffer = std::max(needs.largest_buffer, rows.x * rows.y / 8);
+  }
   needs.share = 0.8;
   const auto most = static_cast<Size>(std::sqrt(workspace_ / size_of(real_) * narrowest_tile_));
   needs.most_rows = std::min(needs.most_rows, most);
@@ -106,6 +112,7 @@ void RowSums::run_pass(PairwiseDriver& blocks, const Pass& pass, const std::vect
         expression_.add_source(spec);
         spec.define("DISTANCE", expression_.leaves().front().type())
             .define("WEIGHTED", Size{factors.has_value()})
+            .define("REPAIR", Size{cells != nullptr})
             .define("IS_LAST", Size{&pass == &blocks.plan().passes.back()});
       },
       [&](Kernel& tiles) {
@@ -115,7 +122,8 @@ void RowSums::run_pass(PairwiseDriver& blocks, const Pass& pass, const std::vect
           parts_ = blocks.context().pool().acquire(bytes);
           parts_bytes_ = bytes;
         }
-        tiles.bind_more(by_value(arguments), factors ? factors->buffer() : Buffer(), parts_, marks);
+        tiles.bind_more(by_value(arguments), factors ? factors->buffer() : Buffer(), parts_, marks,
+                        left_out_);
         expression_.bind(tiles, expression_.without_leaves());
       },
       true};
@@ -131,8 +139,9 @@ void RowSums::visit(PairwiseDriver& blocks) {
   const Size down = padded_rows_ / kCell;
   std::vector<cl_uchar> unserved(round_up(down * ceil_div(blocks.y_block().size(), kCell), 4));
   const Buffer marks = blocks.context().zeros(static_cast<Size>(unserved.size()));
+  if (repairs_ && !left_out_) left_out_ = blocks.context().zeros(largest_.x * largest_.y / 8);
   run_pass(blocks, passes.front(), nullptr, marks);
-  if (passes.size() == 1) return;
+  if (!repairs_) return;
 
   blocks.context().read(marks, unserved.data(), static_cast<Size>(unserved.size()));
   std::vector<Cell> cells;
@@ -142,7 +151,9 @@ void RowSums::visit(PairwiseDriver& blocks) {
     cells.push_back(
         {static_cast<cl_int>(mark % down * kCell), static_cast<cl_int>(mark / down * kCell)});
   }
-  if (!cells.empty()) run_pass(blocks, passes.back(), &cells, marks);
+  if (cells.empty()) return;
+  run_pass(blocks, passes.back(), &cells, marks);
+  left_out_ = nullptr;
 }
 
 void RowSums::end_rows(Range rows) {
@@ -172,8 +183,14 @@ std::optional<Matrix> fused_row_sums(const Matrix& x, Range rows, const Matrix* 
       promote(kind.type, x.type()) > plan.real) {
     return std::nullopt;
   }
-  // The bits of stats::dist matter only for ties.
-  if (expression.is_continuous()) plan.passes.back().fused = true;
+  // Stored distances of rows with NA may come from a pass in between.
+  if (plan.passes.size() > 2 && !expression.is_smooth()) {
+    for (const Matrix& data : source->inputs()) {
+      if (data.size() > 0 && std::isnan(reduce_all(data, "max", false))) return std::nullopt;
+    }
+  }
+  // Where no last bit can show, squares need not be rounded as in stats::dist.
+  if (expression.is_smooth()) plan.passes.back().fused = true;
   // Large tiles leave too few registers for the expression.
   if (plan.passes.front().work == Work::Product) plan.passes.front().work = Work::Small;
   if (plan.passes.front().work == Work::Light && source->col_data().cols() <= kFewSummedColumns)

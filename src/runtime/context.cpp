@@ -149,14 +149,18 @@ FittedProgram Context::remembered(const std::string& key, Size wanted,
   return remembered_[key] = program;
 }
 
-const Buffer& Context::flags() {
-  if (flags_) return flags_;
-  std::array<Size, 2> zeros{};
+Buffer Context::unpooled(void* from, Size bytes) {
   cl_int status = CL_SUCCESS;
-  OwnedMemory memory(clCreateBuffer(handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
-                                    sizeof zeros, zeros.data(), &status));
+  OwnedMemory memory(
+      clCreateBuffer(handle(), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, bytes, from, &status));
   check(status, "allocate memory");
-  return flags_ = std::move(memory);
+  return memory;
+}
+
+const Buffer& Context::flags() {
+  std::array<Size, 2> zeros{};
+  if (!flags_) flags_ = unpooled(zeros.data(), sizeof zeros);
+  return flags_;
 }
 
 std::vector<std::string> Context::program_ids() const {

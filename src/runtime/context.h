@@ -110,6 +110,9 @@ class Context {
     return buffer;
   }
 
+  // A copy of a few bytes, made without waiting, which does not count against the memory limit.
+  Buffer unpooled(void* from, Size bytes);
+
   // Two longs for kernels to signal in. They are never cleared, so each signal is a new number.
   const Buffer& flags();
 

@@ -49,7 +49,7 @@ std::string device_architecture(const Device& device) {
 
 Quirks device_quirks(const Device& device, const Platform& platform) {
   Quirks quirks;
-  quirks.misvectorises_local_arrays =
+  quirks.misvectorises_arrays =
       device.extensions.find("cl_intel_vec_len_hint") != std::string::npos;
   quirks.finish_misses_flushed_work = platform.name == "rusticl";
   quirks.cuts_long_loops = device.name.rfind("llvmpipe", 0) == 0;

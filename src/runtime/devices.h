@@ -19,8 +19,9 @@ struct Platform {
 // Faults of drivers, which the package works round.
 struct Quirks {
   // Intel's CPU runtime (2025.2, 2026.2) vectorises some accesses to local arrays of two dimensions
-  // into scatters that write outside them.
-  bool misvectorises_local_arrays = false;
+  // into scatters that write outside them. It also gives all work-items the first one's values from
+  // a private array that is written at variable places.
+  bool misvectorises_arrays = false;
   // In rusticl (22.3), clFinish() does not wait for commands that clFlush() has sent.
   bool finish_misses_flushed_work = false;
   // Mesa's llvmpipe ends a work-item's loops in silence once they have made 65,535 passes in all.

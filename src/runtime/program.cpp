@@ -83,9 +83,11 @@ std::string cache_folder(const Platform& platform) {
   return folder;
 }
 
-// Local memory is of no use without a barrier, so other programs keep their vectoriser.
+// Local memory is of no use without a barrier, and a program says if it has the other kind of
+// array. The rest keep their vectoriser.
 std::string workarounds(const Device& device, const std::string& source) {
-  if (!device.quirks.misvectorises_local_arrays || source.find("barrier") == std::string::npos)
+  const auto has = [&source](const char* word) { return source.find(word) != std::string::npos; };
+  if (!device.quirks.misvectorises_arrays || !(has("barrier") || has("INDEXES_PRIVATE_MEMORY")))
     return "";
   return " -D__kernel=__attribute__((intel_vec_len_hint(1)))__kernel -Dkernel=__kernel";
 }

@@ -209,3 +209,36 @@ test_that("bad arguments are refused", {
   expect_error(distLazy(cars, method = "nearest"), class = "clstats_error_argument")
   expect_error(distLazy(cars) %*% 1:3, "50 x 50", class = "clstats_error_shape")
 })
+
+test_that("sums in the loop see the very distances that subscripts give", {
+  skip_without_device()
+  withr::local_options(clstats.fusion = "always")
+  wide <- random_matrix(140L, 50L)
+  wide[2L, ] <- wide[1L, ] # A fast formula leaves this pair, and serves the rest of its cell.
+  d <- distLazy(vclMatrix(wide))
+  counts <- suppressMessages(vapply(3:20, function(j) sum(d == d[j, 1L]), 0))
+  expect_same(counts, rep(4, 18L))
+  for (seed in 1:12) {
+    d <- distLazy(vclMatrix(random_matrix(200L, 3L, seed = seed)))
+    expect_false(anyNA(rowSums(sqrt(max(d) - d))))
+  }
+})
+
+test_that("a product leaves both factors as they were", {
+  skip_without_device()
+  withr::local_options(clstats.assign = "copy")
+  d <- distLazy(random_matrix(10L, 3L))
+  expect_like_square(alist(d %*% d, crossprod(d), tcrossprod(exp(-d), d)), d, d[])
+  w <- vclVector(as.double(1:10))
+  expect_false(clstats:::describe((d %*% w)@address)$has_views)
+  expect_false(clstats:::describe(w@address)$has_views)
+  expect_false(clstats:::describe(rowSums(d)@address)$has_views)
+})
+
+test_that("a chain that is too long to stay lazy is stored", {
+  skip_without_device()
+  d <- distLazy(c(1, 5), c(2, 4, 9))
+  wanted <- d[] + 5000
+  for (step in 1:5000) d <- d + 1
+  expect_same(t(d)[], t(wanted))
+})

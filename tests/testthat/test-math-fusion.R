@@ -79,6 +79,7 @@ test_that("a function that may warn runs at its call, unless its operand is know
   expect_warning(sqrt(1 / sqrt(-abs(x) * 0)), "NaNs produced")
   expect_warning(sqrt(pmax(x, c(NA, 1)^2, na.rm = TRUE)), "NaNs produced")
   expect_warning(cos(exp(x * 1000)), "NaNs produced")
+  expect_warning(log1p((x > 0) %/% -0.25), "NaNs produced")
   expect_warning(k + (k > 0), "integer overflow")
   safe <- alist(
     sqrt(abs(x)), sqrt(x^2 + x * x), log(1 + exp(x)), log(pmax(x, 1e-9)), (x > 0) + (x > 1), -k,
@@ -122,6 +123,8 @@ test_that("more leaves, scalars or real types than one kernel takes are right", 
   values <- lapply(1:20, function(seed) random_matrix(5L, 4L, "float", seed))
   combine <- function(all) Reduce(function(sum, k) sum * (k / 16) + all[[k]], 1:20, 0)
   expect_same(combine(lapply(values, vclMatrix))[], combine(values))
+  chain <- function(x) Reduce(`+`, (1:30)^2, x)
+  expect_same(chain(vclVector(0.5))[], chain(0.5))
   narrow <- vclMatrix(values[[1L]], type = "float") * 3
   expect_same(
     (narrow + vclMatrix(values[[2L]]) / 3)[], stored_as(values[[1L]] * 3, "float") + values[[2L]] / 3
@@ -161,6 +164,18 @@ test_that("deferring keeps no more memory alive than the results would take", {
   fresh <- function(value) vclVector(value, length = 2^17)
   sums <- lapply(1:10, function(k) fresh(k + 0.5) + fresh(1) + fresh(2))
   expect_same(vapply(sums, function(sum) sum[[2^17]], 0), 1:10 + 3.5)
+})
+
+test_that("a result that was dropped does not stand in the way of a write", {
+  skip_without_device()
+  withr::local_options(clstats.assign = "reference")
+  x <- vclVector(1.5, length = 2^18)
+  local_memory_limit(2^20 + 2^21)
+  other <- vclVector(2.5, length = 2^18)
+  dropped <- x * 2
+  rm(dropped)
+  x[1L] <- 0
+  expect_same(x[1:2] + other[1:2], c(2.5, 4))
 })
 
 test_that("a result that could never be stored is refused at its call", {

@@ -1,5 +1,4 @@
-// What a fused expression takes from the host, shared as tile/arguments.cl is. With the buffers,
-// both structures fit the 1,024 bytes of parameters that every device allows.
+// What a fused expression takes from the host, shared as tile/arguments.cl is.
 
 enum { kMaxSteps = 48, kMaxLeaves = 8, kMaxScalars = 24 };
 
@@ -16,11 +15,16 @@ typedef struct {
 
 // For interpreter.cl. An instruction has four bytes. From the lowest, they are the opcode, plus
 // kWhole if it works on integers, and three registers, each plus kWhole if an integer there is to
-// be widened. The registers are the leaves, the results of the steps, and the scalars.
-enum { kWhole = 128, kFirstResult = kMaxLeaves, kFirstScalar = kFirstResult + kMaxSteps };
+// be widened. The registers are the leaves, the results of the steps, the scalars, and a zero.
+enum {
+  kWhole = 128,
+  kFirstResult = kMaxLeaves,
+  kFirstScalar = kFirstResult + kMaxSteps,
+  kZero = kFirstScalar + kMaxScalars
+};
 
 typedef struct {
-  int steps, leaves;
+  int steps, leaves, scalars;
   int out_rank;  // Ranks stand for types, as in common.cl.
   int result;    // The register that is stored.
   int leaf_ranks[kMaxLeaves];

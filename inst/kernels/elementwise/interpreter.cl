@@ -5,6 +5,8 @@
 // Launch   1-D, a work-item for each element in [begin, end).
 // Options  REAL_CASES, WHOLE_CASES: a case for each opcode.
 
+#define INDEXES_PRIVATE_MEMORY  // For Quirks::misvectorises_arrays.
+
 #if RANK(WORK) == RANK_double
 typedef long Bits;
 #else
@@ -18,10 +20,8 @@ INLINE Bits read_leaf(__global const void* leaf, int rank, long index) {
   return TO_BITS(WORK, WIDEN(float, WORK, value));
 }
 
-INLINE Bits read_register(const Bits* results, const ExpressionArguments* expression, uint byte) {
-  const uint number = byte % kWhole;
-  const Bits bits =
-      number < kFirstScalar ? results[number] : (Bits)expression->scalars[number - kFirstScalar];
+INLINE Bits read_register(const Bits* registers, uint byte) {
+  const Bits bits = registers[byte % kWhole];
   const int whole = FROM_BITS(integer, bits);
   return byte & kWhole ? TO_BITS(WORK, WIDEN(integer, WORK, whole)) : bits;
 }
@@ -43,29 +43,43 @@ INLINE Bits run_instruction(uint opcode, Bits x, Bits y, Bits z,
   LEAF(void, 0)                 \
   LEAF(void, 1) LEAF(void, 2) LEAF(void, 3) LEAF(void, 4) LEAF(void, 5) LEAF(void, 6) LEAF(void, 7)
 #define READ_LEAF(T, k) \
-  if (k < code.leaves)  \
-    results[k] = read_leaf(leaf##k, code.leaf_ranks[k], LEAF_INDEX(expression.leaves[k], i, j));
+  if (k < code->leaves) \
+    registers[k] = read_leaf(leaf##k, code->leaf_ranks[k], LEAF_INDEX(expression.leaves[k], i, j));
+
+// Rusticl crashes on a variable index into a parameter, even in a loop that could be unrolled. So
+// the scalars are copied by name, and the code lies in a buffer.
+#define READ_SCALAR(s) registers[kFirstScalar + (s)] = expression.scalars[s]
+#define READ_SCALARS(s)    \
+  if ((s) < code->scalars) \
+  READ_SCALAR(s), READ_SCALAR((s) + 1), READ_SCALAR((s) + 2), READ_SCALAR((s) + 3)
 
 __kernel void map(__global void* out, long offset, long ld, long rows, EXPRESSION_PARAMETERS,
-                  const Bytecode code, long begin, long end) {
+                  __global const Bytecode* restrict code, long begin, long end) {
   const long k = begin + get_global_id(0);
   if (k >= end) return;
   const long j = k < rows ? 0 : k / rows;
   const long i = k - j * rows;
 
-  Bits results[kFirstScalar];
+  Bits registers[kZero + 1];
+  registers[kZero] = 0;
   FOR_LEAVES(READ_LEAF, READ_LEAF)
+  READ_SCALARS(0);
+  READ_SCALARS(4);
+  READ_SCALARS(8);
+  READ_SCALARS(12);
+  READ_SCALARS(16);
+  READ_SCALARS(20);
 #pragma nounroll
-  for (int step = 0; step < code.steps; ++step) {
-    const uint word = code.instructions[step];
-    results[kFirstResult + step] =
-        run_instruction(word & 255, read_register(results, &expression, word >> 8 & 255),
-                        read_register(results, &expression, word >> 16 & 255),
-                        read_register(results, &expression, word >> 24), &expression, flags);
+  for (int step = 0; step < code->steps; ++step) {
+    const uint word = code->instructions[step];
+    registers[kFirstResult + step] =
+        run_instruction(word & 255, read_register(registers, word >> 8 & 255),
+                        read_register(registers, word >> 16 & 255),
+                        read_register(registers, word >> 24), &expression, flags);
   }
-  if (code.out_rank == RANK(WORK)) {
-    ((__global Bits*)out)[offset + i + j * ld] = results[code.result];
+  if (code->out_rank == RANK(WORK)) {
+    ((__global Bits*)out)[offset + i + j * ld] = registers[code->result];
   } else {
-    ((__global uint*)out)[offset + i + j * ld] = (uint)results[code.result];
+    ((__global uint*)out)[offset + i + j * ld] = (uint)registers[code->result];
   }
 }

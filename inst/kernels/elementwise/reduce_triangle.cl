@@ -2,11 +2,11 @@
 // BLAS's spmv: each element is read once, and goes to the states of both its row and its column.
 //
 // Layout   The leaves hold the first `width` columns of a triangle of `order` rows. A group takes
-//          SIDE columns of
-//          STRIP rows. It leaves the rows' states in chunk column / SIDE of `row_parts`, and the
-//          columns' in chunk row / STRIP of `col_parts`. The diagonal goes to the rows.
-// Launch   1-D, a group of GROUP for each of those. With TEAMS, a group has
-//          at least twice SIDE work-items, and otherwise one.
+//          SIDE columns of STRIP rows. It leaves the rows' states in chunk column / SIDE of
+//          `row_parts`, and the columns' in chunk row / STRIP of `col_parts`. The diagonal goes to
+//          the rows.
+// Launch   1-D, a group for each of those. With TEAMS it has GROUP work-items, at least twice SIDE,
+//          and otherwise one.
 
 #define POSITION(i, j) ((long)(j)*order - (long)(j) * ((j) + 3) / 2 - 1 + (i))
 #define WEIGHT(line) (WEIGHTED ? weights[weights_offset + (line)] : 0)

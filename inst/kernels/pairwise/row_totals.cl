@@ -8,7 +8,7 @@
 #define CELL 128
 #define IN_FLIGHT 8
 
-// Takes the cells that are marked if `pass` is 1, and otherwise the others. The first call for a
+// Takes the cells that are marked if `pass` is 1, and otherwise all. The first call for a
 // block of rows `starts` both states.
 __kernel void add_tiles(__global const X* restrict parts, long padded_rows, long tiles,
                         long tile_cols, __global const uchar* restrict unserved, long pass,
@@ -24,7 +24,7 @@ __kernel void add_tiles(__global const X* restrict parts, long padded_rows, long
     UNROLL for (int b = 0; b < IN_FLIGHT; ++b) {
       const int t = first + b;
       taken[b] =
-          t < tiles && unserved[i / CELL + t * tile_cols / CELL * (padded_rows / CELL)] == pass;
+          t < tiles && unserved[i / CELL + t * tile_cols / CELL * (padded_rows / CELL)] >= pass;
     }
     UNROLL for (int b = 0; b < IN_FLIGHT; ++b) values[b] =
         taken[b] ? parts[i + (first + b) * padded_rows] : 0;

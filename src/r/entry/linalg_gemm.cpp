@@ -47,10 +47,11 @@ Factors orient(const CallOperands& operands, Flips transposed) {
   refuse_shapes("non-conformable arguments", shown(x, transposed[0]), shown(y, transposed[1]));
 }
 
-// R shares the rows of a lazy factor out among any workers.
+// R shares the rows of a lazy factor out among any workers. A second one is stored for the call.
 Matrix lazy_product(const GemmOperand& lazy, const GemmOperand& other, DType type) {
   const auto pointer_to = [](const GemmOperand& factor) {
-    return to_r(factor.transposed ? transpose(factor.x) : factor.x);
+    if (factor.transposed) return to_r(transpose(factor.x));
+    return to_r(is_lazy(factor.x) ? share_lazy(factor.x) : factor.x);
   };
   const Rcpp::Shield<SEXP> x(pointer_to(lazy)), y(pointer_to(other)),
       name(Rf_mkString(type_name(type)));

@@ -180,6 +180,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
   }
 
 #ifdef SUMS_ROWS
+  // Only jobs whose operands are double have this, so `local_tile` can hold the sums.
   ACCUMULATED row_sums[DOWN][2] = {0};
   FOR_SUMS(ACROSS)
   row_sums[r][e / 2] = add_to_row(&job, row_sums[r][e / 2], sums[r][c][e], ROW, COL);
