@@ -78,8 +78,8 @@ matching_contexts <- function(id, name) {
 #' A machine's GPUs go to its [workers][clstats-workers] round-robin.
 #'
 #' Work may still be running when a call returns, or be [waiting to be fused][clstats-arithmetic].
-#' `synchronize()` finishes it, which matters only for timing. Finding what you can still reach takes
-#' about a millisecond, which naming the results spares.
+#' `synchronize()` finishes it, which matters only for timing. Finding what you can still reach
+#' takes about a millisecond, which naming the results spares.
 #'
 #' @param ... Objects to finish. By default, all that can be reached.
 #' @param id A context's number, a kind of device (`"gpu"`, `"cpu"` or `"accelerator"`), or part of

@@ -20,8 +20,8 @@
 #' [dist()], and are computed anew at each use, so store a matrix that fits and is used often. A
 #' warning such as "NaNs produced" comes when elements are computed.
 #'
-#' Sums and products obey `clstats.memory_limit`, show their progress and can be interrupted. Under a
-#' [future::plan()], the rows of long ones are shared among the [workers][clstats-workers], with
+#' Sums and products obey `clstats.memory_limit`, show their progress and can be interrupted. Under
+#' a [future::plan()], the rows of long ones are shared among the [workers][clstats-workers], with
 #' identical results. Saving a lazy matrix saves its data and method.
 #'
 #' @param x,y Numeric matrices or data frames, or matrices of this package, with the same number of

@@ -51,14 +51,13 @@ absolute error, not a small relative one. Where \code{NA} meets \code{NaN}, the 
 
 A chain of element-wise calls runs as one kernel when its result is first needed, together with a
 sum, an extreme or a product with a vector that ends it. So \code{sum((x - 1)^2 * exp(-x))} reads \code{x}
-once and stores nothing. Values, warnings and errors are those of running each call by itself, and
-later changes to an operand do not reach the result. Only time and memory differ, so call
+once and stores nothing. Values, warnings and errors are those of running each call by itself,
+and later changes to an operand do not reach the result. Only time and memory differ, so call
 \code{\link[=synchronize]{synchronize()}} inside a timing. A shortage of memory may show when a result is first used.
 
-A call that may warn, such as \code{sqrt()}, \code{log()} or a sum of integers, runs at once, with the chain
-before it, unless its operand is known to be safe, as in \code{sqrt(abs(x))} or \code{log(1 + exp(x))}. A
-chain gets a kernel of its own, which takes up to a second to compile, only once its size or its
-repetition repays that. Its scalars may then change freely.
+A call that may warn, such as \code{sqrt()}, \code{log()} or a sum of integers, runs at once, with the
+chain before it, unless its operand is known to be safe, as in \code{sqrt(abs(x))} or \code{log(1 + exp(x))}. A chain gets a kernel of its own, which takes up to a second to compile, only once its
+size or its repetition repays that. Its scalars may then change freely.
 }
 
 \examples{

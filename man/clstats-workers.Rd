@@ -4,13 +4,14 @@
 \alias{clstats-workers}
 \title{Several devices or machines}
 \description{
-\code{\link[=distApply]{distApply()}}, \code{\link[=knnGpu]{knnGpu()}} and \code{\link[=fisher.sim]{fisher.sim()}} spread over the workers of the current
+\code{\link[=distApply]{distApply()}}, \code{\link[=knnGpu]{knnGpu()}}, \code{\link[=fisher.sim]{fisher.sim()}} and the sums and products of \code{\link[=distLazy]{distLazy()}} spread over
+the workers of the current
 \code{\link[future:plan]{future::plan()}}: \code{multisession}, \code{cluster}, or that of a batch scheduler. With no plan, or
 without the future package, they run in your own R.
 }
 \details{
 Each worker gets one run of consecutive rows, tables or streams, and gets its data once. On one
-kind of device, \code{knnGpu()} and \code{fisher.sim()} give identical results for any number of workers.
+kind of device, all but \code{distApply()} give identical results for any number of workers.
 The calls attach clstats on the workers, and are not bound by \code{future.globals.maxSize}. Your
 \link[=clstats-options]{options} that start with \code{clstats.}, \code{gpuR.} or \code{clrng.} hold on the workers
 during the call, so \code{clstats.memory_limit} is a limit for each. If the data are ordinary R
@@ -18,7 +19,7 @@ objects, your own R needs no device.
 }
 \section{Which jobs are spread}{
 
-\code{distApply()} always uses the workers. The other two estimate how long your own device would
+\code{distApply()} always uses the workers. The others estimate how long your own device would
 take. They use no more workers than repay the sending of the data and get
 \code{getOption("clstats.share_seconds", 1)} of work each, and stay local if that is fewer than two.
 Set the option to 0 to use every worker for any job, or higher where workers are slow to start.

@@ -45,8 +45,8 @@ A machine's GPUs go to its \link[=clstats-workers]{workers} round-robin.
 }
 \details{
 Work may still be running when a call returns, or be \link[=clstats-arithmetic]{waiting to be fused}.
-\code{synchronize()} finishes it, which matters only for timing. Finding what you can still reach takes
-about a millisecond, which naming the results spares.
+\code{synchronize()} finishes it, which matters only for timing. Finding what you can still reach
+takes about a millisecond, which naming the results spares.
 }
 \examples{
 listContexts()

@@ -27,23 +27,25 @@ size. It keeps a copy of the data, and computes distances when they are needed. 
 not to the pairs.
 }
 \details{
-\tabular{ll}{
-   Operation \tab What happens \cr
-   \link[=clstats-arithmetic]{Element-wise functions}, \code{\link[=ifelse]{ifelse()}}, \code{pmax()}, \code{sweep()}, \code{t()} \tab The result is lazy too \cr
-   Subscripts, \code{diag()}, printing \tab Only those elements are computed \cr
-   \code{sum()}, \code{mean()}, \code{min()}, \code{max()}, \code{range()}, \code{any()}, \code{all()}, \code{anyNA()} \tab All are computed, and none is stored \cr
-   \code{rowSums()}, \code{colSums()}, \code{rowMeans()}, \code{colMeans()}; products on either side \tab The same \cr
-   \code{as.dist()}, \code{x[]}, \code{as.matrix()}; a copy in another family or type \tab A stored copy \cr
-   Anything else, assignment included \tab The matrix is stored, and stays so \cr
+\itemize{
+\item \link[=clstats-arithmetic]{Element-wise functions}, \code{\link[=ifelse]{ifelse()}}, \code{pmax()}, \code{sweep()} and \code{t()} give a
+lazy matrix.
+\item Subscripts, \code{diag()} and printing compute only their elements.
+\item \code{sum()}, \code{mean()}, \code{min()}, \code{max()}, \code{range()}, \code{any()}, \code{all()}, \code{anyNA()}, the sums and means
+of rows and columns, and products on either side compute every element and store none.
+\item \code{as.dist()}, \code{x[]}, \code{as.matrix()}, and a copy in another family or type, are stored copies.
+\item Anything else, assignment included, stores the matrix, and it stays so.
 }
 
+In a product of two lazy matrices the second is stored for the call. A chain of some 2,000 steps,
+or fewer if old results keep coming back into it, is stored too.
 
 A matrix that is too large to store is refused with its size. Distances have the accuracy of
 \code{\link[=dist]{dist()}}, and are computed anew at each use, so store a matrix that fits and is used often. A
 warning such as "NaNs produced" comes when elements are computed.
 
-Sums and products obey \code{clstats.memory_limit}, show their progress and can be interrupted. Under a
-\code{\link[future:plan]{future::plan()}}, the rows of long ones are shared among the \link[=clstats-workers]{workers}, with
+Sums and products obey \code{clstats.memory_limit}, show their progress and can be interrupted. Under
+a \code{\link[future:plan]{future::plan()}}, the rows of long ones are shared among the \link[=clstats-workers]{workers}, with
 identical results. Saving a lazy matrix saves its data and method.
 }
 \examples{

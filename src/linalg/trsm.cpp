@@ -14,20 +14,22 @@ StridedView view_of(const GemmOperand& op) {
   return op.transposed ? StridedView(op.x).transposed() : StridedView(op.x);
 }
 
+}  // namespace
+
 Size diagonal_block_size(const Matrix& like, Size group) {
   return std::min<Size>(group, like.context().device().local_memory >= 40 * kKiB ? 64 : 32);
 }
 
-}  // namespace
+FittedProgram diagonal_block_program(const Matrix& like, const char* file) {
+  return like.context().fit_groups(256, [&](Size group) {
+    return linalg_program(like, "diagonal_block")
+        .add(file)
+        .define("BLOCK", diagonal_block_size(like, group));
+  });
+}
 
 TriangularSolver::TriangularSolver(const Matrix& like)
-    : program_(like.context().fit_groups(256,
-                                         [&like](Size group) {
-                                           return linalg_program(like, "diagonal_block")
-                                               .add("linalg/trsm")
-                                               .add("linalg/cholesky")
-                                               .define("BLOCK", diagonal_block_size(like, group));
-                                         })),
+    : program_(diagonal_block_program(like, "linalg/trsm")),
       block_size_(diagonal_block_size(like, program_.group)),
       trsm_block_(program_.kernel("trsm_block")) {}
 

@@ -15,16 +15,16 @@ struct Triangle {
 // Overwrites b with the solution of t x = b. Either may stand for its transpose.
 void trsm(const Triangle& t, const GemmOperand& b);
 
+// The program of a file that follows diagonal_block.cl, and the largest block that it takes.
+FittedProgram diagonal_block_program(const Matrix& like, const char* file);
+Size diagonal_block_size(const Matrix& like, Size group);
+
 // trsm() for a caller that solves many times, in the type and on the device of `like`.
 class TriangularSolver {
  public:
   explicit TriangularSolver(const Matrix& like);
 
   void solve(const Triangle& t, const GemmOperand& b) const;
-
-  // The program for diagonal blocks. It holds Cholesky's kernel too, which saves chol() a build.
-  const FittedProgram& program() const { return program_; }
-  Size block_size() const { return block_size_; }
 
  private:
   FittedProgram program_;

@@ -171,12 +171,16 @@ catalogue <- list(
     list(as.matrix(dist(x)) %*% seq_len(nrow(x)), max(dist(x)))
   ),
   triangle_from_r = new_operation(gpuMatrix(eurodist, type = typeof(x)), as.matrix(eurodist)),
-  lazy_elements = new_operation((1 + distLazy(x))[c(2, 1, 30)], (1 + as.matrix(dist(x)))[c(2, 1, 30)]),
+  lazy_elements = new_operation(
+    (1 + distLazy(x))[c(2, 1, 30)], (1 + as.matrix(dist(x)))[c(2, 1, 30)]
+  ),
   lazy_product = new_operation(distLazy(x, y) %*% abs(y), pair_distances(x, y) %*% abs(y)),
   lazy_sums = new_operation(
     fused(row_sums(exp(-distLazy(broad)))), rowSums(exp(-as.matrix(dist(broad))))
   ),
-  lazy_saved = new_operation(unserialize(serialize(distLazy(x) * 2, NULL))[], as.matrix(dist(x)) * 2),
+  lazy_saved = new_operation(
+    unserialize(serialize(distLazy(x) * 2, NULL))[], as.matrix(dist(x)) * 2
+  ),
   maximum = new_operation(distance(x, y, "maximum"), pair_distances(x, y, "maximum")),
   canberra = new_operation(as.dist(dist(with_na, "canberra")), dist(with_na, "canberra")),
   binary = new_operation(suppressWarnings(as.dist(dist(flags, "binary")))),

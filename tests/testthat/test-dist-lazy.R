@@ -6,7 +6,8 @@ expect_like_square <- function(calls, d, square, type = "double", envir = parent
     got <- suppressMessages(as_host(eval(call, list(d = d), envir)))
     wanted <- eval(call, list(d = square), envir)
     expect_close(got, wanted, type, deparse1(call))
-    expect_same(list(names(got), dimnames(got)), list(names(wanted), dimnames(wanted)), deparse1(call))
+    labels <- function(x) list(names(x), dimnames(x))
+    expect_same(labels(got), labels(wanted), deparse1(call))
   }
   testthat::expect_true(is_lazy(d))
 }
@@ -107,7 +108,9 @@ test_that("every method serves, with missing values, and the diagonal is zero", 
       square <- dist(vclMatrix(x), method, p = 3)[]
       calls <- alist(d[8:10, 8:10], rowSums(d, na.rm = TRUE))
       if (mode == "auto") {
-        calls <- c(calls, alist(rowSums(d), colMeans(d, na.rm = TRUE), mean(d, na.rm = TRUE), max(d), max(d, na.rm = TRUE)))
+        calls <- c(calls, alist(
+          rowSums(d), colMeans(d, na.rm = TRUE), mean(d, na.rm = TRUE), max(d), max(d, na.rm = TRUE)
+        ))
       }
       expect_like_square(calls, distLazy(vclMatrix(x), method = method, p = 3), square)
     }
@@ -177,7 +180,10 @@ test_that("workers give identical results", {
   x <- random_matrix(701L, 3L)
   w <- abs(random_matrix(701L, 2L))
   k <- exp(-distLazy(vclMatrix(x))^2)
-  calls <- alist(k %*% w, colSums(k * w[, 1L]), max(k), apply(k, 1L, min), withr::with_options(list(clstats.fusion = "always"), k %*% w[, 1L]))
+  calls <- alist(
+    k %*% w, colSums(k * w[, 1L]), max(k), apply(k, 1L, min),
+    withr::with_options(list(clstats.fusion = "always"), k %*% w[, 1L])
+  )
   run <- function() lapply(calls, function(call) list(class(out <- eval(call)), as_host(out)))
   alone <- run()
   local_workers()

@@ -128,7 +128,8 @@ test_that("the first small products of a process have the bits of later ones", {
   products <- in_fresh_r(function(a, b) {
     objects <- lapply(list(a, b, t(a), t(b)), vclMatrix)
     unique(lapply(1:150, function(round) {
-      list((objects[[1L]] %*% objects[[2L]])[], gemm(objects[[3L]], objects[[4L]], transA = TRUE, transB = TRUE)[])
+      transposed <- gemm(objects[[3L]], objects[[4L]], transA = TRUE, transB = TRUE)
+      list((objects[[1L]] %*% objects[[2L]])[], transposed[])
     }))
   }, operands)
   expect_length(products, 1L)

@@ -126,9 +126,8 @@ test_that("more leaves, scalars or real types than one kernel takes are right", 
   chain <- function(x) Reduce(`+`, (1:30)^2, x)
   expect_same(chain(vclVector(0.5))[], chain(0.5))
   narrow <- vclMatrix(values[[1L]], type = "float") * 3
-  expect_same(
-    (narrow + vclMatrix(values[[2L]]) / 3)[], stored_as(values[[1L]] * 3, "float") + values[[2L]] / 3
-  )
+  wanted <- stored_as(values[[1L]] * 3, "float") + values[[2L]] / 3
+  expect_same((narrow + vclMatrix(values[[2L]]) / 3)[], wanted)
 })
 
 test_that("a loop over parameters builds one kernel, and small work none", {

@@ -66,7 +66,8 @@ for (family in names(matrix_families)) {
 
   test_that(paste("a", family, "of a \"dist\" object keeps its triangle"), {
     skip_without_device()
-    for (d in list(stats::dist(USArrests, "manhattan"), stats::dist(1:4), stats::dist(1), eurodist)) {
+    given <- list(stats::dist(USArrests, "manhattan"), stats::dist(1:4), stats::dist(1), eurodist)
+    for (d in given) {
       x <- make(d)
       expect_true(is_triangle(x))
       expect_same(x[], as.matrix(d))

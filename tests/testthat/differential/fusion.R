@@ -11,7 +11,8 @@ fusion_operands <- function(rows, cols, types) {
     family <- paste0(pick(c("vcl", "gpu"), c(3, 1)), kind)
     call(family, if (kind == "Matrix") matrix(values, rows) else values, type = type)
   }
-  points <- call(pick(c("vclMatrix", "gpuMatrix")), matrix(stats::rnorm(2 * rows), rows), type = pick(types))
+  family <- pick(c("vclMatrix", "gpuMatrix"))
+  points <- call(family, matrix(stats::rnorm(2 * rows), rows), type = pick(types))
   square <- rows == cols
   list(
     m1 = make(c(rows, cols), "Matrix"), m2 = make(c(rows, cols), "Matrix"),
@@ -23,7 +24,8 @@ fusion_operands <- function(rows, cols, types) {
 fusion_step <- function(names, rows, cols) {
   recent <- function() as.name(pick(names, seq_along(names)^2))
   other <- function() {
-    pick(list(recent(), recent(), quote(column), pick(list(2, 0.5, -1, 3L, NA, TRUE)), seq_len(rows)))
+    scalar <- pick(list(2, 0.5, -1, 3L, NA, TRUE))
+    pick(list(recent(), recent(), quote(column), scalar, seq_len(rows)))
   }
   x <- recent()
   switch(pick(1:6, c(8, 5, 1, 1, 1, 1)),
