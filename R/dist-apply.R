@@ -50,8 +50,10 @@ distApply <- function(x, y = x, FUN, ..., method = "euclidean", p = 2) {
   check_paired_rows(x, y, c("x", "y"))
 
   count <- rows_and_columns(x)[[1L]]
-  how <- list(visit = visit, arguments = list(...), method = method, p = p)
-  asked <- if (!own) x
+  job <- prepare_metric(method, x, if (!own) y)
+  how <- list(visit = visit, arguments = list(...), method = job$method, p = p)
+  y <- job$y %||% job$x
+  asked <- if (!own) job$x
   workers <- min(available_workers(), count)
   if (workers == 0) {
     task <- list(all = y, asked = asked, range = c(1, count), how = how)
@@ -108,7 +110,7 @@ visit_blocks <- function(task) {
   # The calls for a block would each count from nothing to all.
   with_progress_listener(invisible, lapply(seq(1, count, by = height), function(top) {
     range <- before + c(top, min(top + height - 1, count))
-    d <- distance(vclMatrix(take_rows(x, range - skipped)), y, task$how$method, task$how$p)
+    d <- measure_pairs(vclMatrix(take_rows(x, range - skipped)), y, task$how$method, task$how$p)
     value <- visit(d, range[[1L]]:range[[2L]])
     report((range[[2L]] - before) / count)
     value

@@ -50,8 +50,12 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
   shape <- rows_and_columns(data)
   k <- check_neighbours(k, shape[[1L]], is.null(query))
   queries <- rows_and_columns(query %||% data)[[1L]]
+  job <- if (is.null(query)) prepare_metric(method, data) else prepare_metric(method, query, data)
+  data <- job$y %||% job$x
+  if (!is.null(query)) query <- job$x
+  method <- job$method
   workers <- worthwhile_workers(
-    queries, search_seconds(queries, shape, method), bytes_of(data),
+    queries, search_seconds(queries, shape, job$cost), bytes_of(data),
     12 * queries * k + if (is.null(query)) 0 else bytes_of(query)
   )
   if (workers == 0) {
@@ -62,8 +66,8 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
   lapply(c(nn.index = 1L, nn.dist = 2L), function(at) do.call(rbind, lapply(parts, `[[`, at)))
 }
 
-search_seconds <- function(queries, shape, method) {
-  metric_of(method)$cost * queries * shape[[1L]] * (shape[[2L]] + 16) / terms_per_second
+search_seconds <- function(queries, shape, cost) {
+  cost * queries * shape[[1L]] * (shape[[2L]] + 16) / terms_per_second
 }
 
 search_rows <- function(pair, k, method, p) {

@@ -18,19 +18,66 @@ terms_per_second <- c(gpu = 4e12, cpu = 2e10)
 # The row of a full name.
 metric_of <- function(method) lapply(metrics(), `[[`, match(method, metrics()$name))
 
+# A full name, or a function.
 check_method <- function(method) {
-  names <- metrics()$name
+  if (is.function(method)) {
+    return(method)
+  }
+  native <- metrics()$name
+  if (is_string(method) && method %in% native) {
+    return(native[[match(method, native)]])
+  }
+  names <- c(native, names(named_metrics()))
   # stats::dist() also takes this spelling of the first. Its methods lead the table.
-  tiers <- list("euclidian", names[metrics()$in_stats], names)
+  tiers <- list("euclidian", native[metrics()$in_stats], native, names)
   check_abbreviation(method, names, "distance method", tiers)
 }
 
+takes_power <- function(method) {
+  is.character(method) && method %in% metrics()$name[metrics()$takes_power]
+}
+
 check_power <- function(p, method) {
-  if (!metric_of(method)$takes_power) {
+  if (!takes_power(method)) {
     return(2)
   }
   if (!is_number(p) || !is.finite(p) || p <= 0) {
     abort("argument", sprintf("invalid p: it must be a positive number, not %s.", show_value(p)))
   }
   as.double(p)
+}
+
+# What native code takes for a checked method: list(x, y, method, cost). The tables are transformed
+# if the method asks for that. `y` may be NULL, and is otherwise the reference.
+prepare_metric <- function(method, x, y = NULL) {
+  tables <- c(list(x), if (!is.null(y)) list(y))
+  if (is.function(method)) {
+    method <- trace_distance(method, rows_and_columns(x)[[2L]])
+  } else if (!method %in% metrics()$name) {
+    named <- prepare_named(method, tables)
+    tables <- named$tables
+    method <- named$pairs
+    if (is.function(method)) {
+      columns <- rows_and_columns(tables[[1L]])[[2L]]
+      method <- trace_distance(method, columns, named$drops_missing, most = Inf)
+    }
+  }
+  cost <- metric_of(if (is.character(method)) method else "canberra")$cost
+  list(x = tables[[1L]], y = tables[2L][[1L]], method = method, cost = cost)
+}
+
+# A lazy matrix computes both halves, and takes each for the mirror image of the other.
+check_symmetric <- function(job) {
+  count <- min(8, rows_and_columns(job$x)[[1L]])
+  if (count < 2) {
+    return(invisible())
+  }
+  rows <- take_rows(job$x, c(1, count))
+  d <- unname(measure_pairs(rows, rows, job$method, 2)[])
+  if (!isTRUE(all.equal(d, t(d), tolerance = 1e-4))) {
+    abort("argument", paste(
+      "`method` is not symmetric: it changes when the rows are exchanged.",
+      "For all ordered pairs, write distLazy(x, x, method)."
+    ))
+  }
 }

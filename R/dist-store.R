@@ -3,7 +3,8 @@
 #' `dist()` gives the distances among the rows of one matrix, and `distance()` those from each row
 #' of `x` to each row of `y`. The methods, and their treatment of `NA` and `Inf`, are those of
 #' [stats::dist()], to which `dist()` passes ordinary R objects. `"sqEuclidean"` is the square of
-#' the Euclidean distance.
+#' the Euclidean distance. There are [more by name][clstats-distances], such as `"bray"`, and
+#' [a function of two rows][clstats-distance-functions] is a method too.
 #'
 #' `"cosine"` is one minus the cosine of the angle between two rows, and `"correlation"` is
 #' `1 - cor(t(x))`. Both lie between 0 and 2. As in [cor()], no column is dropped: a row that has a
@@ -14,11 +15,12 @@
 #' neither has to fit the device. With a [vclMatrix()], the result stays on the device.
 #'
 #' @section Accuracy:
-#' A distance is within a relative 1e-12 (double) or 1e-5 (float) of what [stats::dist()] gives for
-#' the stored values, or of the exact value. That holds at any offset and scale where the result
-#' fits the type. Equal rows give exactly 0, and small whole numbers give exact ties. With up to 32
-#' columns of doubles, Euclidean distances have the very bits of [stats::dist()] on x86-64. On one
-#' device, results do not depend on the family or on the memory limit.
+#' For the methods on this page, a distance is within a relative 1e-12 (double) or 1e-5 (float) of
+#' what [stats::dist()] gives for the stored values, or of the exact value. That holds at any offset
+#' and scale where the result fits the type. Equal rows give exactly 0, and small whole numbers give
+#' exact ties. With up to 32 columns of doubles, Euclidean distances have the very bits of
+#' [stats::dist()] on x86-64. On one device, results do not depend on the family or on the memory
+#' limit.
 #'
 #' Cosine and correlation distances are within the same relative bounds of the exact value, or
 #' within an absolute 1e-18 (double) or 1e-7 (float) if that is more. So small ones are far more
@@ -42,10 +44,12 @@
 #' an `if` that goes on to `isSymmetric()` or `as.dist()`.
 #'
 #' @param x,y Matrices of this package, with the same number of columns. A vector counts as one
-#'   column. One of the arguments of `distance()` may be an R matrix or data frame.
+#'   column. `distance()` also takes R matrices and data frames, and for two of them gives a
+#'   `gpuMatrix`.
 #' @param method `"euclidean"`, `"maximum"`, `"manhattan"`, `"canberra"`, `"binary"`, `"minkowski"`,
-#'   `"sqEuclidean"`, `"cosine"` or `"correlation"`, or an abbreviation. The first six, which are
-#'   those of [stats::dist()], are matched first, so `"c"` means `"canberra"`.
+#'   `"sqEuclidean"`, `"cosine"` or `"correlation"`; one of the [other names][clstats-distances]; or
+#'   a [function of two rows][clstats-distance-functions]. Abbreviations match the first six, which
+#'   are those of [stats::dist()], and then the next three, so `"c"` means `"canberra"`.
 #' @param diag,upper How the result of `as.dist()` prints.
 #' @param p The power of the Minkowski distance.
 #' @param m The result of `dist()`, or another square matrix of distances.
@@ -91,8 +95,8 @@ check_same_columns <- function(x, y, names = c("x", "y"), advice = NULL) {
 
 dist_attributes <- function(method, p, call, diag = FALSE, upper = FALSE) {
   about <- list(
-    Diag = diag, Upper = upper, method = method, p = if (metric_of(method)$takes_power) p,
-    call = call
+    Diag = diag, Upper = upper, method = if (is.function(method)) "function" else method,
+    p = if (takes_power(method)) p, call = call
   )
   about[lengths(about) > 0L]
 }
@@ -110,22 +114,31 @@ setMethod("dist", "clArray", function(x, method = "euclidean", diag = FALSE, upp
   method <- check_method(method)
   check_rows(x)
   about <- dist_attributes(method, p, match.call(), check_flag(diag), check_flag(upper))
-  address <- .Call(cpp_distances, x@address, NULL, method, check_power(p, method))
+  p <- check_power(p, method)
+  job <- prepare_metric(method, x)
+  address <- .Call(cpp_distances, job$x@address, NULL, job$method, p)
   set_metadata(wrap(address, dimnames = pair_labels(x, x)), "dist", about)
 })
 
 #' @rdname dist
 #' @export
 distance <- function(x, y, method = "euclidean", p = 2) {
-  partner <- if (is_array(y)) y else check_array(x)
+  if (!is_array(x) && !is_array(y)) x <- gpuMatrix(as_rows(x, "x"))
+  partner <- if (is_array(y)) y else x
   x <- as_operand_like(x, partner, "x")
   y <- as_operand_like(y, partner, "y")
   method <- check_method(method)
   check_rows(x)
   check_rows(y)
   check_same_columns(x, y)
-  address <- .Call(cpp_distances, x@address, y@address, method, check_power(p, method))
-  wrap(address, dimnames = pair_labels(x, y))
+  p <- check_power(p, method)
+  job <- prepare_metric(method, x, y)
+  measure_pairs(job$x, job$y, job$method, p, pair_labels(x, y))
+}
+
+# The tables and the method are as from prepare_metric().
+measure_pairs <- function(x, y, method, p, labels = pair_labels(x, y)) {
+  wrap(.Call(cpp_distances, x@address, y@address, method, p), dimnames = labels)
 }
 
 #' @rdname dist

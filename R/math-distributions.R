@@ -68,11 +68,16 @@ map_distribution <- function(name, operands, flags, frame) {
     return(distribution_on_host(name, values, flags))
   }
   if (name %in% c("dpois", "dbinom", "dnbinom")) warn_of_fractional_count(values$x)
+  map_recycled(distribution_variant(name, values, flags), values)
+}
+
+# Its name in the table of element-wise functions.
+distribution_variant <- function(name, values, flags) {
   variant <- c(
     name, if ("mu" %in% names(values)) "mu", if (isFALSE(flags$lower.tail)) "upper",
     if (flags[["log"]] %||% flags$log.p) "log"
   )
-  map_recycled(paste(variant, collapse = "_"), values)
+  paste(variant, collapse = "_")
 }
 
 # The values of the numeric `arguments` that are in use, with only one of two alternatives.

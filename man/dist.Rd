@@ -15,11 +15,13 @@ distance(x, y, method = "euclidean", p = 2)
 }
 \arguments{
 \item{x, y}{Matrices of this package, with the same number of columns. A vector counts as one
-column. One of the arguments of \code{distance()} may be an R matrix or data frame.}
+column. \code{distance()} also takes R matrices and data frames, and for two of them gives a
+\code{gpuMatrix}.}
 
 \item{method}{\code{"euclidean"}, \code{"maximum"}, \code{"manhattan"}, \code{"canberra"}, \code{"binary"}, \code{"minkowski"},
-\code{"sqEuclidean"}, \code{"cosine"} or \code{"correlation"}, or an abbreviation. The first six, which are
-those of \code{\link[stats:dist]{stats::dist()}}, are matched first, so \code{"c"} means \code{"canberra"}.}
+\code{"sqEuclidean"}, \code{"cosine"} or \code{"correlation"}; one of the \link[=clstats-distances]{other names}; or
+a \link[=clstats-distance-functions]{function of two rows}. Abbreviations match the first six, which
+are those of \code{\link[stats:dist]{stats::dist()}}, and then the next three, so \code{"c"} means \code{"canberra"}.}
 
 \item{diag, upper}{How the result of \code{as.dist()} prints.}
 
@@ -44,7 +46,8 @@ twice and the diagonal. The first in an R process gives a message.
 \code{dist()} gives the distances among the rows of one matrix, and \code{distance()} those from each row
 of \code{x} to each row of \code{y}. The methods, and their treatment of \code{NA} and \code{Inf}, are those of
 \code{\link[stats:dist]{stats::dist()}}, to which \code{dist()} passes ordinary R objects. \code{"sqEuclidean"} is the square of
-the Euclidean distance.
+the Euclidean distance. There are \link[=clstats-distances]{more by name}, such as \code{"bray"}, and
+\link[=clstats-distance-functions]{a function of two rows} is a method too.
 }
 \details{
 \code{"cosine"} is one minus the cosine of the angle between two rows, and \code{"correlation"} is
@@ -57,11 +60,12 @@ neither has to fit the device. With a \code{\link[=vclMatrix]{vclMatrix()}}, the
 }
 \section{Accuracy}{
 
-A distance is within a relative 1e-12 (double) or 1e-5 (float) of what \code{\link[stats:dist]{stats::dist()}} gives for
-the stored values, or of the exact value. That holds at any offset and scale where the result
-fits the type. Equal rows give exactly 0, and small whole numbers give exact ties. With up to 32
-columns of doubles, Euclidean distances have the very bits of \code{\link[stats:dist]{stats::dist()}} on x86-64. On one
-device, results do not depend on the family or on the memory limit.
+For the methods on this page, a distance is within a relative 1e-12 (double) or 1e-5 (float) of
+what \code{\link[stats:dist]{stats::dist()}} gives for the stored values, or of the exact value. That holds at any offset
+and scale where the result fits the type. Equal rows give exactly 0, and small whole numbers give
+exact ties. With up to 32 columns of doubles, Euclidean distances have the very bits of
+\code{\link[stats:dist]{stats::dist()}} on x86-64. On one device, results do not depend on the family or on the memory
+limit.
 
 Cosine and correlation distances are within the same relative bounds of the exact value, or
 within an absolute 1e-18 (double) or 1e-7 (float) if that is more. So small ones are far more

@@ -14,8 +14,9 @@ number of columns. A vector counts as one column.}
 without \code{query}.}
 
 \item{method}{\code{"euclidean"}, \code{"maximum"}, \code{"manhattan"}, \code{"canberra"}, \code{"binary"}, \code{"minkowski"},
-\code{"sqEuclidean"}, \code{"cosine"} or \code{"correlation"}, or an abbreviation. The first six, which are
-those of \code{\link[stats:dist]{stats::dist()}}, are matched first, so \code{"c"} means \code{"canberra"}.}
+\code{"sqEuclidean"}, \code{"cosine"} or \code{"correlation"}; one of the \link[=clstats-distances]{other names}; or
+a \link[=clstats-distance-functions]{function of two rows}. Abbreviations match the first six, which
+are those of \code{\link[stats:dist]{stats::dist()}}, and then the next three, so \code{"c"} means \code{"canberra"}.}
 
 \item{p}{The power of the Minkowski distance.}
 }

@@ -18,6 +18,13 @@ Matrix with_a_column(const Matrix& x) {
   return column;
 }
 
+Buffer upload_captured(Context& context, const PairwisePlan& plan) {
+  if (!plan.metric.formula || plan.metric.formula->captured().empty()) return nullptr;
+  const std::vector<double>& values = plan.metric.formula->captured();
+  if (plan.real == DType::Double) return context.upload(values);
+  return context.upload(std::vector<float>(values.begin(), values.end()));
+}
+
 double count_pairs(Size x_rows, Size y_rows, bool triangle) {
   return static_cast<double>(x_rows) * static_cast<double>(y_rows) / (triangle ? 2 : 1);
 }
@@ -43,6 +50,7 @@ PairwiseDriver::PairwiseDriver(const Matrix& x, const Matrix* y, PairwisePlan pl
           plan_.passes.front().transform == Transform::Centre
               ? find_centre(planned_for != nullptr ? with_a_column(*planned_for) : y_, plan_.real)
               : nullptr),
+      captured_(upload_captured(x.context(), plan_)),
       x_packer_(x_, plan_.real, centre_),
       y_packer_(y_, plan_.real, centre_) {}
 
@@ -59,7 +67,7 @@ Footprint PairwiseDriver::footprint(const Epilogue& epilogue, Size block_rows) c
   const Size depth = std::min(x_.cols(), plan_.slice);
   const Size element = size_of(DType::Double);
   Footprint all = epilogue.footprint(rows);
-  const Size carry = rows.sliced ? rows.x * all.states_per_row * kCarriedBytes : 0;
+  const Size carry = rows.sliced ? rows.x * all.states_per_row * plan_.state_bytes() : 0;
   const Size row_values = depth + RowPacker::kStatistics + depth / RowPacker::kPartColumns;
   all.bytes += (2 * (rows.x + rows.y) + longer) * row_values * element +
                rows.x / kCell * (rows.y / kCell) * Size{sizeof(Cell)} + carry;
@@ -133,7 +141,7 @@ void PairwiseDriver::run(Epilogue& epilogue) {
     }
     epilogue.end_rows(x_block_);
   }
-  if (met_non_finite_ && plan_.metric->has(Metric::kWarnsOfInfinities)) {
+  if (met_non_finite_ && plan_.metric.has(Metric::kWarnsOfInfinities)) {
     warn_of_infinities(x_, paired_with_itself_ ? nullptr : &y_, plan_.real);
   }
 }

@@ -111,7 +111,6 @@ class PairwiseDriver {
 
  private:
   static constexpr Size kMostBufferBytes = 1024 * kMiB;
-  static constexpr Size kCarriedBytes = 32;  // Of a pair: see metrics/metric.cl.
   static constexpr Size kCarriedProducts =
       kCell * kCell * size_of(DType::Double);  // A cell's bytes.
 
@@ -133,7 +132,7 @@ class PairwiseDriver {
   Matrix x_, y_;
   bool paired_with_itself_;
   PairwisePlan plan_;
-  Buffer centre_, carry_;
+  Buffer centre_, captured_, carry_;
   Size carry_bytes_ = 0, listed_states_ = 0, tile_cols_ = kCell;
   RowPacker x_packer_, y_packer_;
   Range x_block_, y_block_;

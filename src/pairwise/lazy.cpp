@@ -37,12 +37,14 @@ void clear_diagonal(const Matrix& block, const Selection& selection) {
 Matrix LazyDistances::result() const {
   Matrix out = defer(distance_kind(row_data(), col_data()), row_data().rows(), col_data().rows(),
                      y_ ? Layout::Dense : Layout::Triangle, std::make_shared<LazyDistances>(*this));
-  out.storage().bounds = kNonNegative;
+  out.storage().bounds = metric_.bounds();
   return out;
 }
 
 PairwisePlan LazyDistances::plan() const {
-  return plan_distances(*metric_, p_, y_.value_or(x_), distance_type(row_data(), col_data()));
+  const bool exchanges = transposed_ && metric_.formula;
+  return plan_distances(exchanges ? function_metric(metric_.formula->exchanged()) : metric_, p_,
+                        y_.value_or(x_), distance_type(row_data(), col_data()));
 }
 
 PairwiseDriver LazyDistances::driver(const Matrix& rows, const Matrix* cols,
@@ -72,7 +74,7 @@ Matrix LazyDistances::select(const Matrix& x, const Selection& selection) const 
 }
 
 Matrix LazyDistances::transpose(const Matrix& x) const {
-  return y_ ? LazyDistances(x_, y_, *metric_, p_, !transposed_).result() : share_lazy(x);
+  return y_ ? LazyDistances(x_, y_, metric_, p_, !transposed_).result() : share_lazy(x);
 }
 
 Matrix lazy_distances(const Matrix& x, const Matrix* y, const Metric& metric, double p) {

@@ -10,13 +10,17 @@ namespace clstats {
 class LazyDistances final : public Deferred {
  public:
   // It owns x and y. Without y, the pairs are those of x's rows.
-  LazyDistances(Matrix x, std::optional<Matrix> y, const Metric& metric, double p, bool transposed)
-      : x_(std::move(x)), y_(std::move(y)), metric_(&metric), p_(p), transposed_(transposed) {}
+  LazyDistances(Matrix x, std::optional<Matrix> y, Metric metric, double p, bool transposed)
+      : x_(std::move(x)),
+        y_(std::move(y)),
+        metric_(std::move(metric)),
+        p_(p),
+        transposed_(transposed) {}
 
   // A new lazy matrix.
   Matrix result() const;
 
-  const Metric& metric() const { return *metric_; }
+  const Metric& metric() const { return metric_; }
   double power() const { return p_; }
   bool is_transposed() const { return transposed_; }
   bool is_symmetric() const { return !y_; }
@@ -38,7 +42,7 @@ class LazyDistances final : public Deferred {
  private:
   Matrix x_;
   std::optional<Matrix> y_;
-  const Metric* metric_;
+  Metric metric_;
   double p_;
   bool transposed_;
 };

@@ -10,7 +10,7 @@
 namespace clstats {
 namespace {
 
-enum NodeKind : Size { kStoredNode = 0, kDistancesNode = 1, kStepNode = 2 };
+enum NodeKind : Size { kStoredNode = 0, kDistancesNode = 1, kStepNode = 2, kFunctionNode = 3 };
 constexpr Size kWordBytes = 8;
 
 class RecipeWriter {
@@ -35,7 +35,7 @@ class RecipeWriter {
     } else {
       for (const Matrix& input : how->inputs()) inputs.push_back(add(input));
       const auto& distances = dynamic_cast<const LazyDistances&>(*how);
-      begin_node(kDistancesNode, x, distances.metric().name);
+      begin_distances(x, distances.metric());
       put(distances.power());
       put(Size{distances.is_transposed()});
     }
@@ -71,6 +71,14 @@ class RecipeWriter {
 
   void begin_node(NodeKind kind, const Matrix& x, std::string_view name) {
     if (char* at = begin_node(kind, x, static_cast<Size>(name.size()))) name.copy(at, name.size());
+  }
+
+  void begin_distances(const Matrix& x, const Metric& metric) {
+    if (!metric.formula) return begin_node(kDistancesNode, x, metric.name);
+    begin_node(kFunctionNode, x, metric.formula->listing());
+    put(Size{metric.formula->drops_missing()});
+    put(static_cast<Size>(metric.formula->captured().size()));
+    for (const double value : metric.formula->captured()) put(value);
   }
 
   Size add_stored(const Matrix& x) {
@@ -117,6 +125,13 @@ class RecipeReader {
     return inputs;
   }
 
+  Metric read_function(const std::string& listing) {
+    const bool drops_missing = get() != 0;
+    std::vector<double> captured;
+    for (Size left = get(); left > 0; --left) captured.push_back(get<double>());
+    return function_metric({listing, std::move(captured), drops_missing});
+  }
+
   Matrix read_node() {
     const Size kind = get(), rows = get(), cols = get();
     const std::string_view contents = take(get());
@@ -129,11 +144,12 @@ class RecipeReader {
       const DType work = kTypes.at(get());
       return deferred_map(name, read_inputs(), work, rows, cols);
     }
+    const Metric metric = kind == kFunctionNode ? read_function(name) : find_metric(name);
     const auto p = get<double>();
     const bool transposed = get() != 0;
     const std::vector<Matrix> data = read_inputs();
     return LazyDistances(data.front(), data.size() > 1 ? std::optional(data.back()) : std::nullopt,
-                         find_metric(name), p, transposed)
+                         metric, p, transposed)
         .result();
   }
 

@@ -7,6 +7,8 @@
 //   0, stored      a snapshot, which is repeated to that shape
 //   1, distances   the method's name, the bits of p, whether they are transposed, and the inputs
 //   2, step        the function's name, the working type, and the inputs
+//   3, function    its listing, whether it drops missing values, the count and the bits of its
+//                  captured numbers, and the rest as for distances
 //
 // where the inputs are their count and their numbers.
 #pragma once

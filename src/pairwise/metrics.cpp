@@ -128,6 +128,29 @@ std::vector<Pass> binary_passes(const PassRequest& request) {
   return {{"overlap", Work::Small, Transform::Indicate}, counts};
 }
 
+std::vector<Pass> canberra_passes(const PassRequest& request) {
+  const Pass careful{"canberra", Work::Heavy};
+  if (request.real == DType::Float) return {careful};
+  Pass finite{"canberra_finite", Work::Heavy};
+  finite.needs_finite_rows = true;
+  return {finite, careful};
+}
+
+std::vector<Pass> function_passes(const PassRequest& request) {
+  const Formula& formula = *request.formula;
+  if (!formula.fits(request.columns))
+    throw Error(ErrorKind::Internal, "A distance function does not match the columns.");
+  const auto variant = [&](bool lean) {
+    Pass pass{"traced", formula.is_light(lean) ? Work::Light : Work::Heavy,
+              formula.has_lean_variant() ? Transform::Total : Transform::None};
+    pass.power = Size{pass.work == Work::Light};  // For the width of a slice.
+    pass.needs_finite_rows = lean;
+    return pass;
+  };
+  if (!formula.has_lean_variant()) return {variant(false)};
+  return {variant(true), variant(false)};
+}
+
 std::vector<Pass> one_pass(const Pass& pass) { return {pass}; }
 
 PassRequest make_request(const Metric& metric, double p, const Matrix& y, DType out) {
@@ -138,14 +161,19 @@ PassRequest make_request(const Metric& metric, double p, const Matrix& y, DType 
     throw Error(ErrorKind::Type, text("A `p` below 0.5 needs double precision, which the device (",
                                       context.device().name, ") lacks."));
   }
-  return {p, magnifies || prefers_double(context) ? DType::Double : out, out, y.rows(), y.cols(),
-          {}};
+  return {p,
+          magnifies || prefers_double(context) ? DType::Double : out,
+          out,
+          y.rows(),
+          y.cols(),
+          {},
+          metric.formula.get()};
 }
 
 PairwisePlan make_plan(const Metric& metric, const PassRequest& request) {
   std::vector<Pass> passes = metric.passes(request);
   const Size slice = passes.front().power == 0 ? kManyPowers : kManyColumns;
-  return {&metric, request.real, slice, std::move(passes), request.residues};
+  return {metric, request.real, slice, std::move(passes), request.residues};
 }
 
 }  // namespace
@@ -160,10 +188,7 @@ const std::vector<Metric>& metric_table() {
          return one_pass({"maximum", Work::Light});
        }},
       {"manhattan", Metric::kInStats, 5, [](Request r) { return power_passes(r, 1); }},
-      {"canberra", Metric::kInStats, 30,
-       [](Request) {
-         return one_pass({"canberra", Work::Heavy});
-       }},
+      {"canberra", Metric::kInStats, 15, canberra_passes},
       {"binary", Metric::kInStats | Metric::kWarnsOfInfinities, 5, binary_passes},
       {"minkowski", Metric::kInStats | Metric::kTakesPower, 30,
        [](Request r) { return power_passes(r, r.p); }},
@@ -179,6 +204,11 @@ const Metric& find_metric(const std::string& name) {
     if (name == metric.name) return metric;
   }
   throw Error(ErrorKind::Internal, "Unknown distance method.");
+}
+
+Metric function_metric(Formula formula) {
+  const double cost = formula.is_light(formula.has_lean_variant()) ? 6 : 30;
+  return {"function", 0, cost, function_passes, std::make_shared<Formula>(std::move(formula))};
 }
 
 PairwisePlan plan_distances(const Metric& metric, double p, const Matrix& y, DType out) {

@@ -1,9 +1,11 @@
 // The table of metrics, and the passes of inst/kernels/pairwise/metrics that compute each.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
+#include "pairwise/formula.h"
 #include "pairwise/packing.h"
 
 namespace clstats {
@@ -18,9 +20,10 @@ struct Pass {
   bool rooted = true;
   bool fused = false;
   double parameter = 0;
-  bool guards_underflow = false;  // `parameter` is needed only for data with tiny values.
-  bool guards_rounding = false;   // `parameter` is not needed for small whole numbers.
-  Size moduli = 0;                // If its products are made from int8 residues.
+  bool guards_underflow = false;   // `parameter` is needed only for data with tiny values.
+  bool guards_rounding = false;    // `parameter` is not needed for small whole numbers.
+  Size moduli = 0;                 // If its products are made from int8 residues.
+  bool needs_finite_rows = false;  // It leaves the others unserved.
 
   // Whether it is a fast formula, which needs only the dot products of rows.
   bool uses_products() const { return work <= Work::Small; }
@@ -34,9 +37,10 @@ struct PassRequest {
   DType out;                      // That of the result.
   Size rows, columns;             // Of y, on which the centre depends too.
   std::optional<Rates> residues;  // If there are rows enough for those to pay.
+  const Formula* formula;
 };
 
-// A row of the table.
+// A row of the table, or a function.
 struct Metric {
   enum Trait : unsigned {
     kInStats = 1,            // stats::dist has it, so it keeps its abbreviations there.
@@ -48,8 +52,10 @@ struct Metric {
   unsigned traits;
   double cost;  // Its time for a pair and column, roughly, with Euclidean distance as 1.
   std::vector<Pass> (*passes)(const PassRequest&);
+  std::shared_ptr<const Formula> formula{};  // Of a function.
 
   bool has(Trait trait) const { return (traits & trait) != 0; }
+  Bounds bounds() const { return formula ? Bounds{} : kNonNegative; }
 };
 
 const std::vector<Metric>& metric_table();
@@ -57,12 +63,17 @@ const std::vector<Metric>& metric_table();
 // By its full name.
 const Metric& find_metric(const std::string& name);
 
+Metric function_metric(Formula formula);
+
 struct PairwisePlan {
-  const Metric* metric;
+  Metric metric;
   DType real;  // The type that is worked in.
   Size slice;  // The most columns in one run of the loop.
   std::vector<Pass> passes;
   std::optional<Rates> residues;  // The form for a pass with moduli.
+
+  // The most that a pair carries from slice to slice.
+  Size state_bytes() const { return metric.formula ? metric.formula->state_bytes() : 32; }
 };
 
 // For distances to the rows of y, as values of type `out`.

@@ -145,7 +145,7 @@ PackedRows RowPacker::pack(Range cols, Transform transform, const Buffer& earlie
   packing_kernel(x_, real_, "pack")
       .bind(block.buffer(), block.offset(), block.leading_dim(), block.rows(), block.cols(),
             transform == Transform::Centre ? centre_ : Buffer(), transform == Transform::Indicate,
-            packed.rows.buffer(), padded_rows, packed.norms, counts)
+            transform == Transform::Total, packed.rows.buffer(), padded_rows, packed.norms, counts)
       .launch_over(parts * padded_rows);
   if (packed.norms && (parts > 1 || earlier_norms)) {
     packing_kernel(x_, real_, "add_parts")

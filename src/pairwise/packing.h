@@ -14,6 +14,7 @@ enum class Transform {
   Centre,       // One point is subtracted from all rows.
   ExpandLeft,   // Centred, then each value becomes three, for rows with NA: see expand.cl.
   ExpandRight,  // The same for the other side of the pairs.
+  Total,        // Nothing, but each row is summed: to NaN, unless it is finite and not negative.
   Indicate,     // Whether each is non-zero.
   Normalise,    // Each row is scaled to length 1.
   Standardise   // The same, after taking out the row's own mean.
@@ -21,8 +22,8 @@ enum class Transform {
 
 struct PackedRows {
   Matrix rows;
-  Buffer
-      norms;  // Squared, of centred or indicated rows, from the first column to this slice's last.
+  // Squared, of centred or indicated rows, or their totals, up to this slice's last column.
+  Buffer norms;
   Size non_finite_rows = 0;  // At least, and not 0 if there are any.
   bool has_tiny = false;
   bool fits_int8 = false;  // Whether the finite values are such whole numbers.

@@ -22,13 +22,13 @@ Slice PairwiseDriver::pack_slice(const Pass& pass, Size first_column) {
 }
 
 bool PairwiseDriver::can_serve(const Pass& pass) {
-  if (!pass.uses_products()) return true;
+  if (!pass.uses_products() && !pass.needs_finite_rows) return true;
   if (pass.transform == Transform::ExpandLeft) {
     const Slice centred = pack_slice(plan_.passes.front());
     return centred.x.non_finite_rows + centred.y.non_finite_rows > 0;
   }
   const Slice slice = pack_slice(pass);
-  if (!slice.x.norms) return true;
+  if (!slice.x.norms && !pass.needs_finite_rows) return true;
   return slice.x.non_finite_rows < x_block_.size() && slice.y.non_finite_rows < y_block_.size();
 }
 
@@ -65,6 +65,7 @@ TileJob PairwiseDriver::formula(const Pass& pass, bool may_be_missing) const {
                   .define("RESIDUES", Size{pass.moduli > 0})
                   .define("DROPS_COLUMNS", Size{pass.has_lean_variant && may_be_missing}),
               {"pairwise/arguments", "pairwise/metrics/metric"}};
+  if (plan_.metric.formula) plan_.metric.formula->add_source(job.options, pass.needs_finite_rows);
   if (pass.uses_products()) job.files.emplace_back("pairwise/metrics/dot_product");
   job.files.push_back(std::string("pairwise/metrics/") + pass.formula);
   return job;
@@ -87,7 +88,7 @@ void PairwiseDriver::bind_slice(Kernel& kernel, const Slice& slice, Size of_all,
   arguments.resumes = Size{slice.columns.begin > 0};
   arguments.pauses = Size{slice.columns.end < of_all};
   kernel.bind(by_value(arguments), carry_, Real{plan_.real, parameter}, slice.x.norms,
-              slice.y.norms);
+              slice.y.norms, captured_);
 }
 
 std::vector<Cell> PairwiseDriver::listed(const std::vector<Cell>* cells) const {
@@ -141,7 +142,7 @@ void PairwiseDriver::run_pass(const Pass& pass, const std::vector<Cell>* cells,
                                       : count_cells(x_block_.size(), y_block_.size(), lower);
   if (is_sliced()) {
     reserve_carry(count *
-                  (pass.uses_products() ? kCarriedProducts : kCell * kCell * kCarriedBytes));
+                  (pass.uses_products() ? kCarriedProducts : kCell * kCell * plan_.state_bytes()));
   }
   std::optional<CellPairs> pairs;
   bool exact = !epilogue.sums_rows;
@@ -194,7 +195,7 @@ void PairwiseDriver::run_direct(const Pass& pass, const std::vector<std::string>
   job.files.insert(job.files.end(), files.begin(), files.end());
   for (const std::string& file : job.files) job.options.add(file);
   Kernel& kernel = context().kernel(job.options, name);
-  if (is_sliced()) reserve_carry(listed_states_ * kCarriedBytes);
+  if (is_sliced()) reserve_carry(listed_states_ * plan_.state_bytes());
   for (Size first = 0; first < x_.cols(); first += plan_.slice) {
     const Slice slice = pack_slice(pass, first);
     bind_slice(kernel, slice, x_.cols(), pass.parameter);

@@ -176,6 +176,8 @@ std::optional<Matrix> fused_row_sums(const Matrix& x, Range rows, const Matrix* 
       expression.length() > kMostFusedSteps || source->col_data().cols() > kMostFusedColumns) {
     return std::nullopt;
   }
+  // A function's program already has the element-wise functions, perhaps in another type.
+  if (source->metric().formula) return std::nullopt;
   PairwisePlan plan = source->plan();
   // A small job does not repay a build, and residues have no such epilogue.
   const double pairs = static_cast<double>(x.rows()) * static_cast<double>(x.cols());

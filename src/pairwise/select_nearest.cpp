@@ -160,7 +160,9 @@ void SelectNearest::run_round(const QueryCells& cells, Range round) {
 QueryCells SelectNearest::filter_and_prune(const QueryCells& cells, Range round, bool estimates) {
   if (cells.empty()) return {};
   const std::vector<Pass>& passes = blocks_->plan().passes;
-  const Pass& pass = passes.front().uses_products() && !estimates ? passes.back() : passes.front();
+  const bool takes_first =
+      passes.front().uses_products() ? estimates : blocks_->can_serve(passes.front());
+  const Pass& pass = takes_first ? passes.front() : passes.back();
   lists_->clear_statuses();
   filter(pass, cells, round);
 

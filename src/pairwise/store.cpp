@@ -148,7 +148,7 @@ Matrix distances(const Matrix& x, const Matrix* y, const Metric& metric, double 
           suits_host ? "With a gpuMatrix the result stays in host memory. " : "",
           "distLazy() gives the same matrix without storing it. Or visit a block of rows at a time "
           "with distApply(), or keep only the nearest with knnGpu()."));
-  result.storage().bounds = kNonNegative;
+  result.storage().bounds = metric.bounds();
   if (result.storage().count() == 0) return result;
 
   store_distances(result, {x, y, plan_distances(metric, p, other, kind.type)});

@@ -185,6 +185,15 @@ catalogue <- list(
   canberra = new_operation(as.dist(dist(with_na, "canberra")), dist(with_na, "canberra")),
   binary = new_operation(suppressWarnings(as.dist(dist(flags, "binary")))),
   minkowski_sliced = new_operation(as.dist(dist(wide, "minkowski", p = 2.5))),
+  bray = new_operation(
+    dist(abs(x), "bray"),
+    as.matrix(dist(abs(x), "manhattan")) / outer(rowSums(abs(x)), rowSums(abs(x)), "+")
+  ),
+  distance_function = new_operation(
+    distance(x, y, function(a, b) sqrt(sum(rep(4, length(a)) * (a - b)^2)) + max(abs(a - b))),
+    2 * pair_distances(x, y) + pair_distances(x, y, "maximum")
+  ),
+  canberra_finite = new_operation(as.dist(dist(x, "canberra")), dist(x, "canberra")),
   correlation = new_operation(dist(x, "correlation"), 1 - cor(t(x))),
   neighbours = new_operation(knnGpu(x, y, 3)$nn.dist, three_smallest(pair_distances(y, x))),
   tied_neighbours = new_operation(

@@ -81,3 +81,9 @@ local_variant <- function(variant, envir = parent.frame()) {
   withr::local_options(list(clstats.form = variant$form), .local_envir = envir)
   variant$type
 }
+
+# f(x[i, ], y[j, ]) for all pairs, in R.
+by_function <- function(x, y, f) {
+  found <- suppressWarnings(apply(y, 1L, function(b) apply(x, 1L, function(a) f(a, b))))
+  matrix(replace(as.double(found), is.na(found), NA), nrow(x))
+}

@@ -152,7 +152,9 @@ test_that("one operand of distance() may be an R matrix or data frame", {
   y <- random_matrix(5, 3, seed = 2)
   expect_close(distance(vclMatrix(x), y)[], base_distance(x, y))
   expect_close(distance(as.data.frame(x), gpuMatrix(y))[], base_distance(x, y))
-  expect_error(distance(x, y), class = "clstats_error_type")
+  expect_s4_class(distance(x, y), "gpuMatrix")
+  expect_close(distance(x, as.data.frame(y))[], base_distance(x, y))
+  expect_error(distance(x, letters), class = "clstats_error_type")
 })
 
 test_that("distance() refuses differing column counts", {

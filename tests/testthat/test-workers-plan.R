@@ -133,7 +133,7 @@ local({
     expect_gt(usage_of(knnGpu(x))$launches, 0)
     expect_gt(usage_of(fisher.sim(counts, 99))$launches, 0)
     repaid <- function(queries, rows, returned = 0) {
-      seconds <- search_seconds(queries, c(rows, 100), "euclidean")
+      seconds <- search_seconds(queries, c(rows, 100), cost = 1)
       worthwhile_workers(queries, seconds, 800 * rows, returned)
     }
     expect_identical(repaid(1e6, 1e6), 2)

@@ -50,12 +50,13 @@ INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
 // From [3] on it counts, for each part, the rows with a value that is not finite.
 //
 // With `centre` it subtracts that. With `indicators` it writes 0, 1, or NaN for a value that is not
-// finite. With `norms` it writes each row's squared length, a column for each part.
+// finite. With `norms` it writes each row's squared length, a column for each part. With
+// `totals` that is its sum instead, and a negative value counts as one that is not finite.
 //
 // Launch   1-D, a work-item for each part of PART columns of each row in [begin, end). Rows run to
 //          a whole cell, so that every norm that the loop reads is defined.
 __kernel void pack(__global const X* restrict x, long offset, long ld, long rows, long depth,
-                   __global const REAL* restrict centre, int indicators,
+                   __global const REAL* restrict centre, int indicators, int totals,
                    __global REAL* restrict packed, long padded_rows, __global REAL* restrict norms,
                    __global uint* found, long begin, long end) {
   const long item = begin + get_global_id(0);
@@ -75,7 +76,7 @@ __kernel void pack(__global const X* restrict x, long offset, long ld, long rows
       if (k > last) break;
       REAL value = WIDEN(X, REAL, loaded[e]);
       const bool finite = isfinite(value);
-      non_finite |= !finite;
+      non_finite |= !finite || (totals && value < 0);
       tiny |= value != 0 && fabs(value) < 0x1p-26f;
       inexact |= !IS_REAL(X) && finite && (long)value != (long)loaded[e];
       if (indicators) value = finite ? (REAL)(value != 0) : NAN;
@@ -83,12 +84,12 @@ __kernel void pack(__global const X* restrict x, long offset, long ld, long rows
       wide |= finite && value != rint(value);
       if (centre) value -= centre[k];
       wide |= finite && (fabs(value) > 127 || value != rint(value));
-      add_compensated(&norm, &lost, fma(value, value, lost));
+      add_compensated(&norm, &lost, fma(value, totals ? 1 : value, lost));
       packed[i + k * padded_rows] = value;
     }
   }
 
-  if (norms) norms[item] = norm;
+  if (norms) norms[item] = totals && non_finite ? NAN : norm;
   if (tiny) found[0] = true;
   if (inexact) found[1] = true;
   if (wide) found[2] = true;

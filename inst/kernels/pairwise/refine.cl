@@ -16,7 +16,7 @@ __kernel void refine(SLICE_PARAMETERS, LIST_PARAMETERS, const RefineArguments ta
   if (query >= list.queries || slot >= counts[query]) return;
   const long at = query + slot * list.queries;
   const long j = indices[at] - task.first_index;
-  if (j < 0 || j >= task.b_rows || (task.only_unserved && !(distances[at] < 0))) return;
+  if (j < 0 || j >= task.b_rows || (task.only_unserved && !IS_UNSERVED(distances[at]))) return;
 
   const Metric metric = READ_METRIC;
   State state = slice.resumes ? carry[at] : start();

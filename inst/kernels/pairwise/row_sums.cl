@@ -48,7 +48,7 @@ INLINE REAL add_one(const Epilogue* sums, REAL sum, REAL distance, int i, int j)
   const bool inside = wants(sums, i, j, 1);
   __global uint* word = sums->left_out + ((uint)j % CELL * CELL + (uint)i % CELL) / 32;
   const uint bit = 1u << (uint)i % 32;
-  const bool served = REPAIR ? (*word & bit) != 0 : IS_LAST || !(distance < 0);
+  const bool served = REPAIR ? (*word & bit) != 0 : IS_LAST || !IS_UNSERVED(distance);
   if (!IS_LAST && inside && !served) {
     *sums->unserved = 1;
     atomic_or(word, bit);

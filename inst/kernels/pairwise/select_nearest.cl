@@ -6,7 +6,8 @@
 //          rounding.
 // Edges    A list that overflows, or an estimate that fails, goes into the cell's status.
 
-#define REJECTED (-2)
+// Results may be negative, so this is an arbitrary number near the end of float's range.
+#define REJECTED (-0x1.b5a3c6p126f)
 
 #define EPILOGUE_PARAMETERS LIST_PARAMETERS, const FilterArguments filter
 
@@ -60,7 +61,7 @@ static __attribute__((noinline)) void append(__global REAL* distances, __global 
     if (slot == capacity) atomic_or(status, REPEAT);
     return;
   }
-  if (value < 0) atomic_or(status, REPAIR);
+  if (IS_UNSERVED(value)) atomic_or(status, REPAIR);
   distances[slot * queries] = isnan(value) ? NA(REAL) : value;
   indices[slot * queries] = index;
 }

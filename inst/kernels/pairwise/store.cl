@@ -37,7 +37,7 @@ INLINE lanes evaluate(const Epilogue* store, const Metric* metric, State state, 
   const lanes value = finish(metric, state, i, j);
 #if REPAIR && LANES == 1
   const OUT earlier = wants(store, i, j, 1) ? *result_at(store, i, j) : 0;
-  return earlier < 0 ? value : earlier;
+  return IS_UNSERVED(earlier) ? value : earlier;
 #else
   return value;
 #endif
@@ -46,8 +46,8 @@ INLINE lanes evaluate(const Epilogue* store, const Metric* metric, State state, 
 INLINE void store_one(const Epilogue* store, REAL value, int i, int j) {
   if (!wants(store, i, j, 1)) return;
   __global OUT* result = result_at(store, i, j);
-  if (REPAIR && LANES > 1 && !(*result < 0)) return;
-  if (value < 0) *store->unserved = 1;
+  if (REPAIR && LANES > 1 && !IS_UNSERVED(*result)) return;
+  if (IS_UNSERVED(value)) *store->unserved = 1;
   *result = value == value ? (OUT)value : NA(OUT);
 }
 
@@ -55,7 +55,7 @@ INLINE void consume(const Epilogue* store, lanes value, int i, int j) {
 #if LANES == 1
   store_one(store, value, i, j);
 #else
-  if (!REPAIR && wants(store, i, j, 1) && i + LANES <= store->end_i && all(value >= 0)) {
+  if (!REPAIR && wants(store, i, j, 1) && i + LANES <= store->end_i && all(value > UNSERVED)) {
     STORE_LANES(CONVERT_LANES(OUT, value), result_at(store, i, j));
     return;
   }

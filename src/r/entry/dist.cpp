@@ -1,10 +1,20 @@
 // Entry points for distances and nearest neighbours. A second matrix is a pointer or NULL.
+#include "r/entry/dist.h"
 #include "pairwise/select_nearest.h"
 #include "pairwise/store.h"
 #include "r/boundary.h"
 #include "r/client.h"
 
 namespace clstats {
+
+template <>
+Metric from_r(SEXP value) {
+  if (TYPEOF(value) != VECSXP) return find_metric(from_r<std::string>(value));
+  return function_metric({from_r<std::string>(VECTOR_ELT(value, 0)),
+                          from_r<std::vector<double>>(VECTOR_ELT(value, 1)),
+                          from_r<bool>(VECTOR_ELT(value, 2))});
+}
+
 namespace {
 
 // The columns of the table of metrics that R needs: name, in_stats, takes_power and cost.
@@ -26,15 +36,14 @@ std::unique_ptr<Matrix> matrix_or_null(SEXP pointer) {
   return pointer == R_NilValue ? nullptr : std::make_unique<Matrix>(from_r<Matrix>(pointer));
 }
 
-Matrix cpp_distances(const Matrix& x, SEXP y, const std::string& method, double p) {
-  return distances(x, matrix_or_null(y).get(), find_metric(method), p);
+Matrix cpp_distances(const Matrix& x, SEXP y, const Metric& metric, double p) {
+  return distances(x, matrix_or_null(y).get(), metric, p);
 }
 CLSTATS_ENTRY(cpp_distances);
 
 // The indices and the distances, as R matrices.
-SEXP cpp_knn(const Matrix& data, SEXP query, Size k, const std::string& method, double p) {
-  const Neighbours found =
-      nearest_neighbours(data, matrix_or_null(query).get(), k, find_metric(method), p);
+SEXP cpp_knn(const Matrix& data, SEXP query, Size k, const Metric& metric, double p) {
+  const Neighbours found = nearest_neighbours(data, matrix_or_null(query).get(), k, metric, p);
   return protect_jumps([&] {
     SEXP both = PROTECT(Rf_allocVector(VECSXP, 2));
     R_xlen_t at = 0;

@@ -3,15 +3,15 @@
 
 #include "pairwise/lazy.h"
 #include "pairwise/lazy_rows.h"
-#include "r/boundary.h"
+#include "r/entry/dist.h"
 
 namespace clstats {
 namespace {
 
-Matrix cpp_lazy_distances(const Matrix& x, SEXP y, const std::string& method, double p) {
-  if (y == R_NilValue) return lazy_distances(x, nullptr, find_metric(method), p);
+Matrix cpp_lazy_distances(const Matrix& x, SEXP y, const Metric& metric, double p) {
+  if (y == R_NilValue) return lazy_distances(x, nullptr, metric, p);
   const Matrix other = from_r<Matrix>(y);
-  return lazy_distances(x, &other, find_metric(method), p);
+  return lazy_distances(x, &other, metric, p);
 }
 CLSTATS_ENTRY(cpp_lazy_distances);
 

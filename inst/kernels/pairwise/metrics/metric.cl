@@ -1,6 +1,6 @@
 // What the metrics' formulas share. Each defines, for the pairs of one call to the tiled loop,
 //
-//   State                                    at most 32 bytes a lane
+//   State                                    at most PairwisePlan::state_bytes a lane
 //   State start()
 //   void  add(metric, &state, a, b)          one column
 //   void  fold(&state)
@@ -8,23 +8,27 @@
 //
 // UNSERVED leaves a pair to the next, more careful pass in the metric's row of the table
 // (src/pairwise/metrics.cpp). A formula that gives no NaN may say so by defining NEVER_NA.
+// A result that really is -Inf is only computed again, and stands after the last pass.
 //
 // Options  REAL: the type that is worked in, which is also the loop's ACCUMULATED.
 
-#define UNSERVED ((lanes)-1)
+#define UNSERVED ((lanes)-INFINITY)
+#define IS_UNSERVED(value) ((value) == -INFINITY)
 
 // What the driver gives to every kernel that runs a formula.
-#define SLICE_PARAMETERS                                             \
-  const SliceArguments slice, __global State *carry, REAL parameter, \
-      __global const REAL *restrict x_norms, __global const REAL *restrict y_norms
+#define SLICE_PARAMETERS                                                            \
+  const SliceArguments slice, __global State *carry, REAL parameter,                \
+      __global const REAL *restrict x_norms, __global const REAL *restrict y_norms, \
+      __global const REAL *restrict captured
 #define READ_METRIC \
-  { (REAL) slice.columns, parameter, x_norms, y_norms }
+  { (REAL) slice.columns, parameter, x_norms, y_norms, captured }
 
 typedef struct {
   REAL columns;
   REAL parameter;  // Each formula says what it takes.
   __global const REAL* restrict x_norms;
   __global const REAL* restrict y_norms;
+  __global const REAL* restrict captured;  // For traced.cl.
 } Metric;
 
 // A sum of terms that are not negative. In double it is the plain sum of stats::dist. In float,
@@ -67,7 +71,10 @@ INLINE lanes power_of(lanes base, REAL exponent) {
 
 // Options  POWER: a whole number up to 16, or 0 for the metric's parameter.
 INLINE lanes raise(const Metric* metric, lanes base) {
-#if POWER == 0
+#if POWER == 0 && RANK(REAL) == RANK_double
+  // Far quicker than pow(). After the root, it errs by |log(base)| < 750 units in the last place.
+  return exp(metric->parameter * log(base));
+#elif POWER == 0
   return power_of(base, metric->parameter);
 #else
   lanes product = base;

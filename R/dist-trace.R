@@ -1,0 +1,187 @@
+#' A function as a distance
+#'
+#' The `method` of [dist()], [distance()], [distLazy()], [distApply()] and [knnGpu()] may be a
+#' function of two rows that returns one number. It is called once, with symbols in the place of the
+#' rows. What it does to them is recorded, and runs on the device in the loop of the named methods.
+#'
+#' | The function may use | Such as |
+#' | --- | --- |
+#' | [Element-wise functions][clstats-arithmetic] | `+`, `^`, `>`, `&`, `abs()`, `log()`, `is.na()`, `ifelse()`, `pmin()`, `pnorm()` |
+#' | Up to four different reductions, with or without `na.rm` | `sum()`, `mean()`, `max()`, `min()` |
+#' | The number of columns | `length(a)` |
+#' | Numbers, and vectors with a value for each column | `sum(weights * abs(a - b))` |
+#' | Any R code that does not look at the rows' values | Variables, your other functions, `if (squared)` |
+#'
+#' Anything else is an error that names the call. The columns are visited once, so a reduction
+#' cannot be used inside another: instead of `a / sum(a)`, divide the data by their [rowSums()].
+#'
+#' All values are real numbers of the result's type, or wider. A column with `NA` makes the result
+#' `NA` unless `na.rm` drops it. `NaN` becomes `NA`, without a warning. Results may be negative.
+#' Each step is rounded, so the accuracy is that of the formula as you wrote it.
+#'
+#' `distance(x, y, f)[i, j]` is `f(x[i, ], y[j, ])`. `dist(x, f)` computes the pairs with `i > j`,
+#' mirrors them, and has zeros on the diagonal. `distLazy(x, method = f)` needs a symmetric
+#' function, and tries that on a few rows.
+#'
+#' The numbers that the function uses are copied when it is called. So a lazy matrix can be saved
+#' or sent to a worker without the function, and other numbers need no new program on the device.
+#'
+#' @name clstats-distance-functions
+#' @seealso [Distances by name][clstats-distances]
+#' @examplesIf nrow(listContexts()) > 0
+#' x <- vclMatrix(as.matrix(USArrests))
+#' weights <- 1 / sapply(USArrests, sd)
+#' d <- dist(x, function(a, b) sum(weights * abs(a - b)) / length(a))
+#' d["Ohio", c("Iowa", "Texas")]
+NULL
+
+most_reductions <- 4L
+
+# Bounds the time of a build.
+most_traced_steps <- 256L
+
+# What native code takes for the function `f`: see src/pairwise/formula.h. Functions of the
+# package's own may have any number of reductions.
+trace_distance <- function(f, columns, drops_missing = FALSE, most = most_reductions) {
+  tape <- list2env(list(
+    steps = character(), scalars = double(), vectors = list(), reductions = character(),
+    columns = columns, drops_missing = drops_missing, most = most
+  ))
+  a <- record(tape, "a", level = "column")
+  b <- record(tape, "b", level = "column")
+  method <- with_symbolic_functions(f)
+  result <- withCallingHandlers(method(a, b), error = explain_failed_trace)
+  if (is_symbolic(result) && columns == 1) result <- reduce_symbol("sum", result, FALSE)
+  if (!is_symbolic(result) || attr(result, "level") != "pair") {
+    abort("argument", paste(
+      "`method` must return one number that depends on the rows.",
+      "Reduce the columns with sum(), mean(), max() or min()."
+    ))
+  }
+  if (drops_missing) result <- symbolic_call("ifelse", count_columns(tape), result, NA)
+  list(
+    paste(tape$steps[seq_len(attr(result, "step") + 1L)], collapse = " "),
+    c(tape$scalars, do.call(rbind, tape$vectors)), drops_missing
+  )
+}
+
+# A symbol stands for a step's value in each "column", or for a "pair" of rows. It is an empty
+# environment, which R's own functions refuse where they might misread a list or a number.
+record <- function(tape, name, numbers = integer(), level) {
+  words <- paste(c(name, c(numbers, -1L, -1L, -1L)[1:3]), collapse = " ")
+  if (!words %in% tape$steps) tape$steps <- c(tape$steps, words)
+  if (length(tape$steps) > most_traced_steps) {
+    abort("argument", sprintf("`method` takes more than %d steps.", most_traced_steps))
+  }
+  structure(
+    new.env(parent = emptyenv()),
+    tape = tape, step = match(words, tape$steps) - 1L, level = level, class = "clstats_symbol"
+  )
+}
+
+is_symbolic <- function(x) inherits(x, "clstats_symbol")
+
+count_columns <- function(tape) record(tape, "count", level = "pair")
+
+refuse_traced <- function(what, advice) {
+  abort("argument", sprintf("`method` cannot use %s. %s", what, advice))
+}
+
+as_symbol <- function(value, tape, name) {
+  if (is_symbolic(value)) {
+    if (!identical(attr(value, "tape"), tape)) {
+      refuse_traced("a row that it has kept from an earlier call", "Use only its two arguments.")
+    }
+    return(value)
+  }
+  if (!is_storable(value) || !length(value) %in% c(1, max(1, tape$columns))) {
+    refuse_traced(
+      sprintf("%s, of length %s, in `%s`", show_value(value), show_count(length(value)), name),
+      sprintf("Give one number, or one for each of the %s columns.", show_count(tape$columns))
+    )
+  }
+  value <- as.double(value)
+  bank <- if (length(value) == 1L) "scalars" else "vectors"
+  place <- Position(function(known) identical(known, value, num.eq = FALSE), tape[[bank]])
+  if (is.na(place)) {
+    place <- length(tape[[bank]]) + 1L
+    tape[[bank]][[place]] <- value
+  }
+  record(tape, sub("s$", "", bank), place - 1L, if (bank == "scalars") "any" else "column")
+}
+
+# `name` is in src/elementwise/functions.cpp, and some operand is a symbol.
+symbolic_call <- function(name, ...) {
+  operands <- list(...)
+  tape <- attr(Find(is_symbolic, operands), "tape")
+  operands <- lapply(operands, as_symbol, tape, name)
+  level <- setdiff(vapply(operands, attr, "", "level"), "any")
+  if (length(level) > 1L) {
+    refuse_traced(
+      sprintf("`%s` on a reduction and a value for each column, as in a / sum(a)", name),
+      "Move the reduction outside, or transform the data first, as in x / rowSums(x)."
+    )
+  }
+  record(tape, name, vapply(operands, attr, 0L, "step"), level)
+}
+
+reduce_symbol <- function(name, x, na.rm) {
+  tape <- attr(x, "tape")
+  na.rm <- check_flag(na.rm)
+  if (attr(x, "level") == "pair") {
+    empty <- c(sum = 0, mean = NaN, max = -Inf, min = Inf)[[name]]
+    return(if (na.rm) symbolic_call("replace", x, is.na(x), empty) else x)
+  }
+  tape$reductions <- union(tape$reductions, paste(name, attr(x, "step"), na.rm))
+  if (length(tape$reductions) > tape$most) {
+    refuse_traced(
+      sprintf("`%s`, because that makes more than %d reductions", name, tape$most),
+      "Merge sums, as in sum(u + v), or combine the matrices of two methods."
+    )
+  }
+  reduced <- function(name, of, skips) record(tape, name, c(attr(of, "step"), skips), "pair")
+  if (name != "mean") {
+    return(reduced(name, x, na.rm))
+  }
+  all <- if (tape$drops_missing) count_columns(tape) else tape$columns
+  reduced("sum", x, na.rm) / if (na.rm) reduced("sum", !is.na(x), FALSE) else all
+}
+
+# R's own errors already name the call that met a symbol.
+explain_failed_trace <- function(error) {
+  if (inherits(error, "clstats_error")) {
+    return()
+  }
+  call <- conditionCall(error)
+  head <- if (is.call(call)) deparse1(call[[1L]]) else ""
+  if (head %in% c("if", "while")) call <- call(head, call[[2L]], quote(...))
+  abort("argument", sprintf(
+    "`method` failed on symbolic rows, in `%s`: %s. %s",
+    strtrim(deparse1(call), 80L), conditionMessage(error), tracing_advice(head)
+  ))
+}
+
+tracing_advice <- function(name) {
+  switch(name,
+    "if" = ,
+    "while" = ,
+    isTRUE = ,
+    isFALSE = "To choose by a value, write ifelse(test, yes, no).",
+    "&&" = ,
+    "||" = "Write & or |, with ifelse() to choose by the result.",
+    "[" = ,
+    "[[" = ,
+    "[<-" = "Write ifelse(test, yes, no), or multiply by a vector of zeros and ones.",
+    "%*%" = ,
+    crossprod = "Write sum(a * b).",
+    any = ,
+    anyNA = "Write max(test) > 0.",
+    all = ,
+    identical = "Write min(test) > 0.",
+    prod = "Write exp(sum(log(values))).",
+    paste(
+      "Write it with element-wise functions, sum(), mean(), max() and min():",
+      "see ?\"clstats-distance-functions\"."
+    )
+  )
+}

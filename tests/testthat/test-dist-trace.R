@@ -1,0 +1,147 @@
+expect_function <- function(f, x, y, type = "double", make = vclMatrix) {
+  x <- stored_as(x, type)
+  y <- stored_as(y, type)
+  got <- distance(make(x, type = type), make(y, type = type), f)[]
+  wanted <- by_function(x, y, f)
+  expect_equal(got, wanted, tolerance = if (type == "float") 1e-5 else 1e-12, info = deparse1(f))
+}
+
+inner <- function(a, b) -sum(a * b)
+
+variants <- loop_variants()
+for (name in names(variants)) {
+  test_that(sprintf("a function has R's values across cells and slices (%s)", name), {
+    type <- local_variant(variants[[name]])
+    for (shape in list(c(1, 2), c(131, 33), c(9, 520))) {
+      x <- sprinkle(random_matrix(shape[1], shape[2]), NA, 0.3 / shape[2])
+      y <- random_matrix(shape[1] + 2, shape[2], seed = 2L)
+      w <- seq_len(shape[2]) / 8
+      four <- function(a, b) {
+        mean(w * abs(a - b), na.rm = TRUE) - max(a * b, na.rm = TRUE) + min(rev(w) + a) +
+          sum(ifelse(a > b & !is.na(a), 1, 0.5)) / length(a)
+      }
+      expect_function(four, x, y, type, matrix_families[[1 + shape[1] %% 2]])
+    }
+  })
+}
+
+test_that("the rows' totals stand for sum(a + b) only where that is safe", {
+  skip_without_device()
+  x <- abs(random_matrix(20L, 5L))
+  x[1:2, ] <- rbind(c(1e17, 1, -1e17, 0, 0), c(-1e17, 1, 1e17, 0, 0))
+  x[3:5, 1L] <- c(NA, Inf, -1)
+  bray <- function(a, b) sum(abs(a - b)) / sum(a + b)
+  expect_function(bray, x[-(1:2), ], x[-(1:2), ])
+  expect_identical(distance(x, x, bray)[1L, 2L], 2e17)
+})
+
+test_that("element-wise functions of every kind are traced, in helpers and behind ::", {
+  skip_without_device()
+  x <- abs(random_matrix(6L, 3L)) + 0.1
+  beta <- 3
+  shared <- function(u, v) pmin(u, v, 1.5)
+  expect_function(function(a, b) {
+    terms <- shared(a, b)^beta + base::pmax(0.5, a, na.rm = TRUE) %% 0.3 + log(a, 3) + round(b, 1)
+    if (beta > 2) terms <- terms + pnorm(a, b, lower.tail = FALSE) + atan2(a, b) + xor(a > 1, b > 1)
+    max(0, sum(terms), -1) + sum(as.numeric(is.finite(a)), b, 2)
+  }, x, x)
+})
+
+test_that("results may be negative or infinite, stored, lazy and as neighbours", {
+  skip_without_device()
+  x <- round(random_matrix(300L, 4L))
+  x[5L, ] <- Inf
+  wanted <- by_function(x, x, inner)
+  expect_true(all(c(-1, -2, -Inf) %in% wanted))
+  expect_identical(distance(x, x, inner)[], wanted)
+  near <- knnGpu(x, x, 7, inner)
+  expect_identical(near$nn.index, t(apply(wanted, 1L, order))[, 1:7])
+  expect_identical(near$nn.dist, t(apply(wanted, 1L, sort, na.last = TRUE))[, 1:7])
+  expect_identical(distApply(x, FUN = function(d, rows) d[], method = inner)[[1L]], wanted)
+  diag(wanted) <- 0
+  for (d in list(dist(vclMatrix(x), inner), distLazy(x, method = inner))) {
+    expect_equal(rowSums(d)[], rowSums(wanted))
+    expect_warning(sqrt(d)[], "NaNs produced")
+    expect_identical(unname(d[]), wanted)
+  }
+})
+
+test_that("neighbours are right where the first pass leaves rows to the second", {
+  skip_without_device()
+  x <- sprinkle(round(abs(random_matrix(300L, 6L)) * 9), c(NA, -1), 0.03)
+  d <- suppressWarnings(distance(x, x, "bray")[])
+  near <- suppressWarnings(knnGpu(x, x, 5, "bray"))
+  expect_identical(near$nn.index, t(apply(d, 1L, order))[, 1:5])
+})
+
+test_that("dist() takes the lower triangle, and distLazy() refuses an asymmetric function", {
+  skip_without_device()
+  x <- random_matrix(5L, 3L)
+  gap <- function(a, b) sum(a - b)
+  wanted <- by_function(x, x, gap)
+  expect_equal(device_pairs(x, gap), wanted[lower.tri(wanted)])
+  expect_error(distLazy(x, method = gap), "not symmetric", class = "clstats_error_argument")
+  expect_equal(t(distLazy(x, x, gap))[], t(wanted))
+  expect_equal(rowSums(t(distLazy(x, x, gap)))[], colSums(wanted))
+})
+
+test_that("a function is called once, and its numbers are data that a saved matrix keeps", {
+  skip_without_device()
+  x <- random_matrix(5L, 3L)
+  calls <- 0
+  w <- c(1, 2, 3)
+  power <- 1.2345
+  f <- function(a, b) {
+    calls <<- calls + 1
+    sum(w * abs(a - b))^power
+  }
+  saved <- serialize(distLazy(x, method = f), NULL)
+  expect_identical(calls, 1)
+  wanted <- by_function(x, x, f)
+  programs <- built_programs()
+  w <- c(7, 8, 9)
+  power <- 3
+  expect_equal(distance(x, x, f)[], by_function(x, x, f))
+  expect_identical(grep("traced", setdiff(built_programs(), programs), value = TRUE), character())
+  expect_equal(unserialize(saved)[], wanted)
+})
+
+test_that("what cannot be traced is an error that names the call and the remedy", {
+  refused <- function(body, pattern) {
+    f <- as.function(c(alist(a = , b = ), substitute(body)), globalenv())
+    expect_error(trace_distance(f, 3), pattern, class = "clstats_error_argument")
+  }
+  refused(if (sum(a) > 0) sum(b) else 0, "if \\(sum\\(a\\) > 0\\).*ifelse")
+  refused(sum(a) > 0 && sum(b) > 0, "&&.*Write &")
+  refused(sum(a[1:2] - b[1:2]), "`\\[`.*zeros and ones")
+  refused(a %*% b, "%\\*%.*sum\\(a \\* b\\)")
+  refused(1 - cor(a, b), "`cor`")
+  refused(sum(cumsum(a)), "`cumsum`")
+  refused(any(a > b), "`any`.*max")
+  refused(if (identical(a, b)) 0 else sum(a), "`identical`")
+  refused(sum(sapply(a, abs)), "`lapply`")
+  refused(sum(a / sum(a) - b), "rowSums")
+  refused(sum(a * 1:2), "length 2.*3 columns")
+  refused(sum(a + "); evil("), "one number")
+  refused(sum(a) + sum(b) + max(a) + max(b) + min(a), "more than 4")
+  refused(abs(a - b), "one number")
+  refused(1, "one number")
+  refused(sum(Reduce(function(u, k) u * a + k, 1:200, b)), "256 steps")
+  refused(no_such_function(a), "no_such_function")
+  expect_error(trace_distance(function(a) sum(a), 3), class = "clstats_error_argument")
+})
+
+test_that("workers give the same results, without the function", {
+  skip_without_device()
+  x <- abs(random_matrix(300L, 4L))
+  everything <- function(method) {
+    list(
+      knnGpu(x, k = 3, method = method), rowSums(distLazy(x, method = method))[],
+      unlist(distApply(x, FUN = function(d, rows) d[, 7L], method = method))
+    )
+  }
+  methods <- list(inner, "gower")
+  alone <- lapply(methods, everything)
+  local_workers()
+  expect_identical(lapply(methods, everything), alone)
+})
