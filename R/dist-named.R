@@ -10,19 +10,21 @@
 #' | `"bray"` | `sum(abs(a - b)) / (A + B)`, the Bray-Curtis dissimilarity |
 #' | `"jaccard"` | `2 * bray / (1 + bray)`. For presence and absence, give `x > 0` |
 #' | `"kulczynski"` | `1 - (m / A + m / B) / 2`, where `m = sum(pmin(a, b))` |
-#' | `"gower"` | `mean(abs(a - b) / r)`, where `r` is each column's range. A constant column adds 0 |
+#' | `"gower"` | `mean(abs(a - b) / r)`, where `r` is each column's range, or 1 if that is 0 |
 #' | `"hellinger"` | The Euclidean distance between `sqrt(p)` and `sqrt(q)` |
 #' | `"chord"` | That between the rows, scaled to length 1 |
 #' | `"chisq"` | `sqrt(sum((p - q)^2 / w))`, where `w` is each column's share of the grand total |
 #' | `"horn"` | `1 - 2 * sum(p * q) / (sum(p^2) + sum(q^2))` |
-#' | `"morisita"` | The same with `sum(a * (a - 1)) / (A * (A - 1))` for `sum(p^2)`, and at least 0 |
+#' | `"morisita"` | The same with `sum(a^2 - a) / (A^2 - A)` for `sum(p^2)`, and at least 0 |
 #' | `"clark"` | `sqrt(mean(((a - b) / (a + b))^2))`, over the columns that are not both 0 |
 #' | `"aitchison"` | The Euclidean distance between `log(a) - mean(log(a))` and the same of `b` |
-#' | `"mahalanobis"` | That between whitened rows. A singular covariance matrix has its pseudo-inverse |
+#' | `"mahalanobis"` | That between whitened rows, by the pseudo-inverse of the covariances |
 #' | `"hamming"` | `sum(a != b)`: a count, not a share |
-#' | `"jensen-shannon"` | `sqrt(sum(p * log(p / m) + q * log(q / m)) / 2)`, where `m = (p + q) / 2` |
+#' | `"jensen-shannon"` | `sqrt(sum(p * log(p / m) + q * log(q / m)) / 2)`; `m = (p + q) / 2` |
 #' | `"spearman"` | `1 - cor(a, b, method = "spearman")` |
-#' | `"haversine"` | Kilometres along a great circle of a sphere of radius 6371.0088 km. The two columns are longitude and latitude, in degrees |
+#' | `"haversine"` | Kilometres along a great circle, on a sphere of radius 6371.0088 km |
+#'
+#' For `"haversine"`, the two columns are the longitude and the latitude, in degrees.
 #'
 #' With two tables, the ranges of `"gower"` are those of both. The shares of `"chisq"` and the
 #' covariances of `"mahalanobis"` are those of `y`, or in [knnGpu()] of `data`.

@@ -6,11 +6,11 @@
 #'
 #' | The function may use | Such as |
 #' | --- | --- |
-#' | [Element-wise functions][clstats-arithmetic] | `+`, `^`, `>`, `&`, `abs()`, `log()`, `is.na()`, `ifelse()`, `pmin()`, `pnorm()` |
-#' | Up to four different reductions, with or without `na.rm` | `sum()`, `mean()`, `max()`, `min()` |
+#' | [Element-wise functions][clstats-arithmetic] | `^`, `>`, `log()`, `ifelse()`, `pmin()` |
+#' | Up to four different reductions, also with `na.rm` | `sum()`, `mean()`, `max()`, `min()` |
 #' | The number of columns | `length(a)` |
 #' | Numbers, and vectors with a value for each column | `sum(weights * abs(a - b))` |
-#' | Any R code that does not look at the rows' values | Variables, your other functions, `if (squared)` |
+#' | R code that does not look at the rows' values | Your other functions, `if (squared)` |
 #'
 #' Anything else is an error that names the call. The columns are visited once, so a reduction
 #' cannot be used inside another: instead of `a / sum(a)`, divide the data by their [rowSums()].

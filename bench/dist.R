@@ -83,6 +83,36 @@ for (method in c("manhattan", "sqEuclidean", "maximum", "canberra")) {
 on_device("method binary", x > 0.5, method = "binary")
 on_device("method minkowski, p = 3", method = "minkowski", p = 3)
 if (on_gpu) on_device("method minkowski, p = 2.5", method = "minkowski", p = 2.5)
+
+# Bray-Curtis on counts, by name and as a function. vegan gets 1,000 rows.
+if (is_wanted("bray")) {
+  counts <- floor(exp(normals(n, 300L)))
+  few <- counts[seq_len(1000L), ]
+  peer <- system.time(wanted <- vegan::vegdist(few))[["elapsed"]]
+  report("bray: vegdist of 1,000 rows", peer, sprintf("%.1f s for all", peer * (n / 1000)^2))
+  methods <- list(name = "bray", "function" = function(a, b) sum(abs(a - b)) / sum(a + b))
+  for (by in names(methods)) {
+    time <- seconds(function() dist(counts, methods[[by]]))
+    got <- as.dist(dist(counts, methods[[by]])[seq_len(1000L), seq_len(1000L)])
+    report(paste("bray by", by), time, checked(max(abs(got / wanted - 1))))
+    gc()
+  }
+}
+
+# Beside stats::dist, from host to host, where few rows leave most of a tile empty.
+for (shape in list(c(20L, 10000L), c(300L, 300L))) {
+  for (method in c("canberra", "minkowski")) {
+    for (type in c("double", "float")) {
+      name <- sprintf("small: %s, %s, %d x %d", method, type, shape[[1L]], shape[[2L]])
+      if (!is_wanted(name)) next
+      data <- matrix(rnorm(prod(shape)), shape[[1L]])
+      time <- seconds(function() as.dist(dist(gpuMatrix(data, type = type), method, p = 2.5)))
+      peer <- seconds(function() stats::dist(data, method, p = 2.5))
+      report(name, time, sprintf("stats::dist %.2f ms", 1000 * peer))
+    }
+  }
+}
+
 on_device("portable form, double", clstats.form = "portable")
 on_device("portable form, float", type = "float", clstats.form = "portable")
 

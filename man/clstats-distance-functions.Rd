@@ -11,11 +11,11 @@ rows. What it does to them is recorded, and runs on the device in the loop of th
 \details{
 \tabular{ll}{
    The function may use \tab Such as \cr
-   \link[=clstats-arithmetic]{Element-wise functions} \tab \code{+}, \code{^}, \code{>}, \code{&}, \code{abs()}, \code{log()}, \code{is.na()}, \code{ifelse()}, \code{pmin()}, \code{pnorm()} \cr
-   Up to four different reductions, with or without \code{na.rm} \tab \code{sum()}, \code{mean()}, \code{max()}, \code{min()} \cr
+   \link[=clstats-arithmetic]{Element-wise functions} \tab \code{^}, \code{>}, \code{log()}, \code{ifelse()}, \code{pmin()} \cr
+   Up to four different reductions, also with \code{na.rm} \tab \code{sum()}, \code{mean()}, \code{max()}, \code{min()} \cr
    The number of columns \tab \code{length(a)} \cr
    Numbers, and vectors with a value for each column \tab \code{sum(weights * abs(a - b))} \cr
-   Any R code that does not look at the rows' values \tab Variables, your other functions, \verb{if (squared)} \cr
+   R code that does not look at the rows' values \tab Your other functions, \verb{if (squared)} \cr
 }
 
 

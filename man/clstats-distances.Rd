@@ -15,21 +15,23 @@ sums, and \code{p = a / A} and \code{q = b / B}.
    \code{"bray"} \tab \code{sum(abs(a - b)) / (A + B)}, the Bray-Curtis dissimilarity \cr
    \code{"jaccard"} \tab \code{2 * bray / (1 + bray)}. For presence and absence, give \code{x > 0} \cr
    \code{"kulczynski"} \tab \code{1 - (m / A + m / B) / 2}, where \code{m = sum(pmin(a, b))} \cr
-   \code{"gower"} \tab \code{mean(abs(a - b) / r)}, where \code{r} is each column's range. A constant column adds 0 \cr
+   \code{"gower"} \tab \code{mean(abs(a - b) / r)}, where \code{r} is each column's range, or 1 if that is 0 \cr
    \code{"hellinger"} \tab The Euclidean distance between \code{sqrt(p)} and \code{sqrt(q)} \cr
    \code{"chord"} \tab That between the rows, scaled to length 1 \cr
    \code{"chisq"} \tab \code{sqrt(sum((p - q)^2 / w))}, where \code{w} is each column's share of the grand total \cr
    \code{"horn"} \tab \code{1 - 2 * sum(p * q) / (sum(p^2) + sum(q^2))} \cr
-   \code{"morisita"} \tab The same with \code{sum(a * (a - 1)) / (A * (A - 1))} for \code{sum(p^2)}, and at least 0 \cr
+   \code{"morisita"} \tab The same with \code{sum(a^2 - a) / (A^2 - A)} for \code{sum(p^2)}, and at least 0 \cr
    \code{"clark"} \tab \code{sqrt(mean(((a - b) / (a + b))^2))}, over the columns that are not both 0 \cr
    \code{"aitchison"} \tab The Euclidean distance between \code{log(a) - mean(log(a))} and the same of \code{b} \cr
-   \code{"mahalanobis"} \tab That between whitened rows. A singular covariance matrix has its pseudo-inverse \cr
+   \code{"mahalanobis"} \tab That between whitened rows, by the pseudo-inverse of the covariances \cr
    \code{"hamming"} \tab \code{sum(a != b)}: a count, not a share \cr
-   \code{"jensen-shannon"} \tab \code{sqrt(sum(p * log(p / m) + q * log(q / m)) / 2)}, where \code{m = (p + q) / 2} \cr
+   \code{"jensen-shannon"} \tab \code{sqrt(sum(p * log(p / m) + q * log(q / m)) / 2)}; \code{m = (p + q) / 2} \cr
    \code{"spearman"} \tab \code{1 - cor(a, b, method = "spearman")} \cr
-   \code{"haversine"} \tab Kilometres along a great circle of a sphere of radius 6371.0088 km. The two columns are longitude and latitude, in degrees \cr
+   \code{"haversine"} \tab Kilometres along a great circle, on a sphere of radius 6371.0088 km \cr
 }
 
+
+For \code{"haversine"}, the two columns are the longitude and the latitude, in degrees.
 
 With two tables, the ranges of \code{"gower"} are those of both. The shares of \code{"chisq"} and the
 covariances of \code{"mahalanobis"} are those of \code{y}, or in \code{\link[=knnGpu]{knnGpu()}} of \code{data}.
@@ -47,6 +49,7 @@ it. A pair with no column left is \code{NA}, and so is one for which vegan gives
 no column for \code{"chisq"} and \code{"aitchison"}.
 
 As in vegan, negative counts and empty rows draw a warning, and so do fractions for \code{"morisita"}.
+With negative values, \code{"gower"}, \code{"clark"} and \code{"chisq"} keep to the table, and vegan may not.
 \code{"aitchison"} needs positive data, so add a pseudocount to counts.
 }
 

@@ -116,7 +116,8 @@ test_that("every entry gives the same distances, with their labels", {
     lazy <- unserialize(serialize(distLazy(x, method = method), NULL))
     expect_equal(rowSums(lazy)[], rowSums(d[]))
     expect_equal(distApply(x, FUN = function(d, rows) d[], method = method)[[1L]], d[])
-    expect_equal(knnGpu(x, x[1:3, ], 2, method)$nn.dist[, 2L], unname(apply(d[1:3, ], 1L, sort)[2L, ]))
+    second <- unname(apply(d[1:3, ], 1L, sort)[2L, ])
+    expect_equal(knnGpu(x, x[1:3, ], 2, method)$nn.dist[, 2L], second)
   }
 })
 

@@ -108,7 +108,7 @@ test_that("a function is called once, and its numbers are data that a saved matr
 
 test_that("what cannot be traced is an error that names the call and the remedy", {
   refused <- function(body, pattern) {
-    f <- as.function(c(alist(a = , b = ), substitute(body)), globalenv())
+    f <- as.function(c(formals(inner), substitute(body)), globalenv())
     expect_error(trace_distance(f, 3), pattern, class = "clstats_error_argument")
   }
   refused(if (sum(a) > 0) sum(b) else 0, "if \\(sum\\(a\\) > 0\\).*ifelse")
