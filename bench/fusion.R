@@ -37,7 +37,7 @@ if (any(vapply(c("fused: Matern", "fused: sum", "fused: scale", "fused: host"), 
   rm(a, g)
 }
 
-if (is_wanted("triangle")) {
+if (any(vapply(paste("triangle:", c("reading", "max", "mean", "rowSums", "exp")), is_wanted, NA))) {
   n <- if (on_gpu) 50000L else 10000L
   d <- dist(normals(n, 3L))
   last <- d[, n]
