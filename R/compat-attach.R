@@ -10,7 +10,10 @@
 #' are hidden. `library(clstats)` itself prints no note on masks.
 #'
 #' `clstats::dist()` and the like do not depend on what is attached. They pass R's objects to base
-#' R's function, as they do in a package that imports them.
+#' R's function, as they do in a package that imports them. A package should import them by name:
+#' `import(clstats)` beside `import(stats)` draws a warning for each name that both have. A warning
+#' from a masked function of numbers shows the call that passed it on, such as `stats::dnorm(x = x,
+#' ...)`.
 #'
 #' @seealso [clstats-distributions] and [clstats-special] describe those functions, such as
 #'   `pnorm()` and `besselK()`.
@@ -32,7 +35,7 @@ operand_names <- list(
 # NULL for a function that is meant for R's objects too, such as a constructor.
 operands_of <- function(name, f) {
   if (!is(f, "genericFunction")) {
-    return(operand_names[[name]])
+    return(operand_names[[name]] %||% masks[[name]]$on)
   }
   f@signature[seq_len(max(1L, lengths(findMethods(f)@signatures)))]
 }
@@ -89,6 +92,13 @@ new_relay <- function(name, ours, operands) {
     value <- with_call(out$value, name, match.call(f, sys.call(), envir = parent.frame()))
     if (out$visible) value else invisible(value)
   }
+}
+
+# Our own function, if `f` is its relay.
+behind_relay <- function(f) {
+  home <- environment(f)
+  is_relay <- is.function(home$matched) && identical(topenv(home, NULL), topenv())
+  if (is_relay) home$ours else f
 }
 
 any_ours <- function(operands, frame) {

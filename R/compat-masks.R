@@ -23,6 +23,31 @@ mask <- function(name, on, method = host_method(name, on, from), from = "base", 
   masks[[name]] <- list(from = from, signatures = signatures, topic = topic)
 }
 
+# mask() for a function of numbers. Scripts call such a one in tight loops, pass missing arguments
+# on to it, and edit its formals, as MASS::fitdistr() does. A generic serves none of those well, so
+# this makes a plain function.
+mask_numeric <- function(name, on, method, from = "base", topic) {
+  package <- topenv(parent.frame())
+  arguments <- formals(getExportedValue(from, name))
+  pass_on <- function(without = NULL) {
+    passed <- setdiff(names(arguments), without)
+    as.call(c(call("::", as.name(from), as.name(name)), sapply(passed, as.name)))
+  }
+  # The original asks whether these are missing, which a default of ours would hide.
+  plain <- if (all(c("rate", "scale") %in% on)) {
+    bquote(if (missing(rate) || missing(scale)) .(pass_on("rate")) else .(pass_on()))
+  } else if ("ncp" %in% on) {
+    bquote(if (missing(ncp)) .(pass_on("ncp")) else .(pass_on()))
+  } else {
+    pass_on()
+  }
+  tests <- lapply(lapply(on, as.name), function(x) bquote((!missing(.(x)) && isS4(.(x)))))
+  any_s4 <- Reduce(function(a, b) call("||", a, b), tests)
+  ours <- bquote((.(any_s4)) && any_ours(.(on), environment()))
+  package[[name]] <- as.function(c(arguments, call("if", ours, body(method), plain)), package)
+  masks[[name]] <- list(from = from, on = on, topic = topic)
+}
+
 # Loading costs milliseconds for each table of methods in the namespace, which R merges with other
 # packages' tables. A generic carries its methods with it, though, so one that is shared with nobody
 # needs no table, and is not even read before its first call. Returns a place for that table.

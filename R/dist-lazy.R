@@ -40,9 +40,13 @@
 #' # A kernel smoother of their depths.
 #' weights <- exp(-d^2 / 2)
 #' head(weights %*% quakes$depth / rowSums(weights))
+#'
+#' # Leaving each out: take its own weight off, since `diag<-` would store the matrix.
+#' head((weights %*% quakes$depth - quakes$depth) / (rowSums(weights) - 1))
 #' }
 #' @export
 distLazy <- function(x, y = NULL, method = "euclidean", p = 2) {
+  if (is_string(y)) abort("type", "`y` is a string. Give the method by name, as `method = `.")
   method <- check_method(method)
   power <- check_power(p, method)
   x <- as_rows(x, "x")

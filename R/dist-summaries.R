@@ -4,7 +4,8 @@
 # what the user means, so this is one message and not a warning. R/compat-dist.R serves packages.
 # `generation` counts from the method back to its caller.
 inform_square <- function(x, generation = 1L) {
-  first <- is_array(x) && is.null(state$told_square) && is_distances(x)
+  first <- is_array(x) && is.null(state$told_square) && is_distances(x) &&
+    !describe(x@address)$lazy
   if (first && !isNamespace(topenv(parent.frame(generation + 1L)))) {
     state$told_square <- TRUE
     inform(paste0(

@@ -97,8 +97,7 @@ distribution_operands <- function(arguments, frame) {
 
 check_rate_and_scale <- function(rate, scale) {
   problem <- "specify 'rate' or 'scale' but not both"
-  agree <- is_storable(rate) && is_storable(scale) && length(rate) * length(scale) == 1L &&
-    isTRUE(abs(as.vector(rate) * as.vector(scale) - 1) < 1e-15)
+  agree <- is_storable(rate) && is_storable(scale) && isTRUE(all(abs(rate * scale - 1) < 1e-15))
   if (agree) warn(problem) else abort("argument", problem)
 }
 
@@ -134,6 +133,6 @@ local({
     flags <- intersect(names(arguments), c("log", "lower.tail", "log.p"))
     operands <- setdiff(names(arguments), flags)
     body <- call("map_distribution", name, operands, flags, quote(environment()))
-    mask(name, operands, as.function(c(arguments, body), topenv()), "stats", "distributions")
+    mask_numeric(name, operands, as.function(c(arguments, body), topenv()), "stats", "distributions")
   }
 })

@@ -31,6 +31,13 @@ kronecker_labels <- function(x, y) {
 kronecker_on_device <- function(X, Y, labelled, keep) {
   result <- do.call(result_placement, Filter(is_array, list(X, Y)))
   result$on_device <- keep && result$on_device
+  if (!keep && result$type == "float") {
+    # R gets doubles, which a product of floats would fall short of.
+    widened <- function(z) if (is_array(z)) as_type(z, widest_real(z)) else z
+    X <- widened(X)
+    Y <- widened(Y)
+    result$type <- widest_real(if (is_array(X)) X else Y)
+  }
   X <- as_operand_like(X, Y)
   Y <- as_operand_like(Y, X)
   shape <- extents(X) * extents(Y)

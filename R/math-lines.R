@@ -91,6 +91,7 @@ line_functions <- list(
 )
 
 line_function_name <- function(f) {
+  f <- behind_relay(f)
   own <- list(order = order, rank = rank, mad = mad)
   Find(function(name) identical(f, own[[name]]), names(own)) %||%
     base_function_name(f, names(line_functions))

@@ -12,7 +12,8 @@
 #' then visibly below `phi` if the smoothness is under 0.5. Unlike fields, it passes `NA` on, and
 #' does not overflow for a large smoothness or distance.
 #'
-#' @param d Distances, none negative: a matrix or vector of this package, or R values.
+#' @param d Distances: a matrix or vector of this package, or R values. A negative one is an error,
+#'   or in a lazy matrix gives `NaN` and a warning when it is computed.
 #' @param range,alpha The distance that counts as 1, or its inverse.
 #' @param smoothness,nu One number, above 0 and at most 10,000, under either name. The field has as
 #'   many derivatives as there are positive whole numbers below it.

@@ -13,6 +13,8 @@
 #' * on a device without double precision, keys that are R's doubles, and the average ranks of more
 #'   than `2^23` elements.
 #'
+#' Names are kept in host memory, so sorting a named vector brings its order there.
+#'
 #' @param x A matrix or vector of this package.
 #' @param ... For `order()`, the keys, of which at least one is ours, and then `keep`. For `sort()`,
 #'   further arguments of [sort.int()].

@@ -30,6 +30,7 @@ line_length <- function(x, margin) if (is.null(margin)) length(x) else dim(x)[[3
 
 count_present <- function(x, margin) {
   gaps <- if (is.null(margin)) {
+    flattened(x) # Stores a lazy matrix, or refuses it before the long count.
     count_missing(x)
   } else if (anyNA(x)) {
     as.vector(reduce_margin(is.na(x), "sum", margin)[])

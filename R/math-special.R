@@ -33,11 +33,11 @@ map_choose <- function(name, frame = parent.frame()) {
   map_recycled(name, values)
 }
 
-mask("beta", c("a", "b"), function(a, b) map_special("beta", c("a", "b")), topic = "special")
-mask("lbeta", c("a", "b"), function(a, b) map_special("lbeta", c("a", "b")), topic = "special")
-mask("choose", c("n", "k"), function(n, k) map_choose("choose"), topic = "special")
-mask("lchoose", c("n", "k"), function(n, k) map_choose("lchoose"), topic = "special")
-mask("atan2", c("y", "x"), function(y, x) map_special("atan2", c("y", "x")), topic = "special")
-mask("besselK", c("x", "nu"), topic = "special", function(x, nu, expon.scaled = FALSE) {
+mask_numeric("beta", c("a", "b"), function() map_special("beta", c("a", "b")), topic = "special")
+mask_numeric("lbeta", c("a", "b"), function() map_special("lbeta", c("a", "b")), topic = "special")
+mask_numeric("choose", c("n", "k"), function() map_choose("choose"), topic = "special")
+mask_numeric("lchoose", c("n", "k"), function() map_choose("lchoose"), topic = "special")
+mask_numeric("atan2", c("y", "x"), function() map_special("atan2", c("y", "x")), topic = "special")
+mask_numeric("besselK", c("x", "nu"), topic = "special", function(expon.scaled) {
   map_special(if (check_flag(expon.scaled)) "besselK_scaled" else "besselK", c("x", "nu"))
 })

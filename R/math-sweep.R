@@ -22,6 +22,7 @@ NULL
 
 # Whether FUN is known to run on the device, and to leave its two operands alone.
 is_operator <- function(FUN) {
+  FUN <- behind_relay(FUN)
   identical(FUN, pmax) || identical(FUN, pmin) ||
     !is.null(base_function_name(FUN, getGroupMembers("Ops", recursive = TRUE)))
 }

@@ -4,7 +4,8 @@
 #' that is an R matrix is inverted by R.
 #'
 #' @param x A matrix or vector of this package. For `mahalanobis()` a vector is one row. R values
-#'   will do if `wt`, `center` or `cov` is ours, in `cov.wt()` and `mahalanobis()`.
+#'   will do if `wt`, `center` or `cov` is ours, in `cov.wt()` and `mahalanobis()`. For R values,
+#'   `weighted.mean()` runs on the host.
 #' @param w,wt,center,cov R values or objects of this package, with their meanings in base R.
 #' @param na.rm,cor,method,inverted As in base R.
 #' @param ... For `mahalanobis()`, arguments of [solve()], and `keep = TRUE` for a result of the
@@ -47,15 +48,23 @@ weighted.mean.clArray <- function(x, w, ..., na.rm = FALSE) {
     return(reduce_all(x, "mean", na.rm))
   }
   if (length(w) != length(x)) abort("shape", "'x' and 'w' must have the same length")
-  w <- real_vector(w, x)
+  w <- real_vector(near_one(w), x)
   x <- wrap(flattened(x), vector = TRUE)
   if (na.rm) w <- ifelse(is.na(x), 0, w)
   sum(ifelse(w == 0, 0, x * w)) / sum(w)
 }
 
+# Only the ratios of weights matter, and R's doubles may be out of the range of a float.
+near_one <- function(weights) {
+  if (!is.double(weights) || !any(is.finite(weights))) {
+    return(weights)
+  }
+  weights / power_of_two_near(max(abs(weights[is.finite(weights)])), "double")
+}
+
 normalised_weights <- function(wt, x) {
   if (length(wt) != nrow(x)) abort("shape", "length of 'wt' must equal the number of rows in 'x'")
-  weights <- real_vector(wt, x)
+  weights <- real_vector(near_one(wt), x)
   total <- sum(weights)
   if (!isTRUE(total > 0 && min(weights) >= 0)) {
     abort("argument", "weights must be non-negative and not all zero")

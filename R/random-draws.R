@@ -129,7 +129,7 @@ is_one_value <- function(x) !is_array(x) && (length(x) == 1L || is.null(x))
 # `vectors` holds the two `parameters` unless each is one R value. `target` is a matrix to fill.
 draw_spec <- function(streams, grid, type, parameters, types = c("float", "double"),
                       target = NULL) {
-  if (!is.object(streams) && is.numeric(streams) && is.null(dim(streams))) {
+  if (is_vector(streams) || (!is.object(streams) && is.numeric(streams) && is.null(dim(streams)))) {
     abort("argument", paste(
       "`streams` is a number. Unlike in base R, give the parameters by name:",
       "`min` and `max`, or `mean` and `sd`."

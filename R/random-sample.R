@@ -4,7 +4,8 @@
 #'
 #' `sampleGpu()` does what [sample()] does, though not with the same numbers, and leaves the result
 #' on the device. There it can serve as a [subscript][clstats-indexing], so that
-#' `x[sampleGpu(nrow(x), replace = TRUE), , keep = TRUE]` resamples rows without a transfer.
+#' `x[sampleGpu(nrow(x), replace = TRUE), , keep = TRUE]` resamples rows without a transfer. The
+#' positions do go to the host for an `x` that has names or lies there.
 #'
 #' Without `streams`, the call seeds itself from R's generator, so [set.seed()] repeats it. With
 #' them it draws from substreams of the first, as [rgammaGpu()] does. A sample without weights is

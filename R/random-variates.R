@@ -60,32 +60,30 @@ rgammaGpu <- function(n, shape, rate = 1, scale = 1 / rate, streams = NULL,
                       type = getOption("clrng.type")) {
   has_both <- !missing(rate) && !missing(scale)
   rate <- law_parameter(rate)
-  if (has_both) {
-    complaint <- "specify 'rate' or 'scale' but not both"
-    if (!isTRUE(all(abs(rate * law_parameter(scale) - 1) < 1e-15))) abort("argument", complaint)
-    warn(complaint)
-  }
+  if (has_both) check_rate_and_scale(rate, law_parameter(scale))
   draw_variates(n, "gamma", list(law_parameter(shape), law_parameter(scale)), streams, type)
 }
 
 #' @rdname variates
 #' @export
 rbetaGpu <- function(n, shape1, shape2, ncp = 0, streams = NULL, type = getOption("clrng.type")) {
-  parameters <- list(law_parameter(shape1), law_parameter(shape2), law_parameter(ncp))
+  parameters <- list(
+    law_parameter(shape1), law_parameter(shape2), if (missing(ncp)) 0 else law_parameter(ncp)
+  )
   draw_variates(n, if (missing(ncp)) "beta" else "noncentral_beta", parameters, streams, type)
 }
 
 #' @rdname variates
 #' @export
 rchisqGpu <- function(n, df, ncp = 0, streams = NULL, type = getOption("clrng.type")) {
-  parameters <- list(law_parameter(df), law_parameter(ncp))
+  parameters <- list(law_parameter(df), if (missing(ncp)) 0 else law_parameter(ncp))
   draw_variates(n, if (missing(ncp)) "chisq" else "noncentral_chisq", parameters, streams, type)
 }
 
 #' @rdname variates
 #' @export
 rtGpu <- function(n, df, ncp = 0, streams = NULL, type = getOption("clrng.type")) {
-  parameters <- list(law_parameter(df), law_parameter(ncp))
+  parameters <- list(law_parameter(df), if (missing(ncp)) 0 else law_parameter(ncp))
   draw_variates(n, if (missing(ncp)) "t" else "noncentral_t", parameters, streams, type)
 }
 

@@ -30,7 +30,9 @@ that is attached later, such as fastcluster, proxy or spam, hides the \code{hclu
 are hidden. \code{library(clstats)} itself prints no note on masks.
 
 \code{clstats::dist()} and the like do not depend on what is attached. They pass R's objects to base
-R's function, as they do in a package that imports them.
+R's function, as they do in a package that imports them. A package should import them by name:
+\code{import(clstats)} beside \code{import(stats)} draws a warning for each name that both have. A warning
+from a masked function of numbers shows the call that passed it on, such as \code{stats::dnorm(x = x, ...)}.
 }
 \examples{
 identical(c(dist(USArrests)), c(stats::dist(USArrests)))

@@ -53,6 +53,8 @@ double and 34 for another type;
 \item on a device without double precision, keys that are R's doubles, and the average ranks of more
 than \code{2^23} elements.
 }
+
+Names are kept in host memory, so sorting a named vector brings its order there.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

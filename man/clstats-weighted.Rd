@@ -16,7 +16,8 @@ mahalanobis(x, center, cov, inverted = FALSE, ...)
 }
 \arguments{
 \item{x}{A matrix or vector of this package. For \code{mahalanobis()} a vector is one row. R values
-will do if \code{wt}, \code{center} or \code{cov} is ours, in \code{cov.wt()} and \code{mahalanobis()}.}
+will do if \code{wt}, \code{center} or \code{cov} is ours, in \code{cov.wt()} and \code{mahalanobis()}. For R values,
+\code{weighted.mean()} runs on the host.}
 
 \item{w, wt, center, cov}{R values or objects of this package, with their meanings in base R.}
 

@@ -60,6 +60,9 @@ head(rowSums(d < 1))
 # A kernel smoother of their depths.
 weights <- exp(-d^2 / 2)
 head(weights \%*\% quakes$depth / rowSums(weights))
+
+# Leaving each out: take its own weight off, since `diag<-` would store the matrix.
+head((weights \%*\% quakes$depth - quakes$depth) / (rowSums(weights) - 1))
 }
 \dontshow{\}) # examplesIf}
 }

@@ -14,7 +14,8 @@ maternGpu(
 )
 }
 \arguments{
-\item{d}{Distances, none negative: a matrix or vector of this package, or R values.}
+\item{d}{Distances: a matrix or vector of this package, or R values. A negative one is an error,
+or in a lazy matrix gives \code{NaN} and a warning when it is computed.}
 
 \item{range, alpha}{The distance that counts as 1, or its inverse.}
 

@@ -27,7 +27,8 @@ A \code{vclVector} of elements of \code{x}, with their names. Positions are inte
 \description{
 \code{sampleGpu()} does what \code{\link[=sample]{sample()}} does, though not with the same numbers, and leaves the result
 on the device. There it can serve as a \link[=clstats-indexing]{subscript}, so that
-\code{x[sampleGpu(nrow(x), replace = TRUE), , keep = TRUE]} resamples rows without a transfer.
+\code{x[sampleGpu(nrow(x), replace = TRUE), , keep = TRUE]} resamples rows without a transfer. The
+positions do go to the host for an \code{x} that has names or lies there.
 }
 \details{
 Without \code{streams}, the call seeds itself from R's generator, so \code{\link[=set.seed]{set.seed()}} repeats it. With

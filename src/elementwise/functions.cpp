@@ -120,7 +120,8 @@ void add_distributions(Functions& all) {
   add_variants(all, gamma, "dgamma pgamma", kNonNegative, kPositive);
   add_variants(all, gamma, "dchisq pchisq dpois ppois", kNonNegative);
   const std::string beta = gamma + " beta_family";
-  add_variants(all, beta, "dbeta pbeta", kNonNegative, kNonNegative);
+  add_variants(all, beta, "dbeta pbeta", kModerate.within(kNonNegative),
+               kModerate.within(kNonNegative));
   add_variants(all, beta, "dt pt", kPositive);
   add_variants(all, beta, "df pf pnbinom_mu", kPositive, kPositive);
   // Bounds cannot show that other sizes are whole.

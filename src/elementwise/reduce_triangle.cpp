@@ -8,7 +8,7 @@
 namespace clstats {
 namespace {
 
-constexpr Size kBandElements = 256 * kMiB;  // Bounds the states, and the time of a launch.
+constexpr Size kBandElements = 512 * kMiB;  // Bounds the states, and the time of a launch.
 
 }  // namespace
 

@@ -42,6 +42,33 @@ test_that("a mask leaves the calls and classes of conditions as they are", {
   expect_error(append(1, stop(errorCondition("mine", class = "mine"))), class = "mine")
 })
 
+test_that("a masked function of numbers takes missing arguments and edited formals", {
+  passing <- function(x, df, ncp) list(pt(x, df, ncp), dchisq(x, df, ncp))
+  expect_identical(passing(1, 3), list(stats::pt(1, 3), stats::dchisq(1, 3)))
+  expect_identical(passing(1, 3, 0), list(stats::pt(1, 3, 0), stats::dchisq(1, 3, 0)))
+  by_mean <- function(prob, mu) dnbinom(1, 3, prob, mu)
+  expect_identical(by_mean(mu = 2), stats::dnbinom(1, 3, mu = 2))
+  expect_error(dgamma(1, 2, rate = 2, scale = 3), "not both")
+
+  edits <- list(
+    function(f) `formals<-`(f, value = replace(formals(f), "rate", 3)),
+    function(f) `formals<-`(f, value = replace(formals(f), "scale", 3)),
+    function(f) `formals<-`(f, value = formals(f)[c(1L, 3L, 2L, 4L, 5L)])
+  )
+  for (edit in edits) expect_identical(edit(dgamma)(2, shape = 4), edit(stats::dgamma)(2, shape = 4))
+
+  skip_without_device()
+  expect_close(passing(vclVector(1), 3)[[1L]][], stats::pt(1, 3))
+  expect_length((function(ncp) rtGpu(2, 3, ncp))(), 2L)
+})
+
+test_that("apply() knows our functions behind their relays", {
+  skip_without_device()
+  relay <- clstats:::new_relay("rank", clstats::rank, "x")
+  x <- random_matrix(9L, 2L)
+  expect_identical(apply(vclMatrix(x), 2L, relay, keep = TRUE)[], base::apply(x, 2L, base::rank))
+})
+
 test_that("masks have no table for loading to merge, and a user can still add methods", {
   own <- setdiff(names(clstats:::masks), clstats:::shared_generics)
   expect_identical(intersect(own, getGenerics(asNamespace("clstats"))), character())

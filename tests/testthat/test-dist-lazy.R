@@ -48,7 +48,7 @@ test_that("it comes at once at any size, and what cannot be stored is refused wi
   expect_close(k[999999:1e6, 1:2], unname(exp(-pair_distances(x[999999:1e6, ], x[1:2, ])^2)))
   expect_close(d[1e12 - 1], c(stats::dist(x[999999:1e6, ])))
   expect_output(print(k), "never stored")
-  for (call in alist(k[], as.dist(d), as.matrix(d), chol(k), d[1, 1] <- 2, d[, -1])) {
+  for (call in alist(k[], as.dist(d), as.matrix(d), chol(k), d[1, 1] <- 2, d[, -1], median(d))) {
     expect_error(eval(call), "needs [48] TB.*rowSums", class = "clstats_error_memory")
   }
   expect_true(is_lazy(d) && is_lazy(k))
@@ -211,6 +211,7 @@ test_that("progress rises to the end, and an interrupt leaves the matrix usable"
 test_that("bad arguments are refused", {
   skip_without_device()
   expect_error(distLazy(iris), "Species", class = "clstats_error_type")
+  expect_error(distLazy(cars, "manhattan"), "method = ", class = "clstats_error_type")
   expect_error(distLazy(USArrests, cars), "4 columns", class = "clstats_error_shape")
   expect_error(distLazy(cars, method = "nearest"), class = "clstats_error_argument")
   expect_error(distLazy(cars) %*% 1:3, "50 x 50", class = "clstats_error_shape")

@@ -128,7 +128,8 @@ test_that("R's own values reach R's own functions", {
   expect_identical(dnbinom(1:3, 2, mu = 3), stats::dnbinom(1:3, 2, mu = 3))
   expect_identical(pt(c(a = 1), 2, 1), stats::pt(c(a = 1), 2, 1))
   expect_identical(formals(dgamma), formals(stats::dgamma))
-  expect_identical(tryCatch(dnorm(1, 0, -1), warning = conditionCall), quote(dnorm(1, 0, -1)))
+  warning <- expect_warning(dnorm(1, 0, -1), "NaNs produced", class = "simpleWarning")
+  expect_identical(conditionCall(warning)[[1L]], quote(stats::dnorm))
 })
 
 test_that("a log-likelihood is one pass over the data", {

@@ -39,3 +39,9 @@ test_that("either factor may be larger than the device", {
     expect_lte(used$peak, limit)
   }
 })
+
+test_that("a product that R receives is computed in double", {
+  skip_without_device()
+  x <- vclMatrix(2^100, 1L, 1L, type = "float")
+  expect_identical(kronecker(x, matrix(1e10)), matrix(2^100 * 1e10))
+})

@@ -46,3 +46,9 @@ for (type in types_to_try()) {
     expect_s4_class(mahalanobis(vclMatrix(x, type = type), 1:3, s, keep = TRUE), "vclVector")
   })
 }
+
+test_that("weights may lie outside the range of a float", {
+  skip_without_device("float")
+  x <- vclVector(c(1, 2), type = "float")
+  for (size in c(1e-50, 1e50)) expect_close(weighted.mean(x, c(1, 3) * size), 1.75, "float")
+})
