@@ -46,10 +46,10 @@ void enlist(Storages& list, const Matrix& x) {
   list.emplace_back(x.shared_storage());
 }
 
-// The list is a copy, because settling may add to the original.
 template <typename Wanted>
-void settle_those(const Storages list, const Wanted& wanted) {
-  for (const std::weak_ptr<Storage>& entry : list) {
+void settle_those(const Storages& list, const Wanted& wanted) {
+  // Of a copy, because settling may add to the list.
+  for (const std::weak_ptr<Storage>& entry : Storages(list)) {
     try {
       const std::shared_ptr<Storage> storage = entry.lock();
       if (storage && storage->deferred && !storage->settling && wanted(*storage))

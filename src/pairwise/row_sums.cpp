@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "elementwise/reducer.h"
 #include "matrix/copy.h"
