@@ -60,7 +60,7 @@
 #'   until it is assigned to. Element-wise functions of it, with scalars or other such matrices,
 #'   store one triangle too, and so do `gpuMatrix()` and `vclMatrix()` of a `"dist"` object.
 #'   `as.dist()` turns it into a `"dist"` object for functions such as
-#'   [cmdscale()], without a copy if it is a double `gpuMatrix`.
+#'   `cluster::pam()`, without a copy if it is a double `gpuMatrix`.
 #'
 #'   Summaries such as `mean(d)`, `min(d)` and `cor(d, e)` are those of the square, with each pair
 #'   twice and the diagonal. The first in an R process gives a message.
@@ -70,7 +70,7 @@
 #' x <- gpuMatrix(scale(USArrests))
 #' d <- dist(x)
 #' d["Ohio", c("Iowa", "Texas")]
-#' head(cmdscale(as.dist(d)))
+#' summary(as.dist(d))
 #'
 #' distance(block(x, 1, 3, 1, 4), x, method = "manhattan")
 NULL

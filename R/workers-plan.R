@@ -2,8 +2,8 @@
 
 #' Several devices or machines
 #'
-#' [distApply()], [knnGpu()], [fisher.sim()] and the sums and products of [distLazy()] spread over
-#' the workers of the current
+#' [distApply()], [knnGpu()], [fisher.sim()], [permutation tests][clstats-permutations] and the sums
+#' and products of [distLazy()] spread over the workers of the current
 #' [future::plan()]: `multisession`, `cluster`, or that of a batch scheduler. With no plan, or
 #' without the future package, they run in your own R.
 #'

@@ -4,8 +4,8 @@
 \alias{clstats-workers}
 \title{Several devices or machines}
 \description{
-\code{\link[=distApply]{distApply()}}, \code{\link[=knnGpu]{knnGpu()}}, \code{\link[=fisher.sim]{fisher.sim()}} and the sums and products of \code{\link[=distLazy]{distLazy()}} spread over
-the workers of the current
+\code{\link[=distApply]{distApply()}}, \code{\link[=knnGpu]{knnGpu()}}, \code{\link[=fisher.sim]{fisher.sim()}}, \link[=clstats-permutations]{permutation tests} and the sums
+and products of \code{\link[=distLazy]{distLazy()}} spread over the workers of the current
 \code{\link[future:plan]{future::plan()}}: \code{multisession}, \code{cluster}, or that of a batch scheduler. With no plan, or
 without the future package, they run in your own R.
 }

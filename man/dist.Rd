@@ -37,7 +37,7 @@ The result of \code{dist()} behaves as a symmetric n by n matrix, but only one t
 until it is assigned to. Element-wise functions of it, with scalars or other such matrices,
 store one triangle too, and so do \code{gpuMatrix()} and \code{vclMatrix()} of a \code{"dist"} object.
 \code{as.dist()} turns it into a \code{"dist"} object for functions such as
-\code{\link[=cmdscale]{cmdscale()}}, without a copy if it is a double \code{gpuMatrix}.
+\code{cluster::pam()}, without a copy if it is a double \code{gpuMatrix}.
 
 Summaries such as \code{mean(d)}, \code{min(d)} and \code{cor(d, e)} are those of the square, with each pair
 twice and the diagonal. The first in an R process gives a message.
@@ -96,7 +96,7 @@ an \code{if} that goes on to \code{isSymmetric()} or \code{as.dist()}.
 x <- gpuMatrix(scale(USArrests))
 d <- dist(x)
 d["Ohio", c("Iowa", "Texas")]
-head(cmdscale(as.dist(d)))
+summary(as.dist(d))
 
 distance(block(x, 1, 3, 1, 4), x, method = "manhattan")
 \dontshow{\}) # examplesIf}

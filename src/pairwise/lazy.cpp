@@ -41,6 +41,13 @@ Matrix LazyDistances::result() const {
   return out;
 }
 
+Matrix LazyDistances::submatrix(const Index& rows, const Index* cols) const {
+  LazyDistances some = *this;
+  some.x_ = chosen_rows(x_, rows);
+  if (cols != nullptr) some.y_ = chosen_rows(x_, *cols);
+  return some.result();
+}
+
 PairwisePlan LazyDistances::plan() const {
   const bool exchanges = transposed_ && metric_.formula;
   return plan_distances(exchanges ? function_metric(metric_.formula->exchanged()) : metric_, p_,

@@ -20,6 +20,10 @@ class LazyDistances final : public Deferred {
   // A new lazy matrix.
   Matrix result() const;
 
+  // The same with some rows and columns of a symmetric one. A pair that is on its diagonal is
+  // computed as any other. Without `cols`, they are the rows, and the result is symmetric too.
+  Matrix submatrix(const Index& rows, const Index* cols) const;
+
   const Metric& metric() const { return metric_; }
   double power() const { return p_; }
   bool is_transposed() const { return transposed_; }

@@ -206,6 +206,18 @@ catalogue <- list(
     narrowly(knnGpu(crowded, y, 3)$nn.dist), three_smallest(pair_distances(y, crowded)),
     needs_double = TRUE
   ),
+  principal_coordinates = new_operation(cmdscale(distances), comparable = abs),
+  silhouette = new_operation(
+    lazy_silhouette(x), widths_by_definition(as.matrix(dist(x)), halves(x))
+  ),
+  mantel = new_operation(
+    mantelGpu(dist(x), dist(whole), permutations = shuffles(nrow(x), 2L))$perm,
+    permuted_correlations(dist(x), dist(whole), shuffles(nrow(x), 2L))
+  ),
+  anosim = new_operation(
+    anosimGpu(distances, halves(distances), 0)$statistic,
+    anosim_by_definition(distances, halves(distances))
+  ),
   complete = new_operation(hclust(distances), hclust(as.dist(distances)), tree_heights),
   single = new_operation(
     hclust(distances, "single"), hclust(as.dist(distances), "single"), tree_heights
