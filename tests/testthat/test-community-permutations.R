@@ -15,7 +15,7 @@ test_that("a count or a design gives what vegan gives under the same seed", {
     alist(permutations = withr::with_seed(2, permute::shuffleSet(n, 5)))
   )
   for (setting in settings) {
-    run <- function(f, ...) withr::with_seed(1, do.call(f, c(list(...), setting)))
+    run <- function(f, ...) withr::with_seed(1, do.call("f", c(list(...), setting)))
     got <- run(mantelGpu, x, y)
     wanted <- run(vegan::mantel, x, y)
     expect_equal(got$perm, wanted$perm)
