@@ -52,14 +52,18 @@ check_power <- function(p, method) {
 prepare_metric <- function(method, x, y = NULL) {
   tables <- c(list(x), if (!is.null(y)) list(y))
   if (is.function(method)) {
-    method <- trace_distance(method, rows_and_columns(x)[[2L]])
+    traced <- trace_distance(method, rows_and_columns(x)[[2L]])
+    method <- traced$formula
+    if (length(traced$statistics) > 0L && all(vapply(tables, NROW, 0) > 0)) {
+      tables <- lapply(as_matrices(tables), with_statistics, traced$statistics)
+    }
   } else if (!method %in% metrics()$name) {
     named <- prepare_named(method, tables)
     tables <- named$tables
     method <- named$pairs
     if (is.function(method)) {
       columns <- rows_and_columns(tables[[1L]])[[2L]]
-      method <- trace_distance(method, columns, named$drops_missing, most = Inf)
+      method <- trace_distance(method, columns, named$drops_missing, most = Inf)$formula
     }
   }
   cost <- metric_of(if (is.character(method)) method else "canberra")$cost

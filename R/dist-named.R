@@ -197,12 +197,18 @@ whitener <- function(tables) {
   function(x) standardise(x) %*% sweep(axes$vectors, 2L, roots, "/")
 }
 
+# The plain sums are quicker, and nearly always tell.
+has_empty_row <- function(x) {
+  has_zero <- function(of) any(rowSums(of, na.rm = TRUE)[] == 0, na.rm = TRUE)
+  has_zero(x) && has_zero(x != 0)
+}
+
 warn_of_doubts <- function(doubts, tables, method) {
   holds <- function(test) any(vapply(tables, function(x) any(test(x), na.rm = TRUE), NA))
   found <- vapply(doubts, function(doubt) {
     holds(switch(doubt,
-      negative = function(x) x < 0,
-      empty = function(x) rowSums(x != 0, na.rm = TRUE)[] == 0,
+      negative = function(x) (if (is_array(x)) reduce_margin(x, "min", 1L, TRUE)[] else x) < 0,
+      empty = has_empty_row,
       absent = function(x) colSums(tables[[length(tables)]] != 0, na.rm = TRUE)[] == 0,
       fractions = function(x) x != floor(x)
     ))
@@ -220,19 +226,15 @@ warn_of_doubts <- function(doubts, tables, method) {
 prepare_named <- function(method, tables) {
   definition <- named_metrics()[[method]]
   if (all(lengths(tables) > 0)) {
-    tables <- lapply(tables, function(x) if (is_array(x) && is_vector(x)) cbind(x) else x)
+    # R matrices stay so where they can, for a process that only hands work out.
+    transforms <- !is.null(definition$rows) || !is.null(definition$shortcut)
+    if (transforms || any_array(tables)) tables <- as_matrices(tables)
     warn_of_doubts(definition$doubts, tables, method)
-    if (!is.null(definition$rows) || !is.null(definition$shortcut)) {
-      tables <- unname(Filter(Negate(is.null), paired_rows(tables[[1L]], tables[2L][[1L]])))
-    }
     shortcuts <- if (!is.null(definition$shortcut)) lapply(tables, definition$shortcut)
     if (length(shortcuts) > 0L && all(lengths(shortcuts) > 0L)) definition <- shortcuts[[1L]]
     if (!is.null(definition$rows)) {
       transform <- definition$rows(tables)
-      tables <- lapply(tables, function(x) {
-        labels <- rownames(x)
-        set_metadata(transform(x), "dimnames", if (!is.null(labels)) list(labels, NULL))
-      })
+      tables <- lapply(tables, function(x) with_row_labels(transform(x), rownames(x)))
     }
   }
   list(tables = tables, pairs = definition$pairs, drops_missing = is.null(definition$keeps_na))

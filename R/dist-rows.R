@@ -71,3 +71,14 @@ row_tasks <- function(all, asked, ...) {
     c(common, list(range = range, asked = if (!is.null(asked)) take_rows(asked, range)))
   }
 }
+
+# One table or two, as matrices of this package in one context.
+as_matrices <- function(tables) {
+  pair <- paired_rows(tables[[1L]], tables[2L][[1L]])[seq_along(tables)]
+  lapply(unname(pair), function(x) if (is_vector(x)) cbind(x) else x)
+}
+
+# `x` is new, and loses any other labels.
+with_row_labels <- function(x, labels) {
+  set_metadata(x, "dimnames", if (!is.null(labels)) list(labels, NULL))
+}

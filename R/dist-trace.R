@@ -12,8 +12,9 @@
 #' | Numbers, and vectors with a value for each column | `sum(weights * abs(a - b))` |
 #' | R code that does not look at the rows' values | Your other functions, `if (squared)` |
 #'
-#' Anything else is an error that names the call. The columns are visited once, so a reduction
-#' cannot be used inside another: instead of `a / sum(a)`, divide the data by their [rowSums()].
+#' Anything else is an error that names the call. A reduction of one row may be used inside
+#' another, as in `sum(abs(a / sum(a) - b / sum(b)))`, though it is quicker to transform the data
+#' first. One of both rows may not, because a pair's columns are visited once.
 #'
 #' All values are real numbers of the result's type, or wider. A column with `NA` makes the result
 #' `NA` unless `na.rm` drops it. `NaN` becomes `NA`, without a warning. Results may be negative.
@@ -37,18 +38,19 @@ NULL
 
 most_reductions <- 4L
 
-# Bounds the time of a build.
+# These bound the time of a build, and the registers of a pair.
 most_traced_steps <- 256L
+most_statistics <- 8L
 
-# What native code takes for the function `f`: see src/pairwise/formula.h. Functions of the
-# package's own may have any number of reductions.
+# A list of the `formula` of the function `f`, as src/pairwise/formula.h takes it, and the
+# `statistics` for its leading columns. The package's own functions may have more reductions.
 trace_distance <- function(f, columns, drops_missing = FALSE, most = most_reductions) {
   tape <- list2env(list(
     steps = character(), scalars = double(), vectors = list(), reductions = character(),
-    columns = columns, drops_missing = drops_missing, most = most
+    statistics = list(), columns = columns, drops_missing = drops_missing, most = most
   ))
-  a <- record(tape, "a", level = "column")
-  b <- record(tape, "b", level = "column")
+  a <- record(tape, "a", level = "column", rows = "a")
+  b <- record(tape, "b", level = "column", rows = "b")
   method <- with_symbolic_functions(f)
   result <- withCallingHandlers(method(a, b), error = explain_failed_trace)
   if (is_symbolic(result) && columns == 1) result <- reduce_symbol("sum", result, FALSE)
@@ -59,15 +61,36 @@ trace_distance <- function(f, columns, drops_missing = FALSE, most = most_reduct
     ))
   }
   if (drops_missing) result <- symbolic_call("ifelse", count_columns(tape), result, NA)
-  list(
-    paste(tape$steps[seq_len(attr(result, "step") + 1L)], collapse = " "),
-    c(tape$scalars, do.call(rbind, tape$vectors)), drops_missing
-  )
+  list(formula = formula_of(result), statistics = tape$statistics)
 }
 
-# A symbol stands for a step's value in each "column", or for a "pair" of rows. It is an empty
-# environment, which R's own functions refuse where they might misread a list or a number.
-record <- function(tape, name, numbers = integer(), level) {
+formula_of <- function(result) {
+  tape <- attr(result, "tape")
+  listing <- paste(c(tape$steps, "same", attr(result, "step"), -1L, -1L), collapse = " ")
+  list(listing, c(tape$scalars, do.call(rbind, tape$vectors)), tape$drops_missing)
+}
+
+# The table, with a column in front for each statistic. Each may need the earlier ones.
+with_statistics <- function(x, statistics) {
+  labels <- rownames(x)
+  data <- x
+  found <- list()
+  for (statistic in statistics) {
+    any_row <- take_rows(x, c(1, 1))
+    found[[length(found) + 1L]] <- if (statistic$row == "a") {
+      measure_pairs(x, any_row, statistic$formula, 2)
+    } else {
+      t(measure_pairs(any_row, x, statistic$formula, 2))
+    }
+    x <- with_row_labels(do.call(cbind, c(found, list(data))), labels)
+  }
+  x
+}
+
+# A symbol stands for a step's value in each "column", or for a "pair" of rows, and depends
+# on some of the `rows`. It is an empty environment, which R's own functions refuse where they might
+# misread a list or a number.
+record <- function(tape, name, numbers = integer(), level, rows = NULL) {
   words <- paste(c(name, c(numbers, -1L, -1L, -1L)[1:3]), collapse = " ")
   if (!words %in% tape$steps) tape$steps <- c(tape$steps, words)
   if (length(tape$steps) > most_traced_steps) {
@@ -75,7 +98,8 @@ record <- function(tape, name, numbers = integer(), level) {
   }
   structure(
     new.env(parent = emptyenv()),
-    tape = tape, step = match(words, tape$steps) - 1L, level = level, class = "clstats_symbol"
+    tape = tape, step = match(words, tape$steps) - 1L, level = level, rows = rows,
+    class = "clstats_symbol"
   )
 }
 
@@ -115,14 +139,33 @@ symbolic_call <- function(name, ...) {
   operands <- list(...)
   tape <- attr(Find(is_symbolic, operands), "tape")
   operands <- lapply(operands, as_symbol, tape, name)
-  level <- setdiff(vapply(operands, attr, "", "level"), "any")
-  if (length(level) > 1L) {
+  levels <- vapply(operands, attr, "", "level")
+  level <- if ("column" %in% levels) "column" else "pair"
+  if (level == "column") {
+    operands[levels == "pair"] <- lapply(operands[levels == "pair"], as_statistic, name)
+  }
+  rows <- unique(unlist(lapply(operands, attr, "rows")))
+  record(tape, name, vapply(operands, attr, 0L, "step"), level, rows)
+}
+
+# What has been reduced from one row, as a value that is known in each column.
+as_statistic <- function(x, name) {
+  tape <- attr(x, "tape")
+  row <- attr(x, "rows")
+  if (length(row) > 1L) {
     refuse_traced(
-      sprintf("`%s` on a reduction and a value for each column, as in a / sum(a)", name),
-      "Move the reduction outside, or transform the data first, as in x / rowSums(x)."
+      sprintf("`%s` on a reduction of both rows and a value for each column", name),
+      "Move the reduction outside, as in sum(u) / sum(a + b) for sum(u / sum(a + b))."
     )
   }
-  record(tape, name, vapply(operands, attr, 0L, "step"), level)
+  key <- as.character(attr(x, "step"))
+  if (is.null(tape$statistics[[key]])) {
+    if (length(tape$statistics) == most_statistics) {
+      abort("argument", sprintf("`method` uses over %d statistics of a row.", most_statistics))
+    }
+    tape$statistics[[key]] <- list(row = row, formula = formula_of(x))
+  }
+  record(tape, "leading", c(match(key, names(tape$statistics)) - 1L, row == "b"), "column", row)
 }
 
 reduce_symbol <- function(name, x, na.rm) {
@@ -139,7 +182,9 @@ reduce_symbol <- function(name, x, na.rm) {
       "Merge sums, as in sum(u + v), or combine the matrices of two methods."
     )
   }
-  reduced <- function(name, of, skips) record(tape, name, c(attr(of, "step"), skips), "pair")
+  reduced <- function(name, of, skips) {
+    record(tape, name, c(attr(of, "step"), skips), "pair", attr(of, "rows"))
+  }
   if (name != "mean") {
     return(reduced(name, x, na.rm))
   }

@@ -19,8 +19,9 @@ rows. What it does to them is recorded, and runs on the device in the loop of th
 }
 
 
-Anything else is an error that names the call. The columns are visited once, so a reduction
-cannot be used inside another: instead of \code{a / sum(a)}, divide the data by their \code{\link[=rowSums]{rowSums()}}.
+Anything else is an error that names the call. A reduction of one row may be used inside
+another, as in \code{sum(abs(a / sum(a) - b / sum(b)))}, though it is quicker to transform the data
+first. One of both rows may not, because a pair's columns are visited once.
 
 All values are real numbers of the result's type, or wider. A column with \code{NA} makes the result
 \code{NA} unless \code{na.rm} drops it. \code{NaN} becomes \code{NA}, without a warning. Results may be negative.

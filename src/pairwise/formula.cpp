@@ -10,6 +10,12 @@ namespace {
 
 constexpr std::size_t kMostLightAccumulators = 2;
 constexpr std::size_t kMostLightSteps = 8;
+constexpr Size kMostLeading = 31;
+
+// Whether it is a routine, rather than a few instructions.
+bool is_long(const Function& function) {
+  return function.opcode < 0 || (!function.files.empty() && function.identifier != "sqrt");
+}
 
 // A listing may come from a saved file.
 void require_well_formed(bool holds) {
@@ -38,6 +44,11 @@ void Formula::append(Node node) {
   if (node.name == "a" || node.name == "b") {
     node.role = Role::Row;
     node.per_column = true;
+  } else if (node.name == "leading") {
+    node.role = Role::Leading;
+    node.per_column = true;
+    require_well_formed(first == leading_ && leading_ < kMostLeading && !drops_missing_);
+    leading_of_b_ |= Size{node.operands[1] == 1} << leading_++;
   } else if (node.name == "scalar" || node.name == "vector") {
     node.per_column = node.name == "vector";
     node.role = node.per_column ? Role::Vector : Role::Scalar;
@@ -61,14 +72,16 @@ void Formula::append(Node node) {
   nodes_.push_back(std::move(node));
 }
 
-bool Formula::fits(Size columns) const {
+bool Formula::fits(Size all_columns) const {
+  const Size columns = all_columns - leading_;
   return static_cast<Size>(captured_.size()) == scalars_ + vectors_ * columns &&
          (columns > 0 || vectors_ == 0);
 }
 
 Formula Formula::exchanged() const {
   std::ostringstream listing;
-  for (const Node& node : nodes_) {
+  for (Node node : nodes_) {
+    if (node.role == Role::Leading) node.operands[1] = int{node.operands[1] != 1};
     listing << (node.role != Role::Row ? node.name : node.name == "a" ? "b" : "a") << " ";
     for (const int operand : node.operands) listing << operand << " ";
   }
@@ -86,7 +99,7 @@ bool Formula::is_sum_of_both(const Node& node) const {
 }
 
 bool Formula::has_lean_variant() const {
-  return drops_missing_ || accumulated(true).size() < accumulated(false).size();
+  return leading_ == 0 && (drops_missing_ || accumulated(true).size() < accumulated(false).size());
 }
 
 // The steps that these need, in order. What a reduction has summed is not among them.
@@ -119,30 +132,33 @@ std::vector<int> Formula::terms(bool lean) const {
   return steps;
 }
 
-bool Formula::is_light(bool lean) const {
-  const auto is_costly = [&](int step, bool in_loop) {
-    const Node& node = nodes_[step];
-    if (node.role != Role::Call) return false;
-    const Function& function = find_function(node.name);
-    if (function.opcode < 0 || node.name == "^") return true;
-    return in_loop && function.result >= ResultKind::Real && node.name != "square";
-  };
-  const std::vector<int> loop = needed_for(terms(lean));
-  const std::vector<int> end = needed_for({static_cast<int>(nodes_.size()) - 1});
-  return accumulated(lean).size() <= kMostLightAccumulators && loop.size() <= kMostLightSteps &&
-         std::none_of(loop.begin(), loop.end(), [&](int step) { return is_costly(step, true); }) &&
-         std::none_of(end.begin(), end.end(), [&](int step) { return is_costly(step, false); });
+bool Formula::has_call(const std::vector<int>& results, bool (*test)(const Function&)) const {
+  const std::vector<int> steps = needed_for(results);
+  return std::any_of(steps.begin(), steps.end(), [&](int step) {
+    return nodes_[step].role == Role::Call && test(find_function(nodes_[step].name));
+  });
 }
 
-// A double or two floats for each accumulator, and as much for the column's number.
+bool Formula::is_light(bool lean) const {
+  const auto is_slow = [](const Function& function) {
+    return is_long(function) || function.identifier == "divide" || function.identifier == "sqrt";
+  };
+  return accumulated(lean).size() + leading_ <= kMostLightAccumulators &&
+         needed_for(terms(lean)).size() <= kMostLightSteps && !has_call(terms(lean), is_slow) &&
+         !has_call({static_cast<int>(nodes_.size()) - 1}, is_long);
+}
+
+// A double or two floats for each accumulator, and as much for each statistic and the column's
+// number.
 Size Formula::state_bytes() const {
-  return static_cast<Size>(accumulated(false).size() + 1) * size_of(DType::Double);
+  return (static_cast<Size>(accumulated(false).size()) + leading_ + 1) * size_of(DType::Double);
 }
 
 // Logicals become reals, so that every step has one type.
 std::string Formula::value_of(int step, bool lean) const {
   const Node& node = nodes_[step];
   if (node.role == Role::Row) return node.name == "a" ? "a" : "b";
+  if (node.role == Role::Leading) return text("leading[", node.operands[0], "]");
   if (node.role == Role::Scalar) return text("captured[", node.operands[0], "]");
   if (node.role == Role::Vector)
     return text("captured[", scalars_ + node.operands[0], " + ", vectors_, " * (long)column]");
@@ -170,7 +186,9 @@ void Formula::add_source(ProgramSpec& spec, bool lean) const {
   spec.define("LEAN", Size{lean})
       .define("DROPS_MISSING", Size{drops_missing_ && !lean})
       .define("HAS_VECTORS", Size{vectors_ > 0})
-      .define("UNROLLS_LANES", Size{is_light(lean)})
+      .define("LEADING", leading_)
+      .define("LEADING_OF_B", leading_of_b_)
+      .define("VECTORISES", Size{!has_call(terms(lean), is_long)})
       .add_source("#define WORK REAL")
       .add("elementwise/functions/basic");
   std::set<std::string> added;
@@ -191,8 +209,8 @@ void Formula::add_source(ProgramSpec& spec, bool lean) const {
     const char* kind = node.name == "max" ? "greatest" : node.name == "min" ? "least" : "summed";
     code << " DO(" << k << ", " << kind << ", " << (node.operands[1] == 1) << ")";
   }
-  code << "\nINLINE void find_terms(REAL a, REAL b, __global const REAL* restrict captured, "
-          "int column, REAL* terms) {\n"
+  code << "\nINLINE void find_terms(REAL a, REAL b, const REAL* leading, "
+          "__global const REAL* restrict captured, int column, REAL* terms) {\n"
        << statements(taken, lean);
   for (std::size_t k = 0; k < taken.size(); ++k)
     code << "  terms[" << k << "] = " << (taken[k] < 0 ? "1" : text("r", taken[k])) << ";\n";

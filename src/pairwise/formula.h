@@ -7,6 +7,8 @@
 //   a, b             the rows' values in a column
 //   scalar k         the k-th captured number
 //   vector k         the k-th captured vector's value in a column
+//   leading k side   the value of a (side 0) or b (1) in the k-th column. Such columns hold
+//                    statistics of the rows, and are left out of the reductions.
 //   sum, max, min    of the step with the first number; the second is 1 for na.rm
 //   count            the columns that are not dropped
 //   any other        that function of elementwise/functions.h, of the steps with these numbers
@@ -26,7 +28,7 @@ class Formula {
   const std::string& listing() const { return listing_; }
   const std::vector<double>& captured() const { return captured_; }
   bool drops_missing() const { return drops_missing_; }
-  bool fits(Size columns) const;
+  bool fits(Size all_columns) const;
 
   // The same function of b and a.
   Formula exchanged() const;
@@ -45,7 +47,7 @@ class Formula {
   void add_source(ProgramSpec& spec, bool lean) const;
 
  private:
-  enum class Role : std::uint8_t { Row, Scalar, Vector, Reduction, Count, Call };
+  enum class Role : std::uint8_t { Row, Leading, Scalar, Vector, Reduction, Count, Call };
   struct Node {
     std::string name;
     std::array<int, 3> operands{};
@@ -58,6 +60,7 @@ class Formula {
   std::vector<int> accumulated(bool lean) const;
   std::vector<int> needed_for(const std::vector<int>& results) const;
   std::vector<int> terms(bool lean) const;
+  bool has_call(const std::vector<int>& results, bool (*test)(const Function&)) const;
   std::string value_of(int step, bool lean) const;
   std::string statements(const std::vector<int>& results, bool lean) const;
 
@@ -65,7 +68,7 @@ class Formula {
   std::vector<double> captured_;
   bool drops_missing_;
   std::vector<Node> nodes_;
-  Size scalars_ = 0, vectors_ = 0;
+  Size scalars_ = 0, vectors_ = 0, leading_ = 0, leading_of_b_ = 0;
 };
 
 }  // namespace clstats

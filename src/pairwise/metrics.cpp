@@ -128,12 +128,10 @@ std::vector<Pass> binary_passes(const PassRequest& request) {
   return {{"overlap", Work::Small, Transform::Indicate}, counts};
 }
 
-std::vector<Pass> canberra_passes(const PassRequest& request) {
-  const Pass careful{"canberra", Work::Heavy};
-  if (request.real == DType::Float) return {careful};
+std::vector<Pass> canberra_passes(const PassRequest& /*request*/) {
   Pass finite{"canberra_finite", Work::Heavy};
   finite.needs_finite_rows = true;
-  return {finite, careful};
+  return {finite, {"canberra", Work::Heavy}};
 }
 
 std::vector<Pass> function_passes(const PassRequest& request) {
@@ -143,7 +141,6 @@ std::vector<Pass> function_passes(const PassRequest& request) {
   const auto variant = [&](bool lean) {
     Pass pass{"traced", formula.is_light(lean) ? Work::Light : Work::Heavy,
               formula.has_lean_variant() ? Transform::Total : Transform::None};
-    pass.power = Size{pass.work == Work::Light};  // For the width of a slice.
     pass.needs_finite_rows = lean;
     return pass;
   };
@@ -172,7 +169,9 @@ PassRequest make_request(const Metric& metric, double p, const Matrix& y, DType 
 
 PairwisePlan make_plan(const Metric& metric, const PassRequest& request) {
   std::vector<Pass> passes = metric.passes(request);
-  const Size slice = passes.front().power == 0 ? kManyPowers : kManyColumns;
+  const bool is_slow =
+      passes.front().power == 0 || (metric.formula && passes.front().work == Work::Heavy);
+  const Size slice = is_slow ? kManyPowers : kManyColumns;
   return {metric, request.real, slice, std::move(passes), request.residues};
 }
 

@@ -64,7 +64,9 @@ TileJob PairwiseDriver::formula(const Pass& pass, bool may_be_missing) const {
                   .define("FUSED", Size{pass.fused})
                   .define("RESIDUES", Size{pass.moduli > 0})
                   .define("DROPS_COLUMNS", Size{pass.has_lean_variant && may_be_missing}),
-              {"pairwise/arguments", "pairwise/metrics/metric"}};
+              {"pairwise/arguments"}};
+  if (pass.power == 0) job.files.emplace_back("pairwise/metrics/fractional_power");
+  job.files.emplace_back("pairwise/metrics/metric");
   if (plan_.metric.formula) plan_.metric.formula->add_source(job.options, pass.needs_finite_rows);
   if (pass.uses_products()) job.files.emplace_back("pairwise/metrics/dot_product");
   job.files.push_back(std::string("pairwise/metrics/") + pass.formula);

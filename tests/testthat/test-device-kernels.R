@@ -8,8 +8,7 @@ complaints <- function(source, options = character(), fp64 = FALSE) {
 double_only <- c(
   "random/fisher", "tile/forms/mma", "tile/forms/vector", "pairwise/metrics/angle",
   "pairwise/metrics/gram", "pairwise/metrics/dot_product", "pairwise/metrics/gram_missing",
-  "pairwise/metrics/overlap", "pairwise/expand", "pairwise/prefilter", "pairwise/rounding",
-  "pairwise/metrics/canberra_finite"
+  "pairwise/metrics/overlap", "pairwise/expand", "pairwise/prefilter", "pairwise/rounding"
 )
 double_only_folders <- "^tile/(narrow|residues)/"
 

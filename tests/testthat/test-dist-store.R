@@ -346,3 +346,20 @@ test_that("plain R objects go to stats::dist()", {
   expect_identical(dist(USArrests, "man"), stats::dist(USArrests, "man"), ignore_attr = "call")
   expect_identical(dist(1:4, diag = TRUE), stats::dist(1:4, diag = TRUE), ignore_attr = "call")
 })
+
+variants <- loop_variants()
+for (name in names(variants)) {
+  test_that(sprintf("powers and quotients hold over the type's whole range (%s)", name), {
+    type <- local_variant(variants[[name]])
+    most <- if (type == "float") 36 else 307
+    x <- stored_as(cbind(c(0, 10^seq(-most, most, length.out = 60L), Inf)), type)
+    for (p in c(0.7, 2.5, if (type == "double") 40.5)) {
+      # A power that is subnormal has few digits.
+      powers <- base_pairs(x, "maximum")^p
+      kept <- powers == 0 | powers > 1e-300
+      got <- device_pairs(x, "minkowski", p, type)
+      expect_close(got[kept], base_pairs(x, "minkowski", p)[kept], type)
+    }
+    expect_dist(cbind(c(x, 0), c(-16 * rev(x), 0)), "canberra", type = type)
+  })
+}

@@ -25,6 +25,26 @@ for (name in names(variants)) {
   })
 }
 
+test_that("a reduction of one row may be used inside another", {
+  skip_without_device()
+  for (shape in list(c(130, 3), c(5, 600))) {
+    x <- random_matrix(shape[1], shape[2])
+    x[2L, 2L] <- NA
+    w <- seq_len(shape[2])
+    f <- function(a, b) {
+      centred <- a - mean(a)
+      result <- sum(w * abs(centred / sqrt(sum(centred^2)) - b / max(abs(b), na.rm = TRUE)))
+      a * 7 # A step after the result changes nothing.
+      result
+    }
+    expect_function(f, x, x[1:4, ], make = gpuMatrix)
+  }
+  expect_equal(t(distLazy(x, x[1:4, ], f))[], t(by_function(x, x[1:4, ], f)))
+  expect_identical(dim(distance(x[0L, ], x, f)), c(0L, 5L))
+  nearest <- apply(by_function(x, x, f)[-2L, ], 1L, which.min)
+  expect_identical(knnGpu(x, x, 1, f)$nn.index[-2L], nearest)
+})
+
 test_that("the rows' totals stand for sum(a + b) only where that is safe", {
   skip_without_device()
   x <- abs(random_matrix(20L, 5L))
@@ -120,7 +140,7 @@ test_that("what cannot be traced is an error that names the call and the remedy"
   refused(any(a > b), "`any`.*max")
   refused(if (identical(a, b)) 0 else sum(a), "`identical`")
   refused(sum(sapply(a, abs)), "`lapply`")
-  refused(sum(a / sum(a) - b), "rowSums")
+  refused(sum(a / sum(a + b) - b), "both rows.*outside")
   refused(sum(a * 1:2), "length 2.*3 columns")
   refused(sum(a + "); evil("), "one number")
   refused(sum(a) + sum(b) + max(a) + max(b) + min(a), "more than 4")

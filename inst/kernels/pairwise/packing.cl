@@ -47,6 +47,7 @@ INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
 //   [0] a value so near zero that the square of a gap might underflow in float
 //   [1] an integer that REAL cannot hold
 //   [2] a finite value that is not whole before and after centring, or then does not fit int8.
+//       Only rows with squared lengths are multiplied, so for others this is always set.
 // From [3] on it counts, for each part, the rows with a value that is not finite.
 //
 // With `centre` it subtracts that. With `indicators` it writes 0, 1, or NaN for a value that is not
@@ -80,11 +81,15 @@ __kernel void pack(__global const X* restrict x, long offset, long ld, long rows
       tiny |= value != 0 && fabs(value) < 0x1p-26f;
       inexact |= !IS_REAL(X) && finite && (long)value != (long)loaded[e];
       if (indicators) value = finite ? (REAL)(value != 0) : NAN;
-      // Centring can round 1e-20 to a whole number.
-      wide |= finite && value != rint(value);
-      if (centre) value -= centre[k];
-      wide |= finite && (fabs(value) > 127 || value != rint(value));
-      add_compensated(&norm, &lost, fma(value, totals ? 1 : value, lost));
+      if (totals) {
+        add_compensated(&norm, &lost, value + lost);
+      } else if (norms) {
+        // Centring can round 1e-20 to a whole number.
+        wide |= finite && value != rint(value);
+        if (centre) value -= centre[k];
+        wide |= finite && (fabs(value) > 127 || value != rint(value));
+        add_compensated(&norm, &lost, fma(value, value, lost));
+      }
       packed[i + k * padded_rows] = value;
     }
   }
@@ -92,7 +97,7 @@ __kernel void pack(__global const X* restrict x, long offset, long ld, long rows
   if (norms) norms[item] = totals && non_finite ? NAN : norm;
   if (tiny) found[0] = true;
   if (inexact) found[1] = true;
-  if (wide) found[2] = true;
+  if (wide || totals || !norms) found[2] = true;
   if (non_finite) atomic_inc(found + 3 + part);
 }
 

@@ -71,11 +71,8 @@ INLINE lanes power_of(lanes base, REAL exponent) {
 
 // Options  POWER: a whole number up to 16, or 0 for the metric's parameter.
 INLINE lanes raise(const Metric* metric, lanes base) {
-#if POWER == 0 && RANK(REAL) == RANK_double
-  // Far quicker than pow(). After the root, it errs by |log(base)| < 750 units in the last place.
-  return exp(metric->parameter * log(base));
-#elif POWER == 0
-  return power_of(base, metric->parameter);
+#if POWER == 0
+  return fractional_power(base, metric->parameter);
 #else
   lanes product = base;
   UNROLL for (int factor = 1; factor < POWER; ++factor) product *= base;

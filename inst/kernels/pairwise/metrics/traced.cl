@@ -1,19 +1,22 @@
 // A metric that is given as a function of two rows. src/pairwise/formula.cpp puts before this file
 // those of elementwise/functions, and for a single pair
 //
-//   void find_terms(a, b, captured, column, terms)     what each accumulator takes from a column
-//   REAL combine(reduced, captured, columns, totals)   the result, from the accumulators
-//   ACCUMULATORS, FOR_ACCUMULATORS(DO)                 DO(number, kind, na_rm) for each
+//   void find_terms(a, b, leading, captured, column, terms)   what the accumulators take
+//   REAL combine(reduced, captured, columns, totals)          the result, from them
+//   ACCUMULATORS, FOR_ACCUMULATORS(DO)                        DO(number, kind, na_rm) for each
 //
 // Layout   With LEAN, the norms are the rows' totals: see packing.cl.
 // Options  LEAN: whether to serve only rows that are finite and not negative.
 //          DROPS_MISSING: whether to leave out a column in which either row has NA.
 //          HAS_VECTORS: whether `captured` has values for each column.
-//          UNROLLS_LANES: whether the terms are short, so that the compiler may vectorise them.
+//          VECTORISES: whether the steps are so simple that the compiler can vectorise them.
+//          LEADING: the first columns, which hold statistics of the rows and are not reduced.
+//          Bit k of LEADING_OF_B says whether the k-th is wanted of b, or else of a.
 // Edges    As in R, NA makes a reduction NA without na_rm, and the greatest of nothing is -Inf.
 
-#if UNROLLS_LANES
-#define FOR_LANES UNROLL for (int lane = 0; lane < LANES; ++lane)
+#if VECTORISES && LANES > 1
+#define FOR_LANES \
+  _Pragma("clang loop vectorize(enable) unroll(disable)") for (int lane = 0; lane < LANES; ++lane)
 #else
 #define FOR_LANES _Pragma("nounroll") for (int lane = 0; lane < LANES; ++lane)
 #endif
@@ -21,7 +24,10 @@
 // An extreme uses only `recent`.
 typedef struct {
   Sum accumulators[ACCUMULATORS];
-#if HAS_VECTORS
+#if LEADING
+  lanes leading[LEADING];
+#endif
+#if HAS_VECTORS || LEADING
   int column;
 #endif
 } State;
@@ -47,17 +53,27 @@ INLINE State start(void) {
 }
 
 INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
-#if HAS_VECTORS
-  const int column = state->column++;
+#if HAS_VECTORS || LEADING
+  const int column = state->column++ - LEADING;
 #else
   const int column = 0;
 #endif
-  REAL left[LANES], right[LANES], terms[ACCUMULATORS][LANES];
+  REAL left[LANES], right[LANES], statistics[LEADING + 1][LANES], terms[ACCUMULATORS][LANES];
+#if LEADING
+  if (column < 0) {
+    UNROLL for (int k = 0; k < LEADING; ++k) {
+      if (column + LEADING == k) state->leading[k] = (LEADING_OF_B >> k & 1) != 0 ? b : a;
+    }
+    return;
+  }
+  UNROLL for (int k = 0; k < LEADING; ++k) STORE_LANES(state->leading[k], statistics[k]);
+#endif
   STORE_LANES(a, left);
   STORE_LANES(b, right);
   FOR_LANES {
-    REAL found[ACCUMULATORS] = {0};
-    find_terms(left[lane], right[lane], metric->captured, column, found);
+    REAL found[ACCUMULATORS] = {0}, leading[LEADING + 1];
+    UNROLL for (int k = 0; k < LEADING; ++k) leading[k] = statistics[k][lane];
+    find_terms(left[lane], right[lane], leading, metric->captured, column, found);
     UNROLL for (int k = 0; k < ACCUMULATORS; ++k) terms[k][lane] = found[k];
   }
 #define TAKE(k, kind, na_rm)                                                                     \
@@ -82,7 +98,8 @@ INLINE lanes finish(const Metric* metric, State state, int i, int j) {
     STORE_LANES(sum_value(state.accumulators[k]), values[k]);
   }
   STORE_LANES(both, totals);
-  FOR_LANES {
+#pragma nounroll
+  for (int lane = 0; lane < LANES; ++lane) {
     REAL reduced[ACCUMULATORS];
     UNROLL for (int k = 0; k < ACCUMULATORS; ++k) reduced[k] = values[k][lane];
     results[lane] = combine(reduced, metric->captured, metric->columns, totals[lane]);
