@@ -123,7 +123,12 @@ distribution_stand_in <- function(name) {
 symbolic_distribution <- function(name, frame) {
   arguments <- names(formals(getExportedValue("stats", name)))
   flags <- lapply(mget(intersect(arguments, c("log", "lower.tail", "log.p")), frame), check_flag)
-  values <- distribution_operands(setdiff(arguments, names(flags)), frame)
+  operands <- setdiff(arguments, names(flags))
+  values <- if ("scale" %in% operands && is_symbolic(frame$rate)) {
+    required_values(setdiff(operands, "rate"), frame)
+  } else {
+    distribution_operands(operands, frame)
+  }
   if ("ncp" %in% names(values)) refuse_on_symbol(sprintf("%s(ncp = )", name))
   do.call(symbolic_call, c(distribution_variant(name, values, flags), unname(values)))
 }
@@ -143,6 +148,8 @@ is_standard_function <- function(value, name) {
   any(vapply(homes, function(home) identical(value, get0(name, home, inherits = FALSE)), NA))
 }
 
+sees_stand_ins <- function(f) !is.primitive(f) && !identical(get("::", environment(f)), `::`)
+
 # A copy of `f` that finds stand-ins, as do the user's functions that it names. `seen` ends
 # recursion.
 with_symbolic_functions <- function(f, seen = list()) {
@@ -159,6 +166,8 @@ with_symbolic_functions <- function(f, seen = list()) {
   for (name in setdiff(all.names(body(f)), c("::", names(formals(f))))) {
     # An argument of an enclosing function may be missing, and unused.
     value <- tryCatch(get0(name, environment(f)), error = function(error) NULL)
+    # Our own operators would not take a symbol.
+    if (inherits(value, "clVector")) between[[name]] <- value[]
     if (!is.function(value)) next
     if (is_standard_function(value, name)) {
       if (!is.null(stand_in_for(name))) between[[name]] <- with_stand_in(name, value)

@@ -52,7 +52,11 @@ trace_distance <- function(f, columns, drops_missing = FALSE, most = most_reduct
   a <- record(tape, "a", level = "column", rows = "a")
   b <- record(tape, "b", level = "column", rows = "b")
   method <- with_symbolic_functions(f)
-  result <- withCallingHandlers(method(a, b), error = explain_failed_trace)
+  foreign <- NULL
+  result <- tryCatch(
+    withCallingHandlers(method(a, b), error = function(error) foreign <<- foreign_call()),
+    error = function(error) explain_failed_trace(error, foreign)
+  )
   if (is_symbolic(result) && columns == 1) result <- reduce_symbol("sum", result, FALSE)
   if (!is_symbolic(result) || attr(result, "level") != "pair") {
     abort("argument", paste(
@@ -192,17 +196,37 @@ reduce_symbol <- function(name, x, na.rm) {
   reduced("sum", x, na.rm) / if (na.rm) reduced("sum", !is.na(x), FALSE) else all
 }
 
-# R's own errors already name the call that met a symbol.
-explain_failed_trace <- function(error) {
-  if (inherits(error, "clstats_error")) {
-    return()
+# While an error is signalled: the user's call to another package's function that has led to it.
+foreign_call <- function() {
+  functions <- lapply(seq_len(sys.nframe()), sys.function)
+  traced <- vapply(functions, sees_stand_ins, NA)
+  signals <- vapply(functions, identical, NA, .handleSimpleError)
+  called <- which(sys.parents() %in% which(traced) & !traced & !signals)
+  if (length(called) == 0L) {
+    return(NULL)
   }
-  call <- conditionCall(error)
+  # A method's frame follows that of its generic.
+  frame <- max(setdiff(called, called + 1L))
+  callee <- functions[[frame]]
+  if (isS4(callee) || !identical(topenv(environment(callee)), topenv())) sys.call(frame)
+}
+
+explain_failed_trace <- function(error, foreign) {
+  if (is.null(foreign) && inherits(error, "clstats_error")) {
+    abort("argument", conditionMessage(error))
+  }
+  call <- foreign %||% conditionCall(error)
   head <- if (is.call(call)) deparse1(call[[1L]]) else ""
-  if (head %in% c("if", "while")) call <- call(head, call[[2L]], quote(...))
-  abort("argument", sprintf(
-    "`method` failed on symbolic rows, in `%s`: %s. %s",
-    strtrim(deparse1(call), 80L), conditionMessage(error), tracing_advice(head)
+  # R's own words for these would speak of the symbol as an environment.
+  if (head %in% c("if", "while", "&&", "||", "<-")) {
+    if (head %in% c("if", "while")) call <- call(head, call[[2L]], quote(...))
+    reason <- ""
+  } else {
+    reason <- if (!inherits(error, "clstats_error")) sprintf(" (%s)", conditionMessage(error))
+  }
+  abort("argument", paste0(
+    "`method` failed on symbolic rows, in `", strtrim(deparse1(call), 80L), "`", reason, ". ",
+    tracing_advice(head)
   ))
 }
 
@@ -216,13 +240,14 @@ tracing_advice <- function(name) {
     "||" = "Write & or |, with ifelse() to choose by the result.",
     "[" = ,
     "[[" = ,
-    "[<-" = "Write ifelse(test, yes, no), or multiply by a vector of zeros and ones.",
+    "<-" = "Write ifelse(test, yes, no), or multiply by a vector of zeros and ones.",
     "%*%" = ,
     crossprod = "Write sum(a * b).",
     any = ,
     anyNA = "Write max(test) > 0.",
     all = ,
     identical = "Write min(test) > 0.",
+    norm = "Write sqrt(sum(values^2)).",
     prod = "Write exp(sum(log(values))).",
     paste(
       "Write it with element-wise functions, sum(), mean(), max() and min():",

@@ -59,6 +59,18 @@ for (type in real_types) {
   })
 }
 
+test_that("Canberra's quotient by Newton's steps compiles", {
+  skip_without_device("double")
+  skip_on_cran()
+  find_clang()
+  withr::local_options(clstats.form = "portable")
+  dist(vclMatrix(diag(3)), "canberra")
+  ids <- grep("REAL=double .*canberra_finite.*portable", clstats:::built_programs(), value = TRUE)
+  program <- read_program(ids[[1L]])
+  program$options <- c(program$options, "-D__NV_CL_C_VERSION=120")
+  expect_emits(program, "rcp.approx.ftz.f64")
+})
+
 test_that("the scan that looks back and the sort that votes compile", {
   skip_without_device("double")
   skip_on_cran()
@@ -108,6 +120,7 @@ test_that("no other kernel has inline PTX", {
   expect_setequal(Filter(has_asm, files), c(
     "linalg/lu.cl", "tile/forms/mma.cl", "tile/narrow/forms/mma.cl", "tile/narrow/forms/wgmma.cl",
     "tile/residues/split.cl", "pairwise/metrics/dot_product.cl",
+    "pairwise/metrics/canberra_finite.cl",
     "elementwise/scan.cl", "elementwise/sort/radix.cl"
   ))
 })

@@ -63,7 +63,7 @@ test_that("element-wise functions of every kind are traced, in helpers and behin
   expect_function(function(a, b) {
     terms <- shared(a, b)^beta + base::pmax(0.5, a, na.rm = TRUE) %% 0.3 + log(a, 3) + round(b, 1)
     if (beta > 2) terms <- terms + pnorm(a, b, lower.tail = FALSE) + atan2(a, b) + xor(a > 1, b > 1)
-    max(0, sum(terms), -1) + sum(as.numeric(is.finite(a)), b, 2)
+    max(0, sum(terms + dgamma(a, 2, rate = b)), -1) + sum(as.numeric(is.finite(a)), b, 2)
   }, x, x)
 })
 
@@ -121,7 +121,9 @@ test_that("a function is called once, and its numbers are data that a saved matr
   programs <- built_programs()
   w <- c(7, 8, 9)
   power <- 3
-  expect_equal(distance(x, x, f)[], by_function(x, x, f))
+  changed <- by_function(x, x, f)
+  w <- vclVector(w)
+  expect_equal(distance(x, x, f)[], changed)
   expect_identical(grep("traced", setdiff(built_programs(), programs), value = TRUE), character())
   expect_equal(unserialize(saved)[], wanted)
 })
@@ -133,9 +135,12 @@ test_that("what cannot be traced is an error that names the call and the remedy"
   }
   refused(if (sum(a) > 0) sum(b) else 0, "if \\(sum\\(a\\) > 0\\).*ifelse")
   refused(sum(a) > 0 && sum(b) > 0, "&&.*Write &")
-  refused(sum(a[1:2] - b[1:2]), "`\\[`.*zeros and ones")
+  refused(sum(a[1:2] - b[1:2]), "`a\\[1:2\\]`.*zeros and ones")
   refused(a %*% b, "%\\*%.*sum\\(a \\* b\\)")
   refused(1 - cor(a, b), "`cor`")
+  refused(norm(a - b, "2"), "`norm\\(a - b.*sqrt")
+  refused(sum(diff(a)), "`diff\\(a\\)`")
+  refused(a[is.na(a)] <- 0, "is.na.*ifelse")
   refused(sum(cumsum(a)), "`cumsum`")
   refused(any(a > b), "`any`.*max")
   refused(if (identical(a, b)) 0 else sum(a), "`identical`")
