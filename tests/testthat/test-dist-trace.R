@@ -144,7 +144,7 @@ test_that("what cannot be traced is an error that names the call and the remedy"
   refused(sum(cumsum(a)), "`cumsum`")
   refused(any(a > b), "`any`.*max")
   refused(if (identical(a, b)) 0 else sum(a), "`identical`")
-  refused(sum(sapply(a, abs)), "`lapply`")
+  refused(sum(sapply(a, abs)), "`sapply")
   refused(sum(a / sum(a + b) - b), "both rows.*outside")
   refused(sum(a * 1:2), "length 2.*3 columns")
   refused(sum(a + "); evil("), "one number")
