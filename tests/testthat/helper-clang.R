@@ -29,5 +29,6 @@ read_program <- function(id) {
     }
     readLines(file.path(clstats:::kernel_dir(), paste0(word, ".cl")))
   }))
-  list(files = words[!is_option & !startsWith(words, "source:")], options = words[is_option], source = source)
+  files <- words[!is_option & !startsWith(words, "source:")]
+  list(files = files, options = words[is_option], source = source)
 }

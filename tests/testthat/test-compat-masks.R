@@ -55,7 +55,9 @@ test_that("a masked function of numbers takes missing arguments and edited forma
     function(f) `formals<-`(f, value = replace(formals(f), "scale", 3)),
     function(f) `formals<-`(f, value = formals(f)[c(1L, 3L, 2L, 4L, 5L)])
   )
-  for (edit in edits) expect_identical(edit(dgamma)(2, shape = 4), edit(stats::dgamma)(2, shape = 4))
+  for (edit in edits) {
+    expect_identical(edit(dgamma)(2, shape = 4), edit(stats::dgamma)(2, shape = 4))
+  }
 
   skip_without_device()
   expect_close(passing(vclVector(1), 3)[[1L]][], stats::pt(1, 3))

@@ -202,7 +202,7 @@ test_that("progress rises to the end, and an interrupt leaves the matrix usable"
   stop_soon <- function() {
     setTimeLimit(elapsed = 0.05, transient = TRUE)
     on.exit(setTimeLimit())
-    max(distLazy(random_matrix(1e5L, 3L)))
+    max(distLazy(random_matrix(3e4L, 3L)))
   }
   expect_error(stop_soon(), "time limit")
   expect_identical(max(d), wanted)
