@@ -44,6 +44,10 @@ permanovaGpu <- function(formula, data = NULL, permutations = 999, by = "terms",
   design <- choose_permutations(permutations, d, name, strata)
   total <- sum(as.double(read_vector(rowSums(d^2)@address))) / (2 * n)
   check_no_missing(total, name)
+  rounding <- machine_epsilon(widest_real(d))
+  if (reduce_all(d, "min") < -sqrt(rounding)) {
+    abort("argument", sprintf("`%s` has negative distances, whose sign would be lost.", name))
+  }
 
   forms <- permuted_statistics(
     prepare_quadratic_forms,
@@ -53,6 +57,7 @@ permanovaGpu <- function(formula, data = NULL, permutations = 999, by = "terms",
   explained <- function(columns) base::rowSums(forms[, columns, drop = FALSE])
   sums <- matrix(vapply(model$tests, explained, numeric(nrow(forms))), nrow(forms))
   residuals <- total - explained(seq_len(model$rank))
+  residuals[abs(residuals) <= 64 * rounding * total] <- 0 # A perfect fit.
   df <- as.double(lengths(model$tests))
   residual_df <- n - 1 - model$rank
   f <- sums / rep(df, each = nrow(sums)) / (residuals / residual_df)

@@ -52,7 +52,7 @@ check_power <- function(p, method) {
 prepare_metric <- function(method, x, y = NULL) {
   tables <- c(list(x), if (!is.null(y)) list(y))
   if (is.function(method)) {
-    traced <- trace_distance(method, rows_and_columns(x)[[2L]])
+    traced <- trace_distance(method, tables)
     method <- traced$formula
     if (length(traced$statistics) > 0L && all(vapply(tables, NROW, 0) > 0)) {
       tables <- lapply(as_matrices(tables), with_statistics, traced$statistics)
@@ -62,8 +62,7 @@ prepare_metric <- function(method, x, y = NULL) {
     tables <- named$tables
     method <- named$pairs
     if (is.function(method)) {
-      columns <- rows_and_columns(tables[[1L]])[[2L]]
-      method <- trace_distance(method, columns, named$drops_missing, most = Inf)$formula
+      method <- trace_distance(method, tables, named$drops_missing, most = Inf)$formula
     }
   }
   cost <- metric_of(if (is.character(method)) method else "canberra")$cost
@@ -72,11 +71,11 @@ prepare_metric <- function(method, x, y = NULL) {
 
 # A lazy matrix computes both halves, and takes each for the mirror image of the other.
 check_symmetric <- function(job) {
-  count <- min(8, rows_and_columns(job$x)[[1L]])
+  count <- rows_and_columns(job$x)[[1L]]
   if (count < 2) {
     return(invisible())
   }
-  rows <- take_rows(job$x, c(1, count))
+  rows <- job$x[unique(round(seq(1, count, length.out = 64L))), , drop = FALSE, keep = TRUE]
   d <- unname(measure_pairs(rows, rows, job$method, 2)[])
   if (!isTRUE(all.equal(d, t(d), tolerance = 1e-4))) {
     abort("argument", paste(

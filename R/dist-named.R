@@ -63,6 +63,12 @@ earth_radius_km <- 6371.0088
 named_metrics <- function() {
   counts <- c("negative", "empty")
   euclidean_after <- function(transform) list(rows = function(...) transform, pairs = "euclidean")
+  # Rows of length 1 with nothing in common tie at the root of 2, which rounding must not break.
+  chord_after <- function(transform) {
+    list(rows = function(...) transform, pairs = function(a, b) {
+      sqrt(ifelse(sum(a * b) == 0, 2, sum((a - b)^2)))
+    })
+  }
   list(
     bray = list(doubts = counts, pairs = function(a, b) sum(abs(a - b)) / sum(a + b)),
     jaccard = list(doubts = counts, pairs = function(a, b) {
@@ -75,12 +81,12 @@ named_metrics <- function() {
     hellinger = list(
       doubts = "empty",
       pairs = function(a, b) chord_of(sum(sqrt(a * b)), sum(a), sum(b)),
-      shortcut = function(x) if (!anyNA(x) && !any(x < 0)) euclidean_after(root_shares)
+      shortcut = function(x) if (!anyNA(x) && !any(x < 0)) chord_after(root_shares)
     ),
     chord = list(
       doubts = "empty",
       pairs = function(a, b) chord_of(sum(a * b), sum(a^2), sum(b^2)),
-      shortcut = function(x) if (!anyNA(x)) euclidean_after(unit_rows)
+      shortcut = function(x) if (!anyNA(x)) chord_after(unit_rows)
     ),
     chisq = list(
       doubts = c("negative", "absent"), rows = profile_scaler,

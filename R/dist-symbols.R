@@ -67,6 +67,12 @@ stand_in_for <- function(name) {
       Reduce(extreme, values[-first], values[[first]])
     },
     ifelse = function(test, yes, no) {
+      if (length(test) == 1L && max(length(yes), length(no)) > 1L) {
+        refuse_traced(
+          "`ifelse` with one test for a whole row, of which R would keep only the first value",
+          "Move `ifelse` outside the reduction, or use `if` for a flag."
+        )
+      }
       if (!is_symbolic(test) && length(test) == 1L && !is.na(test)) {
         return(if (test) yes else no)
       }
@@ -79,7 +85,7 @@ stand_in_for <- function(name) {
     as.double = ,
     as.vector = function(x) x,
     as.logical = function(x) symbolic_call("truth", x),
-    as.integer = function(x) trunc(x),
+    as.integer = function(x) symbolic_call("ifelse", abs(x) < 2^31, trunc(x), NA),
     is.numeric = function(x) TRUE,
     log = function(x, base) if (missing(base)) log(x) else symbolic_call("log_base", x, base),
     atan2 = function(y, x) symbolic_call(name, y, x),
@@ -91,6 +97,15 @@ stand_in_for <- function(name) {
       symbolic_call(if (check_flag(expon.scaled)) "besselK_scaled" else name, x, nu)
     },
     # These would answer for the symbol itself, or fail deep inside.
+    is.double = ,
+    is.integer = ,
+    is.logical = ,
+    is.atomic = ,
+    is.vector = ,
+    typeof = ,
+    class = ,
+    mode = ,
+    names = ,
     identical = ,
     all.equal = ,
     isTRUE = ,

@@ -44,11 +44,14 @@ most_statistics <- 8L
 
 # A list of the `formula` of the function `f`, as src/pairwise/formula.h takes it, and the
 # `statistics` for its leading columns. The package's own functions may have more reductions.
-trace_distance <- function(f, columns, drops_missing = FALSE, most = most_reductions) {
+trace_distance <- function(f, tables, drops_missing = FALSE, most = most_reductions) {
+  columns <- rows_and_columns(tables[[1L]])[[2L]]
   tape <- list2env(list(
     steps = character(), scalars = double(), vectors = list(), reductions = character(),
-    statistics = list(), columns = columns, drops_missing = drops_missing, most = most
+    statistics = list(), columns = columns, drops_missing = drops_missing, most = most,
+    tables = tables
   ))
+  state$refused_trace <- NULL
   a <- record(tape, "a", level = "column", rows = "a")
   b <- record(tape, "b", level = "column", rows = "b")
   method <- with_symbolic_functions(f)
@@ -57,6 +60,8 @@ trace_distance <- function(f, columns, drops_missing = FALSE, most = most_reduct
     withCallingHandlers(method(a, b), error = function(error) foreign <<- foreign_call()),
     error = function(error) explain_failed_trace(error, foreign)
   )
+  # The function may have caught a refusal, and gone on in a way that real rows would not take.
+  if (!is.null(state$refused_trace)) abort("argument", state$refused_trace)
   if (is_symbolic(result) && columns == 1) result <- reduce_symbol("sum", result, FALSE)
   if (!is_symbolic(result) || attr(result, "level") != "pair") {
     abort("argument", paste(
@@ -112,7 +117,8 @@ is_symbolic <- function(x) inherits(x, "clstats_symbol")
 count_columns <- function(tape) record(tape, "count", level = "pair")
 
 refuse_traced <- function(what, advice) {
-  abort("argument", sprintf("`method` cannot use %s. %s", what, advice))
+  state$refused_trace <- sprintf("`method` cannot use %s. %s", what, advice)
+  abort("argument", state$refused_trace)
 }
 
 as_symbol <- function(value, tape, name) {
@@ -172,6 +178,15 @@ as_statistic <- function(x, name) {
   record(tape, "leading", c(match(key, names(tape$statistics)) - 1L, row == "b"), "column", row)
 }
 
+# The device takes sum(a + b) from the rows' totals. For fractions those round otherwise than a sum
+# along the pair, which would break the ties of Bray-Curtis at 1. A step in between prevents that.
+summed_in_order <- function(x) {
+  tape <- attr(x, "tape")
+  is_both <- tape$steps[[attr(x, "step") + 1L]] %in% c("+ 0 1 -1", "+ 1 0 -1")
+  has_fractions <- function(table) any(table != floor(table), na.rm = TRUE)
+  if (is_both && any(vapply(tape$tables, has_fractions, NA))) symbolic_call("same", x) else x
+}
+
 reduce_symbol <- function(name, x, na.rm) {
   tape <- attr(x, "tape")
   na.rm <- check_flag(na.rm)
@@ -186,6 +201,7 @@ reduce_symbol <- function(name, x, na.rm) {
       "Merge sums, as in sum(u + v), or combine the matrices of two methods."
     )
   }
+  x <- summed_in_order(x)
   reduced <- function(name, of, skips) {
     record(tape, name, c(attr(of, "step"), skips), "pair", attr(of, "rows"))
   }

@@ -10,7 +10,8 @@ lanczos_width <- function(k, step = 32) step * ceiling((k + 8) / step)
 
 # `multiply(x)` gives the operator of order `n` times x, as a new matrix of the placement `place`,
 # which x has too. The `k` eigenvalues with the highest `priority()` are sought, until the norm of
-# each residual is at most `tol` times that of the operator. `draw(count)` gives random numbers.
+# each residual is at most `tol` times that of the operator, and a thousandth of its own value as
+# far as rounding allows. `draw(count)` gives random numbers.
 #
 # Returns the values, the vectors in `place`, and the largest relative residual. It warns if that is
 # above `tol` after `most_products`.
@@ -43,8 +44,11 @@ lanczos <- function(multiply, n, k, place, tol, priority = identity, width = lan
     projected[last, seq_len(used)] <- t(project_out(rest, known))
     ritz <- ritz_pairs(projected[seq_len(used), seq_len(used)], priority)
     misfit <- rest %*% ritz$vectors[last, seq_len(k), drop = FALSE]
-    residual <- sqrt(max(diag(gram_matrix(misfit)))) / max(abs(ritz$values), 2^-100)
-    if (residual <= tol || products == most_products) break
+    misfits <- sqrt(diag(gram_matrix(misfit)))
+    norm <- max(abs(ritz$values), 2^-100)
+    residual <- max(misfits) / norm
+    own <- 1e-3 * abs(ritz$values[seq_len(k)]) + 64 * machine_epsilon(place$type) * norm
+    if ((residual <= tol && all(misfits <= own)) || products == most_products) break
     newest <- orthonormalise(rest, known, noise)
     if (used == capacity) {
       kept <- seq_len(2 * width)

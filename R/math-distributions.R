@@ -133,6 +133,6 @@ local({
     flags <- intersect(names(arguments), c("log", "lower.tail", "log.p"))
     operands <- setdiff(names(arguments), flags)
     body <- call("map_distribution", name, operands, flags, quote(environment()))
-    mask_numeric(name, operands, as.function(c(arguments, body), topenv()), "stats", "distributions")
+    mask_numeric(name, operands, as.function(c(arguments, body)), "stats", "distributions")
   }
 })

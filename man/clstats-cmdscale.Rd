@@ -40,9 +40,10 @@ distances by a few dozen columns at a time. Lazy distances are never stored, and
 proportion to the rows. Negative eigenvalues, however large, do not displace positive ones.
 
 The method stops when the residual of each eigenvector is at most 1e-10 of the largest absolute
-eigenvalue: 1e-7 for float distances, and 1e-5 on a device without double precision. It warns if
-that takes more than 1,000 products. It uses no random numbers. The sign of an axis is arbitrary:
-here its largest coordinate is positive.
+eigenvalue: 1e-7 for float distances, and 1e-5 on a device without double precision. It is also
+at most a thousandth of its own eigenvalue, as far as rounding allows. It warns if that takes
+more than 1,000 products. It uses no random numbers. The sign of an axis is arbitrary: here its
+largest coordinate is positive.
 }
 \section{What needs the whole matrix}{
 

@@ -88,3 +88,12 @@ test_that("cmdscale() refuses bad input, and passes on what is not its own", {
   expect_message(got <- cmdscale(gpuMatrix(skewed)), "on the host")
   expect_identical(got, stats::cmdscale(skewed))
 })
+
+test_that("later axes converge beside one that dominates", {
+  skip_without_device()
+  x <- random_matrix(260L, 100L)
+  x[, 1L] <- 3e5 * x[, 1L]
+  wanted <- svd(scale(x, scale = FALSE))$d[1:3]^2
+  found <- colSums(cmdscale(dist(vclMatrix(x)), 3L)^2)
+  expect_lt(max(abs(found / wanted - 1)), 1e-3)
+})

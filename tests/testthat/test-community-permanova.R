@@ -111,3 +111,13 @@ test_that("permanovaGpu() says what is wrong", {
   refused(counts ~ site, "must be distances", "type")
   refused(plain ~ site, "`by`", by = "onedf")
 })
+
+test_that("a perfect fit has an infinite F, and negative distances are refused", {
+  skip_without_device()
+  group <- gl(3L, 3L)
+  for (seed in 1:6) {
+    d <- stats::dist(random_matrix(3L, 2L, seed = seed)[group, ])
+    expect_identical(permanovaGpu(d ~ group, permutations = 19)$F[[1L]], Inf)
+  }
+  expect_error(permanovaGpu(d - 1 ~ group), "negative", class = "clstats_error_argument")
+})

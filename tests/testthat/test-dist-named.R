@@ -126,3 +126,17 @@ test_that("the new names take no abbreviation from the others", {
   found <- lapply(names(short), function(x) tryCatch(check_method(x), error = function(e) NA))
   expect_identical(unlist(found), unname(short))
 })
+
+test_that("rows with nothing in common tie exactly, in shares as in counts", {
+  skip_without_device()
+  withr::local_seed(1L)
+  counts <- matrix(stats::rpois(1200L, 3) * stats::rbinom(1200L, 1L, 0.1), 40L)
+  counts[cbind(1:40, rep_len(1:30, 40L))] <- 2
+  apart <- tcrossprod(counts) == 0
+  limits <- c(bray = 1, jaccard = 1, hellinger = sqrt(2), chord = sqrt(2))
+  for (method in names(limits)) {
+    for (x in list(counts, counts / rowSums(counts))) {
+      expect_identical(unique(dist(vclMatrix(x), method)[][apart]), limits[[method]], info = method)
+    }
+  }
+})

@@ -131,7 +131,7 @@ test_that("a function is called once, and its numbers are data that a saved matr
 test_that("what cannot be traced is an error that names the call and the remedy", {
   refused <- function(body, pattern) {
     f <- as.function(c(formals(inner), substitute(body)), globalenv())
-    expect_error(trace_distance(f, 3), pattern, class = "clstats_error_argument")
+    expect_error(trace_distance(f, list(diag(3))), pattern, class = "clstats_error_argument")
   }
   refused(if (sum(a) > 0) sum(b) else 0, "if \\(sum\\(a\\) > 0\\).*ifelse")
   refused(sum(a) > 0 && sum(b) > 0, "&&.*Write &")
@@ -153,7 +153,8 @@ test_that("what cannot be traced is an error that names the call and the remedy"
   refused(1, "one number")
   refused(sum(Reduce(function(u, k) u * a + k, 1:200, b)), "256 steps")
   refused(no_such_function(a), "no_such_function")
-  expect_error(trace_distance(function(a) sum(a), 3), class = "clstats_error_argument")
+  one_row <- function(a) sum(a)
+  expect_error(trace_distance(one_row, list(diag(3))), class = "clstats_error_argument")
 })
 
 test_that("workers give the same results, without the function", {
@@ -169,4 +170,22 @@ test_that("workers give the same results, without the function", {
   alone <- lapply(methods, everything)
   local_workers()
   expect_identical(lapply(methods, everything), alone)
+})
+
+test_that("a function that would take another way with real rows is refused", {
+  skip_without_device()
+  x <- vclMatrix(abs(random_matrix(20L, 3L)))
+  methods <- list(
+    function(a, b) sum(ifelse(sum(a) > 0, abs(a - b), 0)),
+    function(a, b) sum(ifelse(TRUE, abs(a - b), 0)),
+    function(a, b) if (is.double(a)) sum(abs(a - b)) else sum(a != b),
+    function(a, b) sum(abs(a - b)) + length(names(a)),
+    function(a, b) sum(abs(a - b)) * tryCatch(a[1], error = function(error) 1)
+  )
+  for (method in methods) {
+    expect_error(dist(x, method), "cannot use", class = "clstats_error_argument")
+  }
+  alike_at_first <- rbind(matrix(0, 8L, 3L), x[])
+  one_sided <- function(a, b) sum(pmax(a - b, 0))
+  expect_error(distLazy(alike_at_first, method = one_sided), "not symmetric")
 })

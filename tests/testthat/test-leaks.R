@@ -30,6 +30,10 @@ memory_over <- function(count, operations, drip = function() NULL) {
     }
     set.seed(1)
     for (job in jobs) job$run(job$inputs())
+    # A GPU builds its fast kernel for small products only after some hundreds of them.
+    small <- vclMatrix(1, 2L, 2L)
+    for (round in 1:300) small %*% small
+    for (job in jobs) job$run(job$inputs())
     vapply(1:5, held, numeric(5L))
   }, list(count, operations, drip))
 }
