@@ -26,8 +26,16 @@ run_topic <- function(topic) {
   c(sum(!failed & !holds("expectation_skip")), max(sum(failed), reporter$failures$size() > 0L))
 }
 
+# A fork that has loaded PoCL misses the signal on which it should exit, and would keep its memory
+# until the last file has run. So it is killed once it has answered.
+run_apart <- function(topic) {
+  job <- parallel::mcparallel(run_topic(topic))
+  on.exit(tools::pskill(job$pid, tools::SIGKILL))
+  parallel::mccollect(job)[[1L]]
+}
+
 cores <- min(4L, max(2L, length(parallel::mcaffinity())))
-outcomes <- parallel::mclapply(topics, run_topic, mc.preschedule = FALSE, mc.cores = cores)
+outcomes <- parallel::mclapply(topics, run_apart, mc.preschedule = FALSE, mc.cores = cores)
 finished <- vapply(outcomes, is.numeric, NA)
 for (k in which(!finished)) message(topics[[k]], ": the tests did not finish. ", outcomes[[k]])
 
