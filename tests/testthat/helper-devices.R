@@ -47,11 +47,11 @@ form_tester <- function(form, type, option = "clstats.form", envir = parent.fram
   }
 }
 
-# What the current context did while `code` ran.
+# What the current context did for `code` and its value. Plain synchronize() would add whatever
+# deferred garbage R happens not to have collected.
 usage_of <- function(code) {
   clstats:::usage(reset = TRUE)
-  force(code)
-  synchronize()
+  if (inherits(code, "clArray")) synchronize(code) else .Call(clstats:::cpp_synchronize, FALSE)
   clstats:::usage()
 }
 
