@@ -41,7 +41,14 @@ test_that("constant columns and too few rows give what base R gives", {
   for (x in list(cbind(c(1, 2, 4), 0.1), cbind(1, 2), cbind(c(1, 2, NA), c(5, 5, 1)))) {
     for (use in c("everything", "complete.obs", "pairwise.complete.obs")) {
       for (m in rank_methods) {
-        expect_like_base(calls_to(c("cov", "cor"), x, NULL, use, m), list(x = x), families = "vcl")
+        calls <- calls_to(c("cov", "cor"), x, NULL, use, m)
+        if (m == "kendall" && use == "everything" && anyNA(x)) {
+          # Base R warns here in some calls and not in others, so it judges only the values.
+          got <- expect_silent(cor(vclMatrix(x), NULL, use, m))
+          expect_close(got[], suppressWarnings(stats::cor(x, NULL, use, m)))
+          calls <- calls[1L]
+        }
+        expect_like_base(calls, list(x = x), families = "vcl")
       }
     }
   }
