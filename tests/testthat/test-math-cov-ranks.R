@@ -31,6 +31,10 @@ test_that("each `use` ranks the rows that base R ranks", {
     for (m in rank_methods) {
       both <- c("cov", "cor")
       calls <- c(calls_to(both, x, NULL, use, m), calls_to(both, x, y, use, m))
+      if (m == "kendall" && use == "everything") {
+        # With NA, base R warns at random. The test of constant columns sees that we do not.
+        calls <- lapply(calls, function(one) call("suppressWarnings", one))
+      }
       expect_like_base(calls, values, families = "gpu")
     }
   }
