@@ -129,9 +129,11 @@ std::vector<Pass> binary_passes(const PassRequest& request) {
 }
 
 std::vector<Pass> canberra_passes(const PassRequest& /*request*/) {
-  Pass finite{"canberra_finite", Work::Heavy};
+  Pass finite{"canberra_finite", Work::Heavy, Transform::Bound}, any{"canberra", Work::Heavy};
   finite.needs_finite_rows = true;
-  return {finite, {"canberra", Work::Heavy}};
+  any.uses = {"pairwise/metrics/canberra_state"};
+  finite.uses = {any.uses.front(), "pairwise/bounds", "pairwise/metrics/quotient"};
+  return {finite, any};
 }
 
 std::vector<Pass> function_passes(const PassRequest& request) {

@@ -20,10 +20,11 @@ struct Pass {
   bool rooted = true;
   bool fused = false;
   double parameter = 0;
-  bool guards_underflow = false;   // `parameter` is needed only for data with tiny values.
-  bool guards_rounding = false;    // `parameter` is not needed for small whole numbers.
-  Size moduli = 0;                 // If its products are made from int8 residues.
-  bool needs_finite_rows = false;  // It leaves the others unserved.
+  bool guards_underflow = false;    // `parameter` is needed only for data with tiny values.
+  bool guards_rounding = false;     // `parameter` is not needed for small whole numbers.
+  Size moduli = 0;                  // If its products are made from int8 residues.
+  bool needs_finite_rows = false;   // It leaves the others unserved.
+  std::vector<std::string> uses{};  // Kernel files that its own needs.
 
   // Whether it is a fast formula, which needs only the dot products of rows.
   bool uses_products() const { return work <= Work::Small; }

@@ -13,8 +13,12 @@ constexpr Size kSampleRows = 63;  // As in packing.cl.
 constexpr Size kSweptColumns = 4096;
 
 Kernel& packing_kernel(const Matrix& x, DType real, const char* name) {
-  return x.context().kernel(
-      ProgramSpec().add("pairwise/packing").define("X", x.type()).define("REAL", real), name);
+  return x.context().kernel(ProgramSpec()
+                                .add("pairwise/bounds")
+                                .add("pairwise/packing")
+                                .define("X", x.type())
+                                .define("REAL", real),
+                            name);
 }
 
 // For each column, its values that are not NA and its infinite ones, up to two of each.
@@ -135,17 +139,18 @@ PackedRows RowPacker::pack(Range cols, Transform transform, const Buffer& earlie
   const Matrix block = stage(x_, rows_, cols);
   const Size padded_rows = round_up(block.rows(), kCell);
   const Size parts = ceil_div(block.cols(), RowPacker::kPartColumns);
+  const bool has_norms = transform != Transform::None && transform != Transform::Bound;
 
   PackedRows packed{Matrix::allocate(block.kind().of(real_), padded_rows, block.cols())
                         .block({0, block.rows()}, {0, block.cols()}),
-                    context.pool().acquire(
-                        transform == Transform::None ? 0 : parts * padded_rows * size_of(real_))};
+                    context.pool().acquire(has_norms ? parts * padded_rows * size_of(real_) : 0)};
   std::vector<cl_uint> found(3 + parts);
   const Buffer counts = context.upload(found);
   packing_kernel(x_, real_, "pack")
       .bind(block.buffer(), block.offset(), block.leading_dim(), block.rows(), block.cols(),
             transform == Transform::Centre ? centre_ : Buffer(), transform == Transform::Indicate,
-            transform == Transform::Total, packed.rows.buffer(), padded_rows, packed.norms, counts)
+            transform == Transform::Total, transform == Transform::Bound, packed.rows.buffer(),
+            padded_rows, packed.norms, counts)
       .launch_over(parts * padded_rows);
   if (packed.norms && (parts > 1 || earlier_norms)) {
     packing_kernel(x_, real_, "add_parts")

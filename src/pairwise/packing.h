@@ -15,6 +15,7 @@ enum class Transform {
   ExpandLeft,   // Centred, then each value becomes three, for rows with NA: see expand.cl.
   ExpandRight,  // The same for the other side of the pairs.
   Total,        // Nothing, but each row is summed: to NaN, unless it is finite and not negative.
+  Bound,        // Made safe to divide by: see bounds.cl.
   Indicate,     // Whether each is non-zero.
   Normalise,    // Each row is scaled to length 1.
   Standardise   // The same, after taking out the row's own mean.

@@ -65,10 +65,13 @@ TileJob PairwiseDriver::formula(const Pass& pass, bool may_be_missing) const {
                   .define("RESIDUES", Size{pass.moduli > 0})
                   .define("DROPS_COLUMNS", Size{pass.has_lean_variant && may_be_missing}),
               {"pairwise/arguments"}};
-  if (pass.power == 0) job.files.emplace_back("pairwise/metrics/fractional_power");
+  if (pass.power == 0)
+    job.files.insert(job.files.end(),
+                     {"pairwise/metrics/quotient", "pairwise/metrics/fractional_power"});
   job.files.emplace_back("pairwise/metrics/metric");
   if (plan_.metric.formula) plan_.metric.formula->add_source(job.options, pass.needs_finite_rows);
   if (pass.uses_products()) job.files.emplace_back("pairwise/metrics/dot_product");
+  job.files.insert(job.files.end(), pass.uses.begin(), pass.uses.end());
   job.files.push_back(std::string("pairwise/metrics/") + pass.formula);
   return job;
 }

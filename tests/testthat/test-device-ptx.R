@@ -120,7 +120,7 @@ test_that("no other kernel has inline PTX", {
   expect_setequal(Filter(has_asm, files), c(
     "linalg/lu.cl", "tile/forms/mma.cl", "tile/narrow/forms/mma.cl", "tile/narrow/forms/wgmma.cl",
     "tile/residues/split.cl", "pairwise/metrics/dot_product.cl",
-    "pairwise/metrics/canberra_finite.cl",
+    "pairwise/metrics/quotient.cl",
     "elementwise/scan.cl", "elementwise/sort/radix.cl"
   ))
 })

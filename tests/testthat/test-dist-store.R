@@ -66,6 +66,16 @@ test_that("canberra drops tiny terms, and lets its denominator overflow", {
   expect_dist(rbind(1e308, 9e307), "canberra")
 })
 
+test_that("canberra has stats' bits on both sides of the values that it divides untested", {
+  skip_without_device("double")
+  edges <- c(outer(2^c(-800, -799, -400, 0, 400), c(1 - 2^-53, 1, 1 + 2^-52, 3)), 0)
+  x <- withr::with_seed(1, matrix(sample(c(edges, -edges, numeric(20)), 240, TRUE), 80))
+  for (form in list(NULL, "portable")) {
+    withr::local_options(clstats.form = form)
+    expect_identical(device_pairs(x, "canberra"), base_pairs(x, "canberra"))
+  }
+})
+
 test_that("binary warns of an infinity only where it meets a value", {
   skip_without_device()
   for (make in matrix_families) {

@@ -50,14 +50,15 @@ INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
 //       Only rows with squared lengths are multiplied, so for others this is always set.
 // From [3] on it counts, for each part, the rows with a value that is not finite.
 //
-// With `centre` it subtracts that. With `indicators` it writes 0, 1, or NaN for a value that is not
-// finite. With `norms` it writes each row's squared length, a column for each part. With
-// `totals` that is its sum instead, and a negative value counts as one that is not finite.
+// With `bounds` it reads values through bounds.cl. With `centre` it subtracts that. With
+// `indicators` it writes 0, 1, or NaN for a value that is not finite. With `norms` it writes each
+// row's squared length, a column for each part. With `totals` that is its sum instead, and a
+// negative value counts as one that is not finite.
 //
 // Launch   1-D, a work-item for each part of PART columns of each row in [begin, end). Rows run to
 //          a whole cell, so that every norm that the loop reads is defined.
 __kernel void pack(__global const X* restrict x, long offset, long ld, long rows, long depth,
-                   __global const REAL* restrict centre, int indicators, int totals,
+                   __global const REAL* restrict centre, int indicators, int totals, int bounds,
                    __global REAL* restrict packed, long padded_rows, __global REAL* restrict norms,
                    __global uint* found, long begin, long end) {
   const long item = begin + get_global_id(0);
@@ -76,6 +77,7 @@ __kernel void pack(__global const X* restrict x, long offset, long ld, long rows
       const int k = first + e;
       if (k > last) break;
       REAL value = WIDEN(X, REAL, loaded[e]);
+      if (bounds) value = bounded(value);
       const bool finite = isfinite(value);
       non_finite |= !finite || (totals && value < 0);
       tiny |= value != 0 && fabs(value) < 0x1p-26f;

@@ -3,16 +3,6 @@
 // Edges    As in stats::dist, a column is dropped for NA, for the same infinity twice, and where
 //          |a| + |b| is no more than the smallest normal double. Other infinities count 1.
 
-typedef struct {
-  Sum sum;
-  tally dropped;
-} State;
-
-INLINE State start(void) {
-  const State state = {0};
-  return state;
-}
-
 INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
 #if RANK(REAL) == RANK_float
   // Floats whose sum overflows still have one in the double arithmetic of stats::dist.
@@ -33,8 +23,6 @@ INLINE void add(const Metric* metric, State* state, lanes a, lanes b) {
   state->sum.recent += kept && gap > 0 ? ratio : (lanes)0;
   COUNT(state->dropped, !kept);
 }
-
-INLINE void fold(State* state) { fold_sum(&state->sum); }
 
 INLINE lanes finish(const Metric* metric, State state, int i, int j) {
   return scale_for_dropped(metric, sum_value(state.sum), state.dropped);
