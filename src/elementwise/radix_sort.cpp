@@ -18,7 +18,7 @@ constexpr Size kSurveyChunk = 64 * kKiB;
 constexpr Size kRunReach = 64;  // The longest run that enumeration sorts.
 
 // The longest lines that it sorts alone, with shared tiles and without.
-constexpr Size kShortForTiles = 128, kShortForSerial = 32;
+constexpr Size kShortForTiles = 104, kShortForSerial = 32;
 
 // As in radix.cl. Missing values count only in the last.
 struct KeyRange {

@@ -3,6 +3,8 @@
 #include <numeric>
 
 #include "matrix/copy.h"
+#include "matrix/pipeline.h"
+#include "runtime/host_memory.h"
 
 namespace clstats {
 namespace {
@@ -44,9 +46,9 @@ class Resolver {
     return found;
   }
 
-  DeviceIndex masked(Size flags, Size extent) const {
+  DeviceIndex masked(Size flags, Size extent, bool keeps_na = true) const {
     DeviceIndex index = new_list(std::max(flags, extent));
-    kernel("from_mask").bind_more(flags, extent, index.list).launch_over(index.size);
+    kernel("from_mask").bind_more(flags, extent, keeps_na, index.list).launch_over(index.size);
     return index;
   }
 
@@ -108,6 +110,27 @@ std::optional<DeviceIndex> resolve_pairs(const Matrix& pairs, Size rows, Size co
       resolver.kernel("from_pairs").bind_more(count, rows, cols, index.list), count);
   if ((found & kInvalid) != 0) return std::nullopt;
   return found == 0 ? index : resolver.compacted(index);
+}
+
+std::vector<Size> which(const Matrix& x, bool keeps_na) {
+  const Matrix flags = x.flattened();
+  std::vector<Size> positions;
+  const BlockShape shape = block_shape(x.context(), flags.rows(), 1, 3 * sizeof(Size));
+  for_each_block(flags.rows(), 1, shape, [&](Range rows, Range one) {
+    const Resolver resolver(stage(flags, rows, one));
+    const DeviceIndex found =
+        resolver.compacted(resolver.masked(rows.size(), rows.size(), keeps_na));
+    const auto before = static_cast<Size>(positions.size());
+    require_host_memory(static_cast<double>(before + found.size) * 3 * sizeof(Size),
+                        "The list of positions", "Work on a part at a time.");
+    if (found.size == 0) return;
+    positions.resize(before + found.size);
+    x.context().read(found.list, positions.data() + before, found.size * Size{sizeof(Size)});
+    for (Size k = before; k < before + found.size; ++k) {
+      if (positions[k] >= 0) positions[k] += rows.begin;
+    }
+  });
+  return positions;
 }
 
 }  // namespace clstats

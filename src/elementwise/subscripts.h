@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 
 #include "matrix/select.h"
 
@@ -13,5 +14,9 @@ std::optional<DeviceIndex> resolve_subscript(const Matrix& subscript, Size exten
 
 // The same for two columns of numbers, each row of which names an element of a matrix.
 std::optional<DeviceIndex> resolve_pairs(const Matrix& pairs, Size rows, Size cols);
+
+// The positions, from 0, where a logical matrix of either family is TRUE. With `keeps_na`, -1 for
+// each NA too.
+std::vector<Size> which(const Matrix& x, bool keeps_na);
 
 }  // namespace clstats

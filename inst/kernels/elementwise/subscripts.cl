@@ -49,13 +49,15 @@ __kernel void from_pairs(__global const T* restrict subscript, long offset, long
   if (!valid || j == 0) atomic_or(findings, valid ? HAS_ZERO : INVALID);
 }
 
-// A mask of `length` flags, recycled. Without any, it chooses everything.
+// A mask of `length` flags, recycled. Without any, it chooses everything. As in which(), NA is left
+// out unless it `keeps_na`.
 __kernel void from_mask(__global const T* restrict mask, long offset, long length, long extent,
-                        __global long* restrict list, long begin, long end) {
+                        int keeps_na, __global long* restrict list, long begin, long end) {
   const long k = begin + get_global_id(0);
   if (k >= end) return;
   const T flag = length == 0 ? 1 : mask[offset + (k < length ? k : k % length)];
-  list[k] = flag == 0 ? LEFT_OUT : IS_MISSING(T, flag) || k >= extent ? NA_INDEX : k;
+  const bool missing = IS_MISSING(T, flag);
+  list[k] = flag == 0 || (missing && !keeps_na) ? LEFT_OUT : missing || k >= extent ? NA_INDEX : k;
 }
 
 // Strikes negative positions from a list of everything. Only zeros may stand among them.

@@ -1,7 +1,7 @@
 // Entry points for reductions and scans.
 #include "elementwise/reduce.h"
 #include "elementwise/scan.h"
-#include "elementwise/which.h"
+#include "elementwise/subscripts.h"
 #include "matrix/deferred.h"
 #include "r/boundary.h"
 
