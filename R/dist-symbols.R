@@ -165,8 +165,8 @@ is_standard_function <- function(value, name) {
 
 sees_stand_ins <- function(f) !is.primitive(f) && !identical(get("::", environment(f)), `::`)
 
-# A copy of `f` that finds stand-ins, as do the user's functions that it names. `seen` ends
-# recursion.
+# A copy of `f` that finds stand-ins, as do the user's functions that it names, in lists too.
+# `seen` ends recursion.
 with_symbolic_functions <- function(f, seen = list()) {
   if (is.primitive(f)) {
     return(f)
@@ -183,14 +183,20 @@ with_symbolic_functions <- function(f, seen = list()) {
     value <- tryCatch(get0(name, environment(f)), error = function(error) NULL)
     # Our own operators would not take a symbol.
     if (inherits(value, "clVector")) between[[name]] <- value[]
-    if (!is.function(value)) next
-    if (is_standard_function(value, name)) {
+    if (is.list(value) && !is.object(value)) {
+      traced <- rapply(value, as_traced_helper, "function", how = "replace", seen = seen)
+      if (!identical(traced, value)) between[[name]] <- traced
+    } else if (is.function(value) && is_standard_function(value, name)) {
       if (!is.null(stand_in_for(name))) between[[name]] <- with_stand_in(name, value)
-    } else if (!is.primitive(value) && !isNamespace(environment(value)) && !isS4(value)) {
-      known <- any(vapply(seen, identical, NA, value))
-      if (!known) between[[name]] <- with_symbolic_functions(value, seen)
+    } else if (is.function(value)) {
+      between[[name]] <- as_traced_helper(value, seen)
     }
   }
   environment(f) <- between
   f
+}
+
+as_traced_helper <- function(f, seen) {
+  is_users <- !is.primitive(f) && !isNamespace(environment(f)) && !isS4(f)
+  if (is_users && !any(vapply(seen, identical, NA, f))) with_symbolic_functions(f, seen) else f
 }

@@ -30,7 +30,7 @@ measure("cumsum", function() cumsum(v), reps = 11L, brief = TRUE, function(z) {
   near(z[c(count / 2, count)], c(sum(slice(v, 1, count / 2)), sum(v)))
 })
 
-for (rows in c(side, 1000L, 129L, 128L, 16L)) {
+for (rows in c(side, 1000L, 105L, 104L, 16L)) {
   x <- vclMatrix(slice(v, 1, rows * (side^2 %/% rows)), rows, side^2 %/% rows)
   measure(
     sprintf("sort of each of %d columns of %d", ncol(x), rows),

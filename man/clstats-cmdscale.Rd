@@ -37,7 +37,8 @@ its limit of 46,340 rows. To use the device for an R \code{"dist"} object, give 
 \details{
 Only the \code{k} largest eigenvalues are found, by a block Lanczos method that multiplies the squared
 distances by a few dozen columns at a time. Lazy distances are never stored, and take memory in
-proportion to the rows. Negative eigenvalues, however large, do not displace positive ones.
+proportion to the rows, unless a function of them such as \code{d + 1} has lost the zero diagonal.
+Negative eigenvalues, however large, do not displace positive ones.
 
 The method stops when the residual of each eigenvector is at most 1e-10 of the largest absolute
 eigenvalue: 1e-7 for float distances, and 1e-5 on a device without double precision. It is also

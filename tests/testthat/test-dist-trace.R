@@ -67,6 +67,13 @@ test_that("element-wise functions of every kind are traced, in helpers and behin
   }, x, x)
 })
 
+test_that("a helper that is kept in a list sees numbers too", {
+  skip_without_device()
+  x <- random_matrix(6L, 3L)
+  parts <- list(unit = 2, inner = list(gap = function(u) if (is.numeric(u)) abs(u) else u))
+  expect_function(function(a, b) sum(parts$inner$gap(a - b)) * parts$unit, x, x)
+})
+
 test_that("results may be negative or infinite, stored, lazy and as neighbours", {
   skip_without_device()
   x <- round(random_matrix(300L, 4L))
