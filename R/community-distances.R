@@ -47,8 +47,9 @@ as_triangle <- function(pairs, order, dimnames = NULL) {
 # `values` are the distances, or sums to which every distance has contributed.
 check_no_missing <- function(values, name) {
   if (!all(is.finite(values))) {
-    abort("nonfinite", sprintf(
-      "`%s` has NA, NaN or infinite distances, or some so large that their sums overflow.", name
+    abort("nonfinite", paste0(
+      "`", name, "` has NA, NaN or infinite distances, or some so large that their sums overflow. ",
+      "Look for samples that are empty, or have no observed column in common."
     ))
   }
 }

@@ -22,7 +22,8 @@
 #'   if it is part of no interaction. `NULL` tests the model as a whole.
 #' @param strata `NULL`, or a group for each sample, within which it is permuted.
 #' @return A data frame of class `"anova.cca"` and `"anova"`, with the columns `Df`, `SumOfSqs`,
-#'   `R2`, `F` and `Pr(>F)`. Its attribute `F.perm` holds F for each permutation and term.
+#'   `R2`, `F` and `Pr(>F)`. Its attribute `F.perm` holds F for each permutation, and each term
+#'   that has one.
 #' @seealso [mantelGpu()], [anosimGpu()], [cmdscale()][clstats-cmdscale],
 #'   `vignette("communities", package = "clstats")`
 #' @examplesIf nrow(listContexts()) > 0
@@ -72,7 +73,8 @@ permanovaGpu <- function(formula, data = NULL, permutations = 999, by = "terms",
   structure(
     table,
     heading = c(permanova_heading(by, design), deparse1(without_values(match.call()))),
-    F.perm = f[-1L, , drop = FALSE], control = design$control,
+    # vegan pairs these columns with the rows that have an F.
+    F.perm = f[-1L, !is.na(f[1L, ]), drop = FALSE], control = design$control,
     class = c("anova.cca", "anova", "data.frame")
   )
 }

@@ -36,6 +36,9 @@ choose_permutations <- function(permutations, d, d_name, strata) {
     }
     count <- check_whole(permutations, 0, .Machine$integer.max %/% n)
     orders <- draw_permutations(count, split(seq_len(n), strata %||% 1L))
+    if (count > 0 && ncol(orders) == 0L) {
+      warn("Each sample is alone in its stratum, so there is nothing to permute.")
+    }
     return(list(orders = orders, control = simple_design("free", orders, strata)))
   } else if (!is.null(strata)) {
     warn("`strata` is ignored, because `permutations` is a matrix.")

@@ -24,6 +24,10 @@
 #' | `"spearman"` | `1 - cor(a, b, method = "spearman")` |
 #' | `"haversine"` | Kilometres along a great circle, on a sphere of radius 6371.0088 km |
 #'
+#' `"mahalanobis"` does not depend on the columns' units, and agrees with [stats::mahalanobis()].
+#' vegan drops the directions whose variance is tiny beside the largest, so it differs where the
+#' columns' scales are far apart, as in `state.x77`.
+#'
 #' For `"haversine"`, the two columns are the longitude and the latitude, in degrees.
 #'
 #' With two tables, the ranges of `"gower"` are those of both. The shares of `"chisq"` and the
@@ -59,7 +63,8 @@ earth_radius_km <- 6371.0088
 
 # `pairs` is a function of two rows, or a name in the native table. `rows` gives the function that
 # transforms each table first, given both, of which the reference is the last. `shortcut` gives
-# another such definition for data that allow it. `doubts` are what to warn of.
+# another such definition for data that allow it, given a function that tests all the tables.
+# `doubts` are what to warn of.
 named_metrics <- function() {
   counts <- c("negative", "empty")
   euclidean_after <- function(transform) list(rows = function(...) transform, pairs = "euclidean")
@@ -81,17 +86,25 @@ named_metrics <- function() {
     hellinger = list(
       doubts = "empty",
       pairs = function(a, b) chord_of(sum(sqrt(a * b)), sum(a), sum(b)),
-      shortcut = function(x) if (!anyNA(x) && !any(x < 0)) chord_after(root_shares)
+      shortcut = function(all_are) {
+        if (all_are(is_complete) && all_are(function(x) !any(x < 0)) && !all_are(is_binary)) {
+          chord_after(root_shares)
+        }
+      }
     ),
     chord = list(
       doubts = "empty",
       pairs = function(a, b) chord_of(sum(a * b), sum(a^2), sum(b^2)),
-      shortcut = function(x) if (!anyNA(x)) chord_after(unit_rows)
+      shortcut = function(all_are) {
+        if (all_are(is_complete) && !all_are(is_binary)) chord_after(unit_rows)
+      }
     ),
     chisq = list(
       doubts = c("negative", "absent"), rows = profile_scaler,
       pairs = function(a, b) sqrt(sum((a - b)^2)),
-      shortcut = function(x) if (!anyNA(x)) list(rows = profile_scaler, pairs = "euclidean")
+      shortcut = function(all_are) {
+        if (all_are(is_complete)) list(rows = profile_scaler, pairs = "euclidean")
+      }
     ),
     horn = list(doubts = counts, pairs = function(a, b) {
       overlap_of(a, b, sum(a^2) / sum(a), sum(b^2) / sum(b), sum(a), sum(b))
@@ -106,7 +119,7 @@ named_metrics <- function() {
     aitchison = list(
       rows = function(...) centred_logs,
       pairs = function(a, b) sqrt(pmax(sum((a - b)^2) - sum(a - b) * mean(a - b), 0)),
-      shortcut = function(x) if (!anyNA(x)) euclidean_after(centred_logs)
+      shortcut = function(all_are) if (all_are(is_complete)) euclidean_after(centred_logs)
     ),
     mahalanobis = list(rows = whitener, pairs = "euclidean"),
     hamming = list(pairs = function(a, b) sum(a != b)),
@@ -122,6 +135,11 @@ named_metrics <- function() {
     })
   )
 }
+
+is_complete <- function(x) !anyNA(x)
+
+# Presences have exact sums, which keep ties that a transform would break.
+is_binary <- function(x) all(x == 0 | x == 1)
 
 chord_of <- function(product, a_squares, b_squares) {
   sqrt(2 * at_least_zero(1 - product / sqrt(a_squares * b_squares)))
@@ -236,8 +254,10 @@ prepare_named <- function(method, tables) {
     transforms <- !is.null(definition$rows) || !is.null(definition$shortcut)
     if (transforms || any_array(tables)) tables <- as_matrices(tables)
     warn_of_doubts(definition$doubts, tables, method)
-    shortcuts <- if (!is.null(definition$shortcut)) lapply(tables, definition$shortcut)
-    if (length(shortcuts) > 0L && all(lengths(shortcuts) > 0L)) definition <- shortcuts[[1L]]
+    if (!is.null(definition$shortcut)) {
+      all_are <- function(test) all(vapply(tables, test, NA))
+      definition <- definition$shortcut(all_are) %||% definition
+    }
     if (!is.null(definition$rows)) {
       transform <- definition$rows(tables)
       tables <- lapply(tables, function(x) with_row_labels(transform(x), rownames(x)))

@@ -31,6 +31,10 @@ sums, and \code{p = a / A} and \code{q = b / B}.
 }
 
 
+\code{"mahalanobis"} does not depend on the columns' units, and agrees with \code{\link[stats:mahalanobis]{stats::mahalanobis()}}.
+vegan drops the directions whose variance is tiny beside the largest, so it differs where the
+columns' scales are far apart, as in \code{state.x77}.
+
 For \code{"haversine"}, the two columns are the longitude and the latitude, in degrees.
 
 With two tables, the ranges of \code{"gower"} are those of both. The shares of \code{"chisq"} and the

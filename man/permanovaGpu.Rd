@@ -29,7 +29,8 @@ if it is part of no interaction. \code{NULL} tests the model as a whole.}
 }
 \value{
 A data frame of class \code{"anova.cca"} and \code{"anova"}, with the columns \code{Df}, \code{SumOfSqs},
-\code{R2}, \code{F} and \verb{Pr(>F)}. Its attribute \code{F.perm} holds F for each permutation and term.
+\code{R2}, \code{F} and \verb{Pr(>F)}. Its attribute \code{F.perm} holds F for each permutation, and each term
+that has one.
 }
 \description{
 \code{permanovaGpu()} divides the sum of squared distances among the terms of a linear model, and

@@ -44,6 +44,13 @@ test_that("aliased terms have no degrees of freedom", {
   wanted <- as.matrix(vegan::adonis2(model, variables, orders, by = "margin"))
   expect_equal(got[-(1:2), ], wanted[-(1:2), ])
   expect_equal(unname(got["twice", ]), c(0, 0, 0, NA, NA))
+  table <- permanovaGpu(plain ~ depth + twice + site + wet, variables, orders, "margin")
+  expect_equal(unname(summary(vegan::permustats(table))$p), table[c("site", "wet"), "Pr(>F)"])
+})
+
+test_that("strata that leave nothing to permute draw a warning", {
+  skip_without_device()
+  expect_warning(permanovaGpu(plain ~ site, variables, strata = 1:n), class = "clstats_warning")
 })
 
 test_that("every kind of distances gives the same table", {

@@ -140,3 +140,14 @@ test_that("rows with nothing in common tie exactly, in shares as in counts", {
     }
   }
 })
+
+test_that("presences tie wherever their counts of species do", {
+  skip_without_device()
+  present <- withr::with_seed(1L, cbind(1, matrix(stats::rbinom(1200L, 1L, 0.4), 40L)))
+  richness <- rowSums(present)
+  counts <- paste(tcrossprod(present), outer(richness, richness))
+  for (method in c("hellinger", "chord")) {
+    values <- tapply(dist(vclMatrix(present), method)[], counts, function(d) length(unique(d)))
+    expect_identical(max(values), 1L, info = method)
+  }
+})
