@@ -5,8 +5,7 @@
 #' clstats does as base R does. These are the differences that a script can notice.
 #'
 #' @section Loading and devices:
-#' * Attaching opens no device, and prints only R's note on `ifelse`, `pmax` and `pmin`. The
-#'   package loads without an OpenCL driver.
+#' * Attaching opens no device, and prints nothing. The package loads without an OpenCL driver.
 #' * No option is set or overwritten. `gpuR.default.type`, `clrng.Nglobal` and `clrng.type` are
 #'   honoured, but `getOption()` gives `NULL` for them until you set them. So write
 #'   `prod(getOption("clrng.Nglobal", c(16, 8)))`.
@@ -121,8 +120,7 @@
 #' * R's doubles are rounded to float when they meet a float object, in comparisons too.
 #' * `digamma()` has only absolute accuracy near its roots. Arithmetic drops the attributes that
 #'   `scale()` adds.
-#' * Spearman's and Kendall's correlations are refused, as are missing and infinite values in the
-#'   matrix of `solve()` and `rcond()`.
+#' * Missing and infinite values in the matrix of `solve()` and `rcond()` are refused.
 #' * An error in an argument of an S4 generic, as in `dist(gpuMatrix(iris))`, keeps its message but
 #'   not its class.
 #'

@@ -11,8 +11,7 @@ clstats does as base R does. These are the differences that a script can notice.
 \section{Loading and devices}{
 
 \itemize{
-\item Attaching opens no device, and prints only R's note on \code{ifelse}, \code{pmax} and \code{pmin}. The
-package loads without an OpenCL driver.
+\item Attaching opens no device, and prints nothing. The package loads without an OpenCL driver.
 \item No option is set or overwritten. \code{gpuR.default.type}, \code{clrng.Nglobal} and \code{clrng.type} are
 honoured, but \code{getOption()} gives \code{NULL} for them until you set them. So write
 \code{prod(getOption("clrng.Nglobal", c(16, 8)))}.
@@ -155,8 +154,7 @@ unless the object comes first.
 \item R's doubles are rounded to float when they meet a float object, in comparisons too.
 \item \code{digamma()} has only absolute accuracy near its roots. Arithmetic drops the attributes that
 \code{scale()} adds.
-\item Spearman's and Kendall's correlations are refused, as are missing and infinite values in the
-matrix of \code{solve()} and \code{rcond()}.
+\item Missing and infinite values in the matrix of \code{solve()} and \code{rcond()} are refused.
 \item An error in an argument of an S4 generic, as in \code{dist(gpuMatrix(iris))}, keeps its message but
 not its class.
 }

@@ -7,10 +7,89 @@
 \title{Distances and matrix statistics on any OpenCL device}
 \description{
 Wrap data in \code{\link[=gpuMatrix]{gpuMatrix()}} or \code{\link[=vclMatrix]{vclMatrix()}}, and functions such as \code{\link[=dist]{dist()}} run on a graphics
-card, or on another OpenCL device, and give the answers of base R. See \link{contexts} for choosing
-the device, \link{clstats-options} for limits on memory and threads, and \link{clstats-migration} if you
-come from gpuR. If a device is missing or fails, \code{\link[=clstats_doctor]{clstats_doctor()}} says why.
+card, or on another OpenCL device, and give the answers of base R. \code{x[]} brings values back.
+If a device is missing or fails, \code{\link[=clstats_doctor]{clstats_doctor()}} says why. If you come from gpuR or clrng, see
+\link{clstats-migration}.
 }
+\section{Matrices and vectors}{
+
+\itemize{
+\item Make them: \code{\link[=gpuMatrix]{gpuMatrix()}} and \code{\link[=vclMatrix]{vclMatrix()}}, \code{\link[=gpuVector]{gpuVector()}} and \code{\link[=vclVector]{vclVector()}}; their
+\link[=clstats-classes]{classes}, \link[=clstats-complex]{complex} ones, and \link[=clstats-printing]{printing}.
+\item Take them apart and change them: \link[=clstats-indexing]{subscripts},
+\link[=clstats-assignment]{assignment}, \link[=views]{copies and views}, \link[=clstats-diagonals]{diagonals},
+\link[=clstats-binding]{cbind() and rbind()}, and \code{\link[=permute]{permute()}}.
+\item Compute element by element: \link[=clstats-arithmetic]{arithmetic},
+\link[=clstats-choosing]{ifelse() and pmax()}, \code{\link[=clstats-outer]{outer()}},
+\link[=clstats-special]{special functions}, and \link[=clstats-distributions]{distributions}.
+}
+}
+
+\section{Describe data}{
+
+\itemize{
+\item Summarise \link[=clstats-summaries]{all elements}, \link[=clstats-margins]{rows and columns}, or
+\link[=clstats-rowsum]{groups}.
+\item \link[=clstats-order]{Sort and rank}, and find \link[=clstats-quantile]{medians and quantiles}.
+\item \link[=clstats-sweep]{Centre and scale}, and find \link[=clstats-cov]{covariances and correlations}, also
+\link[=clstats-weighted]{with weights}.
+}
+}
+
+\section{Distances and neighbours}{
+
+\itemize{
+\item \code{\link[=dist]{dist()}} and \code{\link[=distance]{distance()}} store them, \link[=clstats-distances]{by name} or
+\link[=clstats-distance-functions]{by your own function}.
+\item \code{\link[=distLazy]{distLazy()}} and \code{\link[=distApply]{distApply()}} serve those that fit nowhere.
+\item \code{\link[=knnGpu]{knnGpu()}} finds nearest neighbours.
+}
+}
+
+\section{Clusters, ordination and tests}{
+
+\itemize{
+\item Cluster: \code{\link[=clstats-hclust]{hclust()}}, and judge the result by
+\link[=clstats-silhouette]{silhouettes}.
+\item Ordinate: \code{\link[=clstats-prcomp]{prcomp()}} and \code{\link[=clstats-cmdscale]{cmdscale()}}.
+\item Test distances \link[=clstats-permutations]{by permutation}: \code{\link[=permanovaGpu]{permanovaGpu()}}, \code{\link[=mantelGpu]{mantelGpu()}} and
+\code{\link[=anosimGpu]{anosimGpu()}}.
+}
+}
+
+\section{Matrix algebra}{
+
+\itemize{
+\item Multiply: \link[=clstats-products]{products and gemm()}, and
+\code{\link[=clstats-kronecker]{kronecker()}}.
+\item Factor and solve: \link[=clstats-solve]{solve() and det()}, \code{\link[=clstats-chol]{chol()}},
+\code{\link[=clstats-qr]{qr()}}, and \link[=clstats-spectral]{eigen() and svd()}.
+\item Measure: \code{\link[=clstats-norm]{norm()}} and \code{\link[=clstats-rcond]{rcond()}}.
+\item Make the covariance of a Gaussian process: \code{\link[=maternGpu]{maternGpu()}}.
+}
+}
+
+\section{Simulation}{
+
+\itemize{
+\item Draw from the \link[=random]{uniform, normal and exponential} and from
+\link[=variates]{other distributions}, or with \code{\link[=sampleGpu]{sampleGpu()}}. \link[=streams]{Streams} make it repeatable.
+\item \code{\link[=fisher.sim]{fisher.sim()}} is Fisher's exact test, and \code{\link[=qqnormGpu]{qqnormGpu()}} a normal quantile plot.
+}
+}
+
+\section{Devices, and other code}{
+
+\itemize{
+\item \link[=contexts]{Choose} and \link[=devices]{describe} the device or \link[=get_system_info]{the machine}, set
+\link[=clstats-options]{limits} on memory and threads, and use \link[=clstats-workers]{several devices}.
+\item See which functions \link[=clstats-host]{run on the host}, and which
+\link[=clstats-masks]{share a name} with another package's.
+\item Run your own kernels with \code{\link[=custom_opencl]{custom_opencl()}}, use matrices \link[=clstats-cpp]{from C++}, and
+\link[=skips]{skip tests} that need a device.
+}
+}
+
 \section{Errors}{
 
 Errors have the class \code{clstats_error}, and one that names their kind: \code{clstats_error_} followed
