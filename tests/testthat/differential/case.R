@@ -149,6 +149,7 @@ palette_of <- function(hundred) {
   list(
     types = types[[hundred %% length(types) + 1L]],
     operators = sample(operators, 2L), functions = sample(math_functions, 2L),
+    distribution = c("pnorm", "dexp", "plogis", "pt", "dgamma", "pchisq")[[hundred %% 6L + 1L]],
     recipes = c(all["operator"], if (hundred == 0L) all else sample(all, 12L))
   )
 }

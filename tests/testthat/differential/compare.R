@@ -27,8 +27,8 @@ unrounded_type <- function(variables) {
 }
 
 # Left out: base R's warnings about its own accuracy, one that any() gives only for the arguments
-# that it reaches, and ours about a double that no float can hold.
-unimportant <- "loss of accuracy|full precision|coercing argument|range of float"
+# that it reaches, and ours about a double that no float can hold and about distances taken as data.
+unimportant <- "loss of accuracy|full precision|coercing argument|range of float|holds distances"
 
 attempt <- function(call, envir) {
   warnings <- character()
@@ -105,7 +105,7 @@ loses_na <- function(call, type) {
 # ulps      The error allowed, in units of the type's precision times `size`, which by default is
 #           that of the result. Without it the values must be base R's, rounded to the type.
 # typed_by  The variables that decide between float and double, or `type` does.
-# target    The variable that is written to, which keeps its family.
+# target    The variable whose family the result keeps, such as one that is written to.
 judge <- function(call, like = call, object = TRUE, ulps = NULL, size = NULL,
                   typed_by = operands_of(call), type = real_type(typed_by), target = NULL) {
   operands <- operands_of(call)

@@ -95,6 +95,24 @@ recipes$math <- function(x) {
   step(as.call(c(as.name(name), x, extra)), ulps = ulps, size = math_size(name, host(x)))
 }
 
+# The bounds are those of helper-distributions.R. Each function is a slow build, so a hundred cases
+# share one.
+recipes$distribution <- function(x) {
+  name <- case$palette$distribution
+  x <- converted(x, real_type(c(x)))
+  # Some of R's functions drop the shape of an empty matrix.
+  if (length(host(x)) == 0L || any(sizes(host(x)) > 30) || !is_moderate(x)) {
+    return(NULL)
+  }
+  type <- real_type(c(x))
+  call <- call(name, x, pick(c(0.5, 1, 3)))
+  step(
+    call,
+    ulps = c(double = 1e-12, float = 3e-5)[[type]] / epsilon[[type]],
+    size = base::pmax(abs(suppressWarnings(eval(call, case$host))), 1e-30)
+  )
+}
+
 recipes$extreme <- function(x) {
   type <- typeof(actual(x))
   others <- lapply(seq_len(pick(1:2)), function(k) in_type(partner(recycled_shape(x), type), type))
