@@ -185,6 +185,10 @@ new_matrix <- function(on_device, data, nrow, ncol, type, byrow, dimnames, ctx_i
   if (is_absent(nrow) && is_absent(ncol) && is_sound_dist(data)) {
     return(new_triangle(on_device, data, type, dimnames, ctx_id))
   }
+  if (on_device && is_sparse_matrix(data)) {
+    context <- choose_context(ctx_id, NULL)
+    check_dense_fits(data, placement(context, TRUE, choose_type(type, 0, context)))
+  }
   data <- check_values(data)
   if (is_absent(nrow) && is_absent(ncol)) {
     if (length(dim(data)) > 2L) {

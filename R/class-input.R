@@ -41,6 +41,7 @@ plain_values <- function(data, name = deparse(substitute(data))) {
     warn_stray_rows(data, name)
     return(as.matrix(data))
   }
+  check_dense_fits(data)
   if (inherits(data, c("dist", "ftable", "Matrix"))) {
     data <- as.matrix(data)
   }

@@ -1,7 +1,8 @@
 # Lets objects of the Matrix package meet ours, without loading that package.
 #
 # Its methods for any other operand would be chosen first, and they refuse ours or recurse for ever.
-# So each is overridden by our own, under a more specific signature. That makes the Matrix dense.
+# So each is overridden by our own, under a more specific signature.
+# Products take a sparse Matrix as it is, and the others make it dense.
 
 register_matrix_methods <- function(...) {
   if (!isNamespaceLoaded("clstats")) {

@@ -99,7 +99,9 @@ visit_blocks <- function(task) {
   height <- max(1, floor(budget / row_bytes))
   # The tiled loop works in cells of 128 rows.
   if (height < count && height > 128) height <- height %/% 128 * 128
-  if (!facts$on_device && height < count && bytes_of(y) <= budget) y <- vclMatrix(y)
+  if (!facts$on_device && height < count && bytes_of(y) <= budget) {
+    y <- if (is_sparse(y)) with_rows_held(y) else vclMatrix(y)
+  }
 
   before <- task$range[[1L]] - 1
   x <- pair$asked %||% y

@@ -54,11 +54,12 @@ distLazy <- function(x, y = NULL, method = "euclidean", p = 2) {
     y <- as_rows(y, "y")
     check_paired_rows(x, y, c("x", "y"))
   }
-  pair <- paired_rows(x, y)
-  job <- prepare_metric(method, pair$all, pair$asked)
+  job <- prepare_metric(method, x, y)
+  pair <- paired_rows(job$x, job$y)
+  job$x <- pair$all
   if (is.function(method) && is.null(y)) check_symmetric(job)
   address <- .Call(
-    cpp_lazy_distances, job$x@address, if (!is.null(y)) job$y@address, job$method, power
+    cpp_lazy_distances, job$x@address, if (!is.null(y)) pair$asked@address, job$method, power
   )
   out <- wrap(address, dimnames = pair_labels(pair$all, pair$asked %||% pair$all))
   if (is.null(y)) set_metadata(out, "dist", dist_attributes(method, p, match.call())) else out

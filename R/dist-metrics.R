@@ -55,7 +55,7 @@ prepare_metric <- function(method, x, y = NULL) {
     traced <- trace_distance(method, tables)
     method <- traced$formula
     if (length(traced$statistics) > 0L && all(vapply(tables, NROW, 0) > 0)) {
-      tables <- lapply(as_matrices(tables), with_statistics, traced$statistics)
+      tables <- Map(with_statistics, as_matrices(tables), tables, list(traced$statistics))
     }
   } else if (!method %in% metrics()$name) {
     named <- prepare_named(method, tables)

@@ -252,7 +252,8 @@ prepare_named <- function(method, tables) {
   if (all(lengths(tables) > 0)) {
     # R matrices stay so where they can, for a process that only hands work out.
     transforms <- !is.null(definition$rows) || !is.null(definition$shortcut)
-    if (transforms || any_array(tables)) tables <- as_matrices(tables)
+    plain <- !any_array(tables) && !any(vapply(tables, is_sparse_matrix, NA))
+    if (transforms || !plain) tables <- as_matrices(tables)
     warn_of_doubts(definition$doubts, tables, method)
     if (!is.null(definition$shortcut)) {
       all_are <- function(test) all(vapply(tables, test, NA))

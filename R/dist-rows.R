@@ -1,7 +1,11 @@
 # Tables of rows, as knnGpu() and distApply() take them. Until the work starts they may be ordinary
-# R matrices, so that a process that only hands work out needs no device.
+# R matrices, or sparse ones of the Matrix package, so that a process that only hands work out needs
+# no device.
 
 as_rows <- function(x, name = deparse(substitute(x))) {
+  if (is_sparse_matrix(x)) {
+    return(as_compressed(x))
+  }
   values <- check_values(x, name)
   warn_unlike_rows(x, name)
   if (length(dim(values)) > 2L) {
@@ -44,21 +48,38 @@ check_paired_rows <- function(x, y, names, advice = NULL) {
 rows_and_columns <- function(x) if (is_array(x)) extents(x) else as.double(c(NROW(x), NCOL(x)))
 
 bytes_of <- function(x) {
+  if (is_sparse(x)) {
+    return(compressed_bytes(x))
+  }
   prod(rows_and_columns(x)) * if (type_of(x) == "double") 8 else 4
 }
 
 # `range` holds the first row and the last.
 take_rows <- function(x, range) {
-  if (is_array(x)) {
-    return(view_of(x, range[[1L]], range[[2L]], 1, extents(x)[[2L]]))
+  if (!is_array(x)) {
+    x[range[[1L]]:range[[2L]], , drop = FALSE]
+  } else if (is_sparse(x)) {
+    sparse_rows(x, range)
+  } else {
+    view_of(x, range[[1L]], range[[2L]], 1, extents(x)[[2L]])
   }
-  x[range[[1L]]:range[[2L]], , drop = FALSE]
 }
 
 # Both as objects of this package, in one context. `asked` may be NULL.
 paired_rows <- function(all, asked) {
-  if (!is_array(all)) all <- if (is_array(asked)) as_operand_like(all, asked) else gpuMatrix(all)
-  list(all = all, asked = if (!is.null(asked)) as_operand_like(asked, all))
+  all <- as_table(all, if (is_array(asked)) asked)
+  list(all = all, asked = if (!is.null(asked)) as_table(asked, all))
+}
+
+# Rows as an object of this package, to be used with the object `partner` if there is one.
+as_table <- function(x, partner = NULL) {
+  if (is_sparse_matrix(x)) {
+    sparse_operand(x, partner)
+  } else if (is.null(partner) && !is_array(x)) {
+    gpuMatrix(x)
+  } else {
+    as_operand_like(x, partner)
+  }
 }
 
 # A function that gives a worker its rows of `asked`, and `all`. Without `asked`, the rows are among

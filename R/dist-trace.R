@@ -80,7 +80,7 @@ formula_of <- function(result) {
 }
 
 # The table, with a column in front for each statistic. Each may need the earlier ones.
-with_statistics <- function(x, statistics) {
+with_statistics <- function(x, given, statistics) {
   labels <- rownames(x)
   data <- x
   found <- list()
@@ -91,7 +91,12 @@ with_statistics <- function(x, statistics) {
     } else {
       t(measure_pairs(any_row, x, statistic$formula, 2))
     }
-    x <- with_row_labels(do.call(cbind, c(found, list(data))), labels)
+    x <- if (is_sparse_matrix(given)) {
+      sparse_operand(methods::cbind2(do.call(cbind, found)[], given), data)
+    } else {
+      do.call(cbind, c(found, list(data)))
+    }
+    x <- with_row_labels(x, labels)
   }
   x
 }

@@ -60,6 +60,8 @@ product_labels <- function(rows, cols) {
 }
 
 matmul <- function(x, y, transposed) {
+  if (is_sparse_matrix(x)) x <- sparse_operand(x, y)
+  if (is_sparse_matrix(y)) y <- sparse_operand(y, x)
   .Call(cpp_product, list(x, y), c("x", "y"), transposed[[1L]], transposed[[2L]], 1, TRUE)
 }
 

@@ -5,6 +5,7 @@
 #include <cstring>
 
 #include "matrix/deferred.h"
+#include "matrix/lazy_select.h"
 
 namespace clstats {
 namespace {
@@ -98,6 +99,7 @@ Matrix diagonal_value(const Matrix& triangle) {
 }
 
 Matrix copy_as(const Matrix& x, Kind kind) {
+  if (is_lazy(x)) return gather_lazy_view(x, everything(x), kind);
   // Only the host reports values that do not fit a narrower type.
   if (same_device(x, kind) && kind.type >= x.type()) return gather(x, everything(x), kind.type);
   if (x.is_triangle() && x.is_whole()) {
@@ -118,11 +120,14 @@ Matrix clone(const Matrix& x, Kind kind) {
 }
 
 Matrix strided_as(const Matrix& x, Kind kind) {
-  const bool there = kind.place == Place::Host ? !x.on_device() : same_device(x, kind);
+  const bool there =
+      !is_lazy(x) && (kind.place == Place::Host ? !x.on_device() : same_device(x, kind));
   return there && x.is_strided() && x.type() == kind.type ? x : copy_as(x, kind);
 }
 
-Matrix contiguous(const Matrix& x) { return x.is_contiguous() ? x : copy_as(x, x.kind()); }
+Matrix contiguous(const Matrix& x) {
+  return x.is_contiguous() && !is_lazy(x) ? x : copy_as(x, x.kind());
+}
 
 void open_for_writing(const Matrix& x, DType type) {
   Storage& storage = settle(x).storage();

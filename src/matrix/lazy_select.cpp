@@ -2,8 +2,9 @@
 
 #include <map>
 
-#include "matrix/deferred.h"
+#include "matrix/copy.h"
 #include "matrix/pipeline.h"
+#include "matrix/sparse.h"
 
 namespace clstats {
 namespace {
@@ -17,16 +18,50 @@ Index part_of(const Index& index, Range range) {
   return {{}, {index.list.begin() + range.begin, index.list.begin() + range.end}};
 }
 
+Index shifted(Index index, Size by) {
+  index.range = {index.range.begin + by, index.range.end + by};
+  for (Size& k : index.list) k = k < 0 ? k : k + by;
+  return index;
+}
+
 }  // namespace
 
 Matrix gather_lazy(const Matrix& x, const Selection& selection) {
   Matrix out = Matrix::allocate(x.kind(), selection.rows.size(), selection.cols.size(),
                                 Layout::Dense, kLazyAdvice);
+  gather_lazy(x, selection, out);
+  return out;
+}
+
+void gather_lazy(const Matrix& x, const Selection& selection, const Matrix& out) {
   const BlockShape shape = block_shape(x.context(), out.rows(), out.cols(), kLazyElementBytes);
   for_each_block(out.rows(), out.cols(), shape, [&](Range rows, Range cols) {
     const Selection chosen{part_of(selection.rows, rows), part_of(selection.cols, cols)};
-    assign(out, {{rows, {}}, {cols, {}}}, x.storage().deferred->select(x, chosen), x.type());
+    const Matrix values = x.storage().deferred->select(x, chosen);
+    if (out.on_device()) return assign(out, {{rows, {}}, {cols, {}}}, values, out.type());
+    copy_elements(values, out.block(rows, cols));
   });
+}
+
+Matrix gather_lazy_view(const Matrix& view, const Selection& selection, Kind kind) {
+  const Matrix x = view.whole();
+  const Size rows = selection.rows.size(), cols = selection.cols.size();
+  if (rows == 0 || cols == 0) return Matrix::allocate(kind, rows, cols);
+  const Size top = view.offset() % x.rows(), left = view.offset() / x.rows();
+  if (!view.is_strided() || view.leading_dim() != x.rows() || top + view.rows() > x.rows()) {
+    Index positions;
+    for (Size k = 0; k < rows * cols; ++k) {
+      const Size i = selection.rows[k % rows], j = selection.cols[k / rows];
+      positions.list.push_back(i < 0 || j < 0 ? -1 : view.window().locate(i + j * view.rows()));
+    }
+    return copy_as(gather_lazy(x, positions).reshaped(rows, cols), kind);
+  }
+  const Selection chosen{shifted(selection.rows, top), shifted(selection.cols, left)};
+  // A sparse block needs no room but its own.
+  if (Sparse::of(x) != nullptr && kind == x.kind().at(Place::Device))
+    return x.storage().deferred->select(x, chosen);
+  Matrix out = Matrix::allocate(kind, rows, cols);
+  gather_lazy(x, chosen, out);
   return out;
 }
 

@@ -5,6 +5,8 @@
 #include <cstring>
 
 #include "matrix/copy.h"
+#include "matrix/deferred.h"
+#include "matrix/lazy_select.h"
 #include "runtime/error.h"
 
 namespace clstats {
@@ -86,8 +88,9 @@ Matrix gather(const Matrix& x, const DeviceIndex& rows, const DeviceIndex& cols)
 }
 
 Matrix gather(const Matrix& x, const Selection& selection, DType type) {
-  Matrix out = Matrix::allocate(x.kind().of(type), selection.rows.size(), selection.cols.size());
   const Size count = checked_count(x, selection);
+  if (is_lazy(x)) return gather_lazy_view(x, selection, x.kind().of(type));
+  Matrix out = Matrix::allocate(x.kind().of(type), selection.rows.size(), selection.cols.size());
   if (x.on_device()) {
     visit_on_device("gather", x, selection, out);
   } else {
@@ -130,6 +133,12 @@ void fill_missing(const Matrix& x) {
   Element missing{x.type()};
   put_missing(x.type(), missing.bytes.data());
   fill(x, missing.bytes.data());
+}
+
+Matrix scalar_matrix(const Element& scalar, Context& context) {
+  Matrix out = Matrix::allocate({&context, Place::Host, scalar.type}, 1, 1);
+  fill(out, scalar.bytes.data());
+  return out;
 }
 
 Matrix recycle(const Matrix& values, Kind kind, Size rows, Size cols) {

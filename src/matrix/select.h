@@ -45,6 +45,9 @@ void assign(const Matrix& x, const Selection& selection, const Matrix& values, D
 void fill(const Matrix& x, const char* element);
 void fill_missing(const Matrix& x);
 
+// A new host matrix of one element.
+Matrix scalar_matrix(const Element& scalar, Context& context);
+
 // A new matrix of `values`, recycled.
 Matrix recycle(const Matrix& values, Kind kind, Size rows, Size cols);
 

@@ -44,14 +44,14 @@ void Storage::take_elements(const Storage& other) {
   diagonal = other.diagonal;
 }
 
-void require_possible(const Storage& storage) {
+void require_possible(const Storage& storage, const char* advice) {
   const double bytes = bytes_needed(storage);
   if (bytes <= kSurelyFits) return;
   const bool may_fit =
       storage.kind.place == Place::Host
           ? bytes <= kWorthMeasuring
           : bytes <= static_cast<double>(storage.kind.context->pool().most_in_one());
-  if (!may_fit) require_room(storage, "");
+  if (!may_fit) require_room(storage, advice);
 }
 
 Storage allocate_storage(Kind kind, Size rows, Size cols, Layout layout,

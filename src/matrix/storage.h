@@ -84,6 +84,6 @@ struct Storage {
 Storage allocate_storage(Kind kind, Size rows, Size cols, Layout layout, const std::string& advice);
 
 // Refuses elements that would not fit even if nothing else were stored.
-void require_possible(const Storage& storage);
+void require_possible(const Storage& storage, const char* advice = "");
 
 }  // namespace clstats

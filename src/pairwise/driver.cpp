@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "matrix/pipeline.h"
-#include "matrix/select.h"
+#include "matrix/sparse.h"
 #include "runtime/error.h"
 
 namespace clstats {
@@ -106,10 +106,10 @@ Size PairwiseDriver::choose_block_rows(const Epilogue& epilogue) const {
 // Each block of x meets all of y, so a y that leaves most of the memory free is sent only once.
 void PairwiseDriver::keep_y_on_device() {
   const Size bytes = y_.size() * size_of(y_.type());
-  const Size room = context().pool().room(0) / 3;
-  if (y_.on_device() || bytes > std::min({kMostBufferBytes, context().device().max_buffer, room}))
-    return;
-  y_ = stage(y_, {0, y_.rows()}, {0, y_.cols()});
+  const Size most =
+      std::min({kMostBufferBytes, context().device().max_buffer, context().pool().room(0) / 3});
+  if (!is_lazy(y_) && (y_.on_device() || bytes > most)) return;
+  y_ = is_lazy(y_) ? with_rows_held(y_) : stage(y_, {0, y_.rows()}, {0, y_.cols()});
   if (paired_with_itself_) x_ = y_;
   x_packer_ = {x_, plan_.real, centre_};
   y_packer_ = {y_, plan_.real, centre_};

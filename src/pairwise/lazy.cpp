@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "elementwise/sparse_steps.h"
 #include "matrix/copy.h"
 #include "pairwise/store.h"
 
@@ -10,9 +11,12 @@ namespace {
 
 Matrix chosen_rows(const Matrix& data, const Index& index) {
   const Range all{0, data.cols()};
-  return index.list.empty() ? data.block(index.range, all)
-                            : gather(data, {index, {all, {}}}, data.type());
+  if (index.list.empty()) return data.block(index.range, all);
+  return is_lazy(data) ? sparse_rows(data, index) : gather(data, {index, {all, {}}}, data.type());
 }
+
+// Sparse data never change.
+Matrix kept_rows(const Matrix& x) { return is_lazy(x) ? share_lazy(x) : copy_as(x, x.kind()); }
 
 // A row is at distance 0 from itself, whatever it holds.
 void clear_diagonal(const Matrix& block, const Selection& selection) {
@@ -86,8 +90,8 @@ Matrix LazyDistances::transpose(const Matrix& x) const {
 
 Matrix lazy_distances(const Matrix& x, const Matrix* y, const Metric& metric, double p) {
   std::optional<Matrix> other;
-  if (y != nullptr) other = copy_as(*y, y->kind());
-  return LazyDistances(copy_as(x, x.kind()), other, metric, p, false).result();
+  if (y != nullptr) other = kept_rows(*y);
+  return LazyDistances(kept_rows(x), other, metric, p, false).result();
 }
 
 }  // namespace clstats

@@ -5,12 +5,19 @@
 
 #include "elementwise/map.h"
 #include "matrix/snapshot.h"
+#include "matrix/sparse.h"
 #include "pairwise/lazy.h"
 
 namespace clstats {
 namespace {
 
-enum NodeKind : Size { kStoredNode = 0, kDistancesNode = 1, kStepNode = 2, kFunctionNode = 3 };
+enum NodeKind : Size {
+  kStoredNode = 0,
+  kDistancesNode = 1,
+  kStepNode = 2,
+  kFunctionNode = 3,
+  kSparseNode = 4
+};
 constexpr Size kWordBytes = 8;
 
 class RecipeWriter {
@@ -28,10 +35,14 @@ class RecipeWriter {
     std::vector<Size> inputs;
     if (step) {
       for (const StepOperand& operand : step->operands()) {
-        inputs.push_back(add(operand.matrix.value_or(as_matrix(operand.scalar, x.context()))));
+        inputs.push_back(add(operand.matrix.value_or(scalar_matrix(operand.scalar, x.context()))));
       }
       begin_node(kStepNode, x, name_of(step->function()));
       put(static_cast<Size>(step->work_type()));
+    } else if (const Sparse* sparse = Sparse::of(x)) {
+      for (const Matrix& input : how->inputs()) inputs.push_back(add(input));
+      begin_node(kSparseNode, x, sparse->is_by_columns() ? "columns" : "rows");
+      put(static_cast<Size>(x.type()));
     } else {
       for (const Matrix& input : how->inputs()) inputs.push_back(add(input));
       const auto& distances = dynamic_cast<const LazyDistances&>(*how);
@@ -45,11 +56,6 @@ class RecipeWriter {
   }
 
  private:
-  static Matrix as_matrix(const Element& scalar, Context& context) {
-    return Matrix::borrow(context, scalar.type, {nullptr, const_cast<char*>(scalar.bytes.data())},
-                          1, 1);
-  }
-
   // Null in a dry run.
   char* reserve(Size length) {
     char* at = into_ == nullptr ? nullptr : into_ + bytes_;
@@ -132,6 +138,14 @@ class RecipeReader {
     return function_metric({listing, std::move(captured), drops_missing});
   }
 
+  Matrix read_sparse(bool by_columns, Size rows, Size cols) {
+    const DType type = kTypes.at(get());
+    const std::vector<Matrix> parts = read_inputs();
+    const Compressed lines{parts.at(0), parts.at(1), parts.at(2), by_columns ? rows : cols};
+    if (!is_sound(lines)) refuse_damaged();
+    return Sparse(lines, by_columns).result(type);
+  }
+
   Matrix read_node() {
     const Size kind = get(), rows = get(), cols = get();
     const std::string_view contents = take(get());
@@ -144,6 +158,7 @@ class RecipeReader {
       const DType work = kTypes.at(get());
       return deferred_map(name, read_inputs(), work, rows, cols);
     }
+    if (kind == kSparseNode) return read_sparse(name == "columns", rows, cols);
     const Metric metric = kind == kFunctionNode ? read_function(name) : find_metric(name);
     const auto p = get<double>();
     const bool transposed = get() != 0;

@@ -9,6 +9,9 @@
 //   2, step        the function's name, the working type, and the inputs
 //   3, function    its listing, whether it drops missing values, the count and the bits of its
 //                  captured numbers, and the rest as for distances
+//   4, sparse      "rows" or "columns", for the lines that are compressed, the element type, and
+//   the
+//                  inputs: the lines' starts, indices and values
 //
 // where the inputs are their count and their numbers.
 #pragma once

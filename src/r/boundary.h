@@ -66,6 +66,12 @@ struct Unsettled : Matrix {};
 template <>
 Unsettled from_r(SEXP value);
 
+// The same, for one that only stages blocks of it. A sparse matrix stays so, and others are
+// settled.
+struct Staged : Matrix {};
+template <>
+Staged from_r(SEXP value);
+
 // The same, through the write gate.
 struct Writable : Matrix {};
 template <>

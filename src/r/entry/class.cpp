@@ -1,6 +1,7 @@
 // Entry points that make, wrap, describe, copy and read back matrices.
 #include <Rversion.h>
 
+#include "elementwise/sparse_steps.h"
 #include "matrix/copy.h"
 #include "matrix/deferred.h"
 #include "r/client.h"
@@ -37,6 +38,8 @@ Matrix cpp_construct(SEXP values, Size rows, Size cols, Kind kind) {
     const Matrix given = from_r<Unsettled>(values);
     const bool same_shape = given.rows() == rows && given.cols() == cols;
     if (is_lazy(given) && same_shape && given.kind() == kind) return share_lazy(given);
+    if (same_shape && is_from_sparse(given) && kind.context == &given.context())
+      return copy_as(given, kind);
     const Matrix x = stored(given);
     if (same_shape) return clone(x, kind);
     return exact ? copy_as(x.reshaped(rows, cols), kind) : recycle(x, kind, rows, cols);

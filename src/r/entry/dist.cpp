@@ -33,16 +33,16 @@ SEXP cpp_metrics() {
 CLSTATS_ENTRY(cpp_metrics);
 
 std::unique_ptr<Matrix> matrix_or_null(SEXP pointer) {
-  return pointer == R_NilValue ? nullptr : std::make_unique<Matrix>(from_r<Matrix>(pointer));
+  return pointer == R_NilValue ? nullptr : std::make_unique<Matrix>(from_r<Staged>(pointer));
 }
 
-Matrix cpp_distances(const Matrix& x, SEXP y, const Metric& metric, double p) {
+Matrix cpp_distances(const Staged& x, SEXP y, const Metric& metric, double p) {
   return distances(x, matrix_or_null(y).get(), metric, p);
 }
 CLSTATS_ENTRY(cpp_distances);
 
 // The indices and the distances, as R matrices.
-SEXP cpp_knn(const Matrix& data, SEXP query, Size k, const Metric& metric, double p) {
+SEXP cpp_knn(const Staged& data, SEXP query, Size k, const Metric& metric, double p) {
   const Neighbours found = nearest_neighbours(data, matrix_or_null(query).get(), k, metric, p);
   return protect_jumps([&] {
     SEXP both = PROTECT(Rf_allocVector(VECSXP, 2));

@@ -8,9 +8,9 @@
 namespace clstats {
 namespace {
 
-Matrix cpp_lazy_distances(const Matrix& x, SEXP y, const Metric& metric, double p) {
+Matrix cpp_lazy_distances(const Staged& x, SEXP y, const Metric& metric, double p) {
   if (y == R_NilValue) return lazy_distances(x, nullptr, metric, p);
-  const Matrix other = from_r<Matrix>(y);
+  const Matrix other = from_r<Staged>(y);
   return lazy_distances(x, &other, metric, p);
 }
 CLSTATS_ENTRY(cpp_lazy_distances);
@@ -21,7 +21,8 @@ Matrix cpp_reduce_lazy(const Unsettled& x, Size first, Size last, const std::str
 }
 CLSTATS_ENTRY(cpp_reduce_lazy);
 
-Matrix cpp_multiply_lazy(const Unsettled& x, Size first, Size last, const Matrix& y, DType type) {
+Matrix cpp_multiply_lazy(const Unsettled& x, Size first, Size last, const Staged& y, DType type) {
+  if (y.cols() == 1) settle(y);
   return multiply_lazy_rows(x, {first - 1, last}, y, type);
 }
 CLSTATS_ENTRY(cpp_multiply_lazy);

@@ -2,7 +2,8 @@
 #include <array>
 
 #include "elementwise/transpose.h"
-#include "matrix/deferred.h"
+#include "linalg/sparse_product.h"
+#include "matrix/sparse.h"
 #include "r/objects.h"
 #include "r/operands.h"
 #include "tile/gemm.h"
@@ -62,9 +63,11 @@ Matrix lazy_product(const GemmOperand& lazy, const GemmOperand& other, DType typ
 }
 
 Matrix any_product(const GemmOperand& a, const GemmOperand& b, DType type, double alpha) {
-  if (alpha == 1 && is_lazy(a.x)) return lazy_product(a, b, type);
-  if (alpha == 1 && is_lazy(b.x)) return transpose(lazy_product(b.flipped(), a.flipped(), type));
-  return product(a, b, type, alpha);
+  if (alpha != 1) return product(a, b, type, alpha);
+  const auto is_computed = [](const Matrix& x) { return is_lazy(x) && Sparse::of(x) == nullptr; };
+  if (is_computed(a.x)) return lazy_product(a, b, type);
+  if (is_computed(b.x)) return transpose(lazy_product(b.flipped(), a.flipped(), type));
+  return is_lazy(a.x) || is_lazy(b.x) ? sparse_product(a, b, type) : product(a, b, type);
 }
 
 // With `as_gpur`, a matrix times one of our vectors is a vector, and an inner product an R matrix.
