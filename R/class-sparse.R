@@ -38,6 +38,7 @@ is_sparse <- function(x) {
 
 # A dgRMatrix stays one, and the rest become a dgCMatrix.
 as_compressed <- function(x) {
+  loadNamespace("Matrix")
   if (inherits(x, c("dgCMatrix", "dgRMatrix"))) {
     return(x)
   }

@@ -14,6 +14,7 @@
 #' * Compute element by element: [arithmetic][clstats-arithmetic],
 #'   [ifelse() and pmax()][clstats-choosing], [`outer()`][clstats-outer],
 #'   [special functions][clstats-special], and [distributions][clstats-distributions].
+#' * Use [sparse matrices][clstats-sparse] of the Matrix package without making them dense.
 #'
 #' @section Describe data:
 #' * Summarise [all elements][clstats-summaries], [rows and columns][clstats-margins], or

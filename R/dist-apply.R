@@ -17,8 +17,8 @@
 #' [set.seed()] does not reach workers, and each would draw the same numbers from its copy of any
 #' [streams].
 #'
-#' @param x,y Numeric matrices or data frames, or matrices of this package, with the same number of
-#'   columns. A vector counts as one column.
+#' @param x,y Numeric matrices or data frames, [sparse matrices][clstats-sparse], or matrices
+#'   of this package, with the same number of columns. A vector counts as one column.
 #' @param FUN A function, or its name, to be called as `FUN(d, rows, ...)`. `rows` are consecutive
 #'   row numbers of `x`, and `d` is the [vclMatrix()] of distances from `x[rows, ]` to all of `y`.
 #' @param ... Further arguments of `FUN`, named otherwise than those of `distApply()`.

@@ -18,8 +18,8 @@
 #' Under a [future::plan()], the queries of a large search are shared among the
 #' [workers][clstats-workers], with identical results.
 #'
-#' @param data,query Numeric matrices or data frames, or matrices of this package, with the same
-#'   number of columns. A vector counts as one column.
+#' @param data,query Numeric matrices or data frames, [sparse matrices][clstats-sparse], or
+#'   matrices of this package, with the same number of columns. A vector counts as one column.
 #' @param k The number of neighbours, up to the number of candidates: the rows of `data`, less one
 #'   without `query`.
 #' @inheritParams dist

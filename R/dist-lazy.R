@@ -24,8 +24,8 @@
 #' a [future::plan()], the rows of long ones are shared among the [workers][clstats-workers], with
 #' identical results. Saving a lazy matrix saves its data and method.
 #'
-#' @param x,y Numeric matrices or data frames, or matrices of this package, with the same number of
-#'   columns. A vector counts as one column.
+#' @param x,y Numeric matrices or data frames, [sparse matrices][clstats-sparse], or matrices
+#'   of this package, with the same number of columns. A vector counts as one column.
 #' @inheritParams dist
 #' @return A matrix of the family of the input, or a `gpuMatrix` for R data. It is float for float
 #'   input, and otherwise double.

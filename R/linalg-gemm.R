@@ -5,7 +5,7 @@
 #' `%*%`, `crossprod()`, `tcrossprod()` and `t()` run on the device. Either factor may be an R
 #' matrix or vector. Transposed factors are read in place, so `crossprod(x, y)` is quicker than
 #' `t(x) %*% y`, and `crossprod(x)` computes only one triangle. A `gpuMatrix` is split into blocks
-#' that fit the device.
+#' that fit the device. In the first three, one factor may be a [sparse matrix][clstats-sparse].
 #'
 #' On some graphics cards, a product of floats gives `NaN` where base R's gives `NA`.
 #'

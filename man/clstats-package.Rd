@@ -22,6 +22,7 @@ If a device is missing or fails, \code{\link[=clstats_doctor]{clstats_doctor()}}
 \item Compute element by element: \link[=clstats-arithmetic]{arithmetic},
 \link[=clstats-choosing]{ifelse() and pmax()}, \code{\link[=clstats-outer]{outer()}},
 \link[=clstats-special]{special functions}, and \link[=clstats-distributions]{distributions}.
+\item Use \link[=clstats-sparse]{sparse matrices} of the Matrix package without making them dense.
 }
 }
 

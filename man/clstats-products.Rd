@@ -50,7 +50,7 @@ two vectors is a 1 by 1 R matrix.
 \code{\%*\%}, \code{crossprod()}, \code{tcrossprod()} and \code{t()} run on the device. Either factor may be an R
 matrix or vector. Transposed factors are read in place, so \code{crossprod(x, y)} is quicker than
 \code{t(x) \%*\% y}, and \code{crossprod(x)} computes only one triangle. A \code{gpuMatrix} is split into blocks
-that fit the device.
+that fit the device. In the first three, one factor may be a \link[=clstats-sparse]{sparse matrix}.
 }
 \details{
 On some graphics cards, a product of floats gives \code{NaN} where base R's gives \code{NA}.

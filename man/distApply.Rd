@@ -7,8 +7,8 @@
 distApply(x, y = x, FUN, ..., method = "euclidean", p = 2)
 }
 \arguments{
-\item{x, y}{Numeric matrices or data frames, or matrices of this package, with the same number of
-columns. A vector counts as one column.}
+\item{x, y}{Numeric matrices or data frames, \link[=clstats-sparse]{sparse matrices}, or matrices
+of this package, with the same number of columns. A vector counts as one column.}
 
 \item{FUN}{A function, or its name, to be called as \code{FUN(d, rows, ...)}. \code{rows} are consecutive
 row numbers of \code{x}, and \code{d} is the \code{\link[=vclMatrix]{vclMatrix()}} of distances from \code{x[rows, ]} to all of \code{y}.}

@@ -7,8 +7,8 @@
 distLazy(x, y = NULL, method = "euclidean", p = 2)
 }
 \arguments{
-\item{x, y}{Numeric matrices or data frames, or matrices of this package, with the same number of
-columns. A vector counts as one column.}
+\item{x, y}{Numeric matrices or data frames, \link[=clstats-sparse]{sparse matrices}, or matrices
+of this package, with the same number of columns. A vector counts as one column.}
 
 \item{method}{\code{"euclidean"}, \code{"maximum"}, \code{"manhattan"}, \code{"canberra"}, \code{"binary"}, \code{"minkowski"},
 \code{"sqEuclidean"}, \code{"cosine"} or \code{"correlation"}; one of the \link[=clstats-distances]{other names}; or

@@ -7,8 +7,8 @@
 knnGpu(data, query = NULL, k = 10, method = "euclidean", p = 2)
 }
 \arguments{
-\item{data, query}{Numeric matrices or data frames, or matrices of this package, with the same
-number of columns. A vector counts as one column.}
+\item{data, query}{Numeric matrices or data frames, \link[=clstats-sparse]{sparse matrices}, or
+matrices of this package, with the same number of columns. A vector counts as one column.}
 
 \item{k}{The number of neighbours, up to the number of candidates: the rows of \code{data}, less one
 without \code{query}.}

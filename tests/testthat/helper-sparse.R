@@ -5,7 +5,10 @@ random_sparse <- function(rows, cols, share = 0.2, type = "double", seed = 1L) {
   as_dgc(x)
 }
 
-as_dgc <- function(x) methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix")
+as_dgc <- function(x) {
+  loadNamespace("Matrix")
+  methods::as(methods::as(x, "CsparseMatrix"), "generalMatrix")
+}
 
 # Far too large to be dense: a million rows and columns.
 vast_sparse <- function() {
@@ -15,4 +18,21 @@ vast_sparse <- function() {
 skip_without_sparse <- function(type = "double") {
   skip_without_device(type)
   testthat::skip_if_not_installed("Matrix")
+}
+
+positive_part <- function(x) as_dgc(pmax(x[], 0))
+
+if (nzchar(system.file(package = "Matrix"))) {
+  catalogue$sparse_product <- new_operation(
+    list(tcrossprod(positive_part(x), y), crossprod(x, positive_part(x))),
+    list(tcrossprod(pmax(x, 0), y), crossprod(x, pmax(x, 0)))
+  )
+  catalogue$sparse_distances <- new_operation(
+    unlist(distApply(positive_part(x), y, function(d, rows) d[])), pair_distances(pmax(x, 0), y)
+  )
+  catalogue$sparse_held <- new_operation(
+    clstats:::with_rows_held(clstats:::sparse_operand(positive_part(x), x))[3:1, ],
+    pmax(x[3:1, ], 0)
+  )
+  catalogue$sparse_stored <- new_operation(vclMatrix(positive_part(x)), pmax(x, 0))
 }

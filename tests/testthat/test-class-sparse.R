@@ -159,3 +159,10 @@ test_that("workers take sparse rows, and give the same results", {
   local_workers()
   expect_identical(jobs(), wanted)
 })
+
+test_that("saved lazy distances of sparse rows can be read", {
+  skip_without_device()
+  saved <- readRDS(test_path("fixtures", "format-2-sparse.rds"))
+  expect_identical(saved$columns[], 7 * as.matrix(stats::dist(c(a = 0, b = 1, c = 2))))
+  expect_identical(saved$rows[], cbind(c(a = 0, b = 10, c = 20)))
+})
