@@ -26,6 +26,11 @@
 #' `-DVIENNACL_WITH_OPENCL -DCL_TARGET_OPENCL_VERSION=120` in `PKG_CPPFLAGS`, and `-lOpenCL` in
 #' `PKG_LIBS`. The second needs `RcppEigen` in `LinkingTo`. C code can use `<clstats/api.h>`.
 #'
+#' On Windows add `RViennaCL` and `Rcpp` to `LinkingTo`, and leave `-lOpenCL` out of `Makevars.win`.
+#' There clstats installs a `<CL/cl.h>` for C++, with OpenCL 1.2's calls for buffers, programs and
+#' kernels. It loads `OpenCL.dll` at first use, so your package too needs no SDK, and loads without
+#' a driver.
+#'
 #' @section Views:
 #' A view keeps its memory alive. Make and destroy it on R's thread, within one call from R: if R
 #' code changes the object meanwhile, the view may be left with the old values.

@@ -22,10 +22,23 @@ require_devices <- function() {
   }
   found <- if (length(all_platforms()) == 0L) "no OpenCL platform" else "no OpenCL device"
   abort("device", paste0(
-    "There is ", found, " on this machine. Install the OpenCL driver of your graphics card ",
-    "(on Debian: nvidia-opencl-icd, mesa-opencl-icd or intel-opencl-icd), or PoCL to run on the ",
-    "processor (sudo apt-get install pocl-opencl-icd). Then restart R. clstats_doctor() says more."
+    "There is ", found, " on this machine. ", what_to_install(),
+    " Then restart R. clstats_doctor() says more."
   ))
+}
+
+what_to_install <- function(windows = is_windows()) {
+  if (windows) {
+    return(paste(
+      "Install the driver of your graphics card from its maker's website, or Intel's CPU Runtime",
+      "for OpenCL to run on the processor."
+    ))
+  }
+  paste(
+    "Install the OpenCL driver of your graphics card (on Debian: nvidia-opencl-icd,",
+    "mesa-opencl-icd or intel-opencl-icd), or PoCL to run on the processor",
+    "(sudo apt-get install pocl-opencl-icd)."
+  )
 }
 
 # Working devices first, then GPUs, those with double precision, those with memory of their own, and

@@ -7,7 +7,8 @@
 #' kernel compiler, a driver that is too old,
 #' a `CLSTATS_DEVICE` that matches nothing, and a kernel cache that cannot be
 #' written. On Linux it also finds a driver that is registered but does not load, an NVIDIA driver
-#' that is installed but not registered, and a graphics card that no driver offers.
+#' that is installed but not registered, and a graphics card that no driver offers. On Windows it
+#' finds a missing `OpenCL.dll`, and says which driver to install.
 #'
 #' It also names the functions of clstats that are [masked][clstats-masks].
 #'
@@ -90,12 +91,17 @@ cache_remedy <- function() {
   }
 }
 
+processor_remedy <- function(windows = is_windows()) {
+  paste0(
+    "Without a graphics card, ", if (windows) "Intel's CPU Runtime for OpenCL" else "PoCL",
+    " runs clstats on the processor. Install it, then restart R.",
+    if (!windows) " On Debian:\nsudo apt-get install pocl-opencl-icd"
+  )
+}
+
 device_remedies <- function() {
   if (length(all_devices()) == 0L) {
-    return(paste0(
-      "Without a graphics card, PoCL runs clstats on the processor. Install it, then restart R. ",
-      "On Debian:\nsudo apt-get install pocl-opencl-icd"
-    ))
+    return(processor_remedy())
   }
   device <- all_devices()[[currentContext()]]
   c(
@@ -113,8 +119,10 @@ find_remedies <- function(tests) {
   or_error <- function(remedies) tryCatch(remedies, clstats_error = conditionMessage)
   is_served_gpu <- device_field("kind", "") == "gpu" & device_field("has_opencl_c_1_2", NA)
   gpu_vendors <- device_field("vendor", "")[is_served_gpu]
+  platforms <- vapply(all_platforms(), `[[`, "", "name")[device_field("platform", 0L)]
   unique(as.character(c(
     if (Sys.info()[["sysname"]] == "Linux") driver_remedies(gpu_vendors),
+    if (is_windows()) windows_remedies(platforms[is_served_gpu]),
     or_error(device_remedies()),
     or_error(cache_remedy()),
     mask_remedies(),

@@ -89,7 +89,9 @@ device_driver_remedies <- function(device, platform) {
           "The driver of %s (%s) is too old: clstats needs OpenCL C 1.2.",
           "Install a newer driver, or choose another device with setContext()."
         ), device$name, platform),
-        if (grepl(card_makers$vendor[card_makers$name == "AMD"], device$vendor)) amd_remedy
+        if (grepl(card_makers$vendor[card_makers$name == "AMD"], device$vendor) && !is_windows()) {
+          amd_remedy
+        }
       )
     } else if (!device$available) {
       "The device is switched off or has no kernel compiler. Choose another with setContext()."

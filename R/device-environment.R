@@ -6,7 +6,7 @@ can_write_in <- function(folder) {
   dir.exists(folder) && file.access(folder, 2L) == 0L
 }
 
-# Where PoCL will keep its kernels. It offers no device if it cannot write there.
+# Where PoCL will keep its kernels on Unix. It offers no device if it cannot write there.
 pocl_cache_dir <- function() {
   starts <- Sys.getenv(c("POCL_CACHE_DIR", "XDG_CACHE_HOME", "HOME"))
   folders <- paste0(starts, c("", "/pocl/kcache", "/.cache/pocl/kcache"))
@@ -32,5 +32,5 @@ prepare_drivers <- function(address_space) {
   for (name in names(wanted)) {
     if (!nzchar(Sys.getenv(name))) do.call(Sys.setenv, as.list(wanted[name]))
   }
-  if (!can_write_in(pocl_cache_dir())) Sys.setenv(POCL_CACHE_DIR = temporary[[1L]])
+  if (!is_windows() && !can_write_in(pocl_cache_dir())) Sys.setenv(POCL_CACHE_DIR = temporary[[1L]])
 }

@@ -25,6 +25,9 @@ get_system_info <- function() {
 }
 
 processor_model <- function() {
+  if (is_windows()) {
+    return(Filter(nzchar, Sys.getenv("PROCESSOR_IDENTIFIER")))
+  }
   lines <- if (file.access("/proc/cpuinfo", 4L) == 0L) readLines("/proc/cpuinfo", 50L)
   sub("^[^:]*: *", "", grep("^model name", lines, value = TRUE))
 }

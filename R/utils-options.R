@@ -65,8 +65,11 @@ option_string <- function(name, default) {
   if (!is_string(value)) {
     refuse_argument(sprintf("options(%s)", name), "a string", value, "option")
   }
-  path.expand(value)
+  native_path(path.expand(value))
 }
+
+# In the encoding that src/runtime/platform.h asks for.
+native_path <- function(path) if (is_windows()) enc2utf8(path) else enc2native(path)
 
 # R CMD check allows two cores, which two workers may share, and no files outside tempdir().
 under_check <- function() nzchar(Sys.getenv("_R_CHECK_PACKAGE_NAME_"))
@@ -124,7 +127,7 @@ setting <- function(name) {
     tuning = option_string("clstats.tuning", file.path(kernel_dir(), "tuning.csv")),
     narrow = option_string("clstats.narrow", ""),
     rates = option_string("clstats.rates", file.path(kernel_dir(), "rates.csv")),
-    kernel_dir = kernel_dir()
+    kernel_dir = native_path(kernel_dir())
   )
 }
 

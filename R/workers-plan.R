@@ -24,9 +24,10 @@
 #' @section Which device a worker uses:
 #' A worker opens one context and keeps it. A machine's GPUs, or its other devices if it has none,
 #' go to its workers round-robin. That includes workers that run your own futures, or
-#' [parallel::parLapply()]. The rotation is exact on Linux, and elsewhere goes by process number. To
-#' assign devices yourself, call [setContext()] on each worker, or start it with the environment
-#' variable `CLSTATS_DEVICE`. If that matches several devices, those are assigned round-robin.
+#' [parallel::parLapply()]. The rotation is exact on Linux and Windows, and elsewhere goes by
+#' process number. To assign devices yourself, call [setContext()] on each worker, or start it with
+#' the environment variable `CLSTATS_DEVICE`. If that matches several devices, those are assigned
+#' round-robin.
 #'
 #' @section Your own futures:
 #' Objects of this package pass into and out of futures and `parLapply()` once the workers have

@@ -1,5 +1,7 @@
 // The operating system: every system call of the package, and all that it reads from /proc and
-// /sys. No other file includes a POSIX header.
+// /sys. Only the files in platform/ include the system's headers.
+//
+// On Windows a path is in UTF-8, whatever the code page. Open it through filesystem::u8path().
 #pragma once
 
 #include <string>
@@ -17,7 +19,7 @@ void mark_milestone(Milestone milestone);
 bool forked_since(Milestone milestone);
 
 // Why a shared library does not load, or "" if it does. It stays loaded, because drivers are not
-// made to be unloaded.
+// made to be unloaded. On Windows it is looked for in the system's folder alone.
 std::string load_failure(const std::string& library);
 
 // Bytes that this process can still use, by the system and its control groups. /proc and /sys are

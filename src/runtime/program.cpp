@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <filesystem>
 #include <fstream>
 
 #include "runtime/client.h"
@@ -171,9 +172,11 @@ const std::string& ProgramSpec::last_file() const {
 }
 
 std::string read_text_file(const std::string& path) {
-  const std::ifstream file(path);
+  const std::ifstream file(std::filesystem::u8path(path), std::ios::binary);
   if (!file) throw Error(ErrorKind::Build, text("The file '", path, "' cannot be read."));
-  return text(file.rdbuf());
+  std::string contents = text(file.rdbuf());
+  contents.erase(std::remove(contents.begin(), contents.end(), '\r'), contents.end());
+  return contents;
 }
 
 OwnedProgram build_program(Context& context, const ProgramSpec& spec) {

@@ -76,7 +76,8 @@ Compiled compile_source(Context& context, const std::string& source, const std::
 // From the disk cache, or else from source.
 OwnedProgram build_program(Context& context, const ProgramSpec& spec);
 
-// The text of a file that the package installs, or that a setting names.
+// The text of a file that the package installs, or that a setting names. Its lines end in LF,
+// even if the file's end in CRLF.
 std::string read_text_file(const std::string& path);
 
 }  // namespace clstats

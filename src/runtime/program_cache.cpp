@@ -35,12 +35,12 @@ Size file_bytes(const fs::path& path) {
 }
 
 // The folder may hold the user's own files. Only entries and their leftovers are touched.
-void evict(const std::string& folder) {
+void evict(const fs::path& folder) {
   std::multimap<fs::file_time_type, std::pair<fs::path, Size>, std::greater<>> newest_first;
   std::error_code failed;
   for (fs::directory_iterator at(folder, failed), end; !failed && at != end; at.increment(failed)) {
     const fs::path& path = at->path();
-    if (path.filename().string().find(kEntrySuffix) != kDigits) continue;
+    if (path.filename().native().find(fs::path(kEntrySuffix).native()) != kDigits) continue;
     std::error_code gone;
     const fs::file_time_type used = fs::last_write_time(path, gone);
     if (!gone) newest_first.insert({used, {path, file_bytes(path)}});
@@ -55,7 +55,7 @@ void evict(const std::string& folder) {
 }  // namespace
 
 std::string load_cached(const std::string& folder, const std::string& key) {
-  const std::string path = entry_path(folder, key);
+  const fs::path path = fs::u8path(entry_path(folder, key));
   const Size bytes = file_bytes(path);
   if (bytes > kCacheBytes || bytes <= static_cast<Size>(kDigits + key.size())) return "";
   std::string entry(bytes, '\0');
@@ -72,9 +72,9 @@ std::string load_cached(const std::string& folder, const std::string& key) {
 void store_cached(const std::string& folder, const std::string& key, const std::string& binary) {
   if (binary.empty()) return;
   std::error_code ignored;
-  fs::create_directories(folder, ignored);
+  fs::create_directories(fs::u8path(folder), ignored);
   write_atomically(entry_path(folder, key), hex_checksum(key + binary) + key + binary);
-  evict(folder);
+  evict(fs::u8path(folder));
 }
 
 }  // namespace clstats

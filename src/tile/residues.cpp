@@ -52,7 +52,7 @@ void balance_columns(BalancedOperand& a, BalancedOperand& b) {
   Context& context = a.operand.x.context();
   const Size depth = a.operand.depth();
   const ProgramSpec spec = reading(a).add("tile/residues/balance");
-  const Buffer samples = context.pool().acquire(2 * depth * Size{sizeof(cl_float2)});
+  const Buffer samples = context.pool().acquire(2 * depth * Size{2 * sizeof(float)});
   b.sign = -1;
   for (const BalancedOperand* x : {&a, &b}) {
     bind_source(*x, spec, "sample_columns").bind_more(samples).launch_over(depth);

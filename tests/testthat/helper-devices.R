@@ -20,6 +20,11 @@ skip_without_pocl <- function() {
   testthat::skip_if_not(any(grepl("pocl", listContexts()$platform, ignore.case = TRUE)), "no PoCL")
 }
 
+skip_without_fork <- function() testthat::skip_on_os("windows")
+
+# On Windows, pskill() ends a process whatever the signal.
+skip_without_signals <- function() testthat::skip_on_os("windows")
+
 skip_unless_large <- function() {
   testthat::skip_if_not(nzchar(Sys.getenv("CLSTATS_LARGE_TESTS")), "CLSTATS_LARGE_TESTS is not set")
 }

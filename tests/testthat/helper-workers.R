@@ -46,11 +46,12 @@ await_end <- function(processes) {
     status <- suppressWarnings(system2("ps", c("-o", "stat=", "-p", process), stdout = TRUE))
     any(!startsWith(trimws(status), "Z"))
   }
-  for (attempt in seq_len(if (nzchar(Sys.which("ps"))) 40L else 0L)) {
+  on_unix <- .Platform$OS.type == "unix"
+  for (attempt in seq_len(if (on_unix && nzchar(Sys.which("ps"))) 40L else 0L)) {
     processes <- Filter(is_running, processes)
     if (length(processes) > 0L) Sys.sleep(0.05)
   }
-  tools::pskill(processes, tools::SIGKILL)
+  tools::pskill(processes, if (on_unix) tools::SIGKILL else tools::SIGTERM)
 }
 
 # The value of `code` in this process, whatever the plan.

@@ -6,15 +6,17 @@ build_library <- function(code) {
   dir.create(folder)
   withr::local_dir(folder)
   included <- function(package) system.file("include", package = package)
-  packages <- c("clstats", "RcppEigen", "RViennaCL")
+  packages <- c("clstats", "Rcpp", "RcppEigen")
   headers <- c(Sys.getenv("VIENNACL_INCLUDE"), vapply(packages, included, ""))
-  opencl <- if (Sys.info()[["sysname"]] == "Darwin") "-framework OpenCL" else "-lOpenCL"
+  opencl <- switch(Sys.info()[["sysname"]], Darwin = "-framework OpenCL", Windows = "", "-lOpenCL")
   writeLines(code, "client.cpp")
   writeLines(c(
     "CXX_STD = CXX17",
     paste(
       "PKG_CPPFLAGS = -DVIENNACL_WITH_OPENCL -DCL_TARGET_OPENCL_VERSION=120 $(OPENCL_CPPFLAGS)",
-      paste0("-I", shQuote(headers[nzchar(headers)]), collapse = " ")
+      paste0("-I", shQuote(headers[nzchar(headers)]), collapse = " "),
+      # As in configure, the system's copy comes first.
+      paste("-idirafter", shQuote(included("RViennaCL")))[nzchar(included("RViennaCL"))]
     ),
     paste("PKG_LIBS =", Sys.getenv("OPENCL_LIBS", opencl))
   ), "Makevars")

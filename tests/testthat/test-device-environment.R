@@ -1,4 +1,5 @@
 test_that("PoCL works with a home folder that cannot be written", {
+  skip_on_os("windows")
   skip_without_pocl()
   # Permissions do not stop root, but nobody can make a folder inside a file.
   home <- file.path(withr::local_tempfile(lines = ""), "home")
@@ -12,6 +13,7 @@ test_that("PoCL works with a home folder that cannot be written", {
 })
 
 test_that("PoCL's cache is moved only if it cannot be written", {
+  skip_on_os("windows")
   cache_with <- function(...) {
     withr::local_envvar(
       POCL_CACHE_DIR = NA, XDG_CACHE_HOME = NA, `_R_CHECK_PACKAGE_NAME_` = NA

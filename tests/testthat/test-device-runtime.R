@@ -93,6 +93,28 @@ test_that("the cache drops its least recently used entries, and no other file", 
   expect_identical(file.exists(files), c(TRUE, FALSE, TRUE))
 })
 
+test_that("kernels and tables with CRLF are read from a folder of any name, and share the cache", {
+  skip_without_device("integer")
+  skip_if_not(l10n_info()[["UTF-8"]], "not a UTF-8 locale")
+  folder <- file.path(withr::local_tempdir(), "\u00e9 \u0436 \u6570")
+  dir.create(folder)
+  file.copy(clstats:::kernel_dir(), folder, recursive = TRUE)
+  for (file in list.files(folder, full.names = TRUE, recursive = TRUE)) {
+    writeBin(charToRaw(paste0(readLines(file), "\r\n", collapse = "")), file)
+  }
+  product_with <- function(kernels) {
+    in_fresh_r(function(kernels, cache) {
+      options(clstats.cache_dir = cache, clstats.cache_pocl = TRUE)
+      assign("kernel_dir", kernels, clstats:::state)
+      values <- crossprod(vclMatrix(1:4, 2, type = "float"))[]
+      list(values = values, compiled = clstats:::usage()$compiled > 0)
+    }, list(kernels, file.path(folder, "cache")))
+  }
+  seen <- product_with(file.path(folder, "kernels"))
+  expect_identical(seen, list(values = crossprod(matrix(1:4, 2)), compiled = TRUE))
+  expect_false(product_with(clstats:::kernel_dir())$compiled)
+})
+
 test_that("a kernel is built once in a process", {
   skip_without_device()
   withr::local_options(clstats.cache_dir = "")
@@ -118,6 +140,7 @@ test_that("garbage never causes a refusal", {
 })
 
 test_that("a forked child gets an error, and the parent carries on", {
+  skip_without_fork()
   skip_without_device()
   seen <- in_fresh_r(function() {
     x <- vclMatrix(c(0, 3))
@@ -134,12 +157,14 @@ test_that("a forked child gets an error, and the parent carries on", {
 })
 
 test_that("children forked before the first use can use the device", {
+  skip_without_fork()
   skip_without_device("integer")
   seen <- in_fresh_r(function() parallel::mclapply(1:2, function(k) vclVector(k)[], mc.cores = 2))
   expect_identical(seen, list(1L, 2L))
 })
 
 test_that("a fork is refused once any ancestor has used the device", {
+  skip_without_fork()
   skip_without_device("integer")
   seen <- in_fresh_r(function() {
     in_fork <- function(code) parallel::mccollect(parallel::mcparallel(code))[[1L]]

@@ -132,6 +132,7 @@ test_that("every kind of table gives the same test, which prints like fisher.tes
 })
 
 test_that("a long test shows progress, and stopping it leaves the streams as they were", {
+  skip_without_signals()
   skip_without_device()
   streams <- new_streams()
   withr::local_options(cli.progress_show_after = 0, cli.dynamic = FALSE)

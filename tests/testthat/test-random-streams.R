@@ -69,6 +69,7 @@ test_that("seeds that are neighbours, proportional or evenly spaced give unrelat
 })
 
 test_that("a fork warns of the creator that it inherits, until it sets its own", {
+  skip_without_fork()
   setBaseCreator(seed = 1)
   said <- function() tryCatch(nrow(createStreamsCpu(1)), clstats_warning = conditionMessage)
   task <- parallel::mcparallel(list(said(), setBaseCreator(seed = 2), said()))

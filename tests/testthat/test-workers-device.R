@@ -1,5 +1,5 @@
 test_that("device slots pass over unlike devices, and wrap around", {
-  skip_if_not(Sys.info()[["sysname"]] == "Linux", "device slots go by process number")
+  skip_if_not(Sys.info()[["sysname"]] %in% c("Linux", "Windows"), "slots go by process number")
   claimed <- in_fresh_r(function() {
     device <- function(kind, platform = 1L, shared = FALSE) {
       list(

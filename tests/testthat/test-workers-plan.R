@@ -214,6 +214,7 @@ local({
   })
 
   test_that("a fork leaves its parent's workers alone", {
+    skip_without_fork()
     skip_without_workers()
     attempt <- function(x) tryCatch(distApply(x, FUN = detached(function(...) 0)), error = identity)
     for (error in parallel::mclapply(c(1, 2), attempt, mc.cores = 2L)) {
@@ -246,6 +247,7 @@ local({
   })
 
   test_that("a worker that is interrupted is named, and can work again", {
+    skip_without_signals()
     skip_without_workers()
     halted <- detached(function(d, rows) {
       if (rows == 2L && tools::pskill(Sys.getpid(), tools::SIGINT)) Sys.sleep(10)
@@ -301,7 +303,7 @@ test_that("a worker that is killed in the middle of a job is named, and changes 
   # The other worker is busy, so the death shows while the second share waits for a worker.
   future::future(Sys.sleep(100))
   dying <- detached(function(d, rows) {
-    if (300L %in% rows) tools::pskill(Sys.getpid(), tools::SIGKILL)
+    if (300L %in% rows) tools::pskill(Sys.getpid(), tools::SIGTERM)
   })
   error <- expect_error(suppressWarnings(distApply(x, FUN = dying)), class = "clstats_error_worker")
   expect_match(conditionMessage(error), "Worker 1 of 2 failed on rows 1 to 350: it died")
@@ -314,7 +316,7 @@ test_that("streams stay as they were when a worker dies after advancing its own"
   local_workers(env = c(CLSTATS_DEVICE = currentContext()))
   on_each_worker(suppressMessages(trace(
     "simulate_tables",
-    exit = quote(if (range[[1L]] > 1) tools::pskill(Sys.getpid(), tools::SIGKILL)),
+    exit = quote(if (range[[1L]] > 1) tools::pskill(Sys.getpid(), tools::SIGTERM)),
     where = asNamespace("clstats"), print = FALSE
   )))
   streams <- new_streams()
@@ -362,6 +364,7 @@ test_that("a caller without a device hands out even small jobs", {
 })
 
 test_that("forks work until their parent uses the device, and are then told to use multisession", {
+  skip_without_fork()
   skip_without_pocl()
   skip_if_not_installed("future")
   x <- random_matrix(301L, 40L)

@@ -1,4 +1,7 @@
+// runtime/platform.h on Linux and macOS.
 #include "runtime/platform.h"
+
+#ifndef _WIN32
 
 #include <dlfcn.h>
 #include <sys/mman.h>
@@ -151,3 +154,5 @@ Claim claim_name([[maybe_unused]] const std::string& name) {
 }
 
 }  // namespace clstats
+
+#endif
