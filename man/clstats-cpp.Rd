@@ -31,6 +31,11 @@ void add_twice(SEXP x, SEXP total) \{
 Name clstats in \code{LinkingTo} and \code{Imports}. The first header needs the ViennaCL headers,
 \code{-DVIENNACL_WITH_OPENCL -DCL_TARGET_OPENCL_VERSION=120} in \code{PKG_CPPFLAGS}, and \code{-lOpenCL} in
 \code{PKG_LIBS}. The second needs \code{RcppEigen} in \code{LinkingTo}. C code can use \verb{<clstats/api.h>}.
+
+On Windows add \code{RViennaCL} and \code{Rcpp} to \code{LinkingTo}, and leave \code{-lOpenCL} out of \code{Makevars.win}.
+There clstats installs a \verb{<CL/cl.h>} for C++, with OpenCL 1.2's calls for buffers, programs and
+kernels. It loads \code{OpenCL.dll} at first use, so your package too needs no SDK, and loads without
+a driver.
 }
 \section{Views}{
 

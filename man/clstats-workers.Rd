@@ -30,9 +30,10 @@ A plan without a limit counts as 100 workers.
 
 A worker opens one context and keeps it. A machine's GPUs, or its other devices if it has none,
 go to its workers round-robin. That includes workers that run your own futures, or
-\code{\link[parallel:clusterApply]{parallel::parLapply()}}. The rotation is exact on Linux, and elsewhere goes by process number. To
-assign devices yourself, call \code{\link[=setContext]{setContext()}} on each worker, or start it with the environment
-variable \code{CLSTATS_DEVICE}. If that matches several devices, those are assigned round-robin.
+\code{\link[parallel:clusterApply]{parallel::parLapply()}}. The rotation is exact on Linux and Windows, and elsewhere goes by
+process number. To assign devices yourself, call \code{\link[=setContext]{setContext()}} on each worker, or start it with
+the environment variable \code{CLSTATS_DEVICE}. If that matches several devices, those are assigned
+round-robin.
 }
 
 \section{Your own futures}{

@@ -28,7 +28,8 @@ The faults that it knows are a machine without drivers, a device without double 
 kernel compiler, a driver that is too old,
 a \code{CLSTATS_DEVICE} that matches nothing, and a kernel cache that cannot be
 written. On Linux it also finds a driver that is registered but does not load, an NVIDIA driver
-that is installed but not registered, and a graphics card that no driver offers.
+that is installed but not registered, and a graphics card that no driver offers. On Windows it
+finds a missing \code{OpenCL.dll}, and says which driver to install.
 
 It also names the functions of clstats that are \link[=clstats-masks]{masked}.
 
