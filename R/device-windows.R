@@ -1,4 +1,4 @@
-# Why a device may be missing on Windows. There the loader, OpenCL.dll, comes with a graphics driver.
+# Why a device may be missing on Windows, where the loader comes with a graphics driver.
 
 is_windows <- function() .Platform$OS.type == "windows"
 
