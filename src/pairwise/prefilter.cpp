@@ -6,24 +6,11 @@
 namespace clstats {
 namespace {
 
-constexpr Size kPieces = 3;  // As in rounding.cl.
-constexpr int kLengthBits = 7;
 // Shorter searches in double do not repay building more kernels. Float has no rates to go by.
 constexpr double kLeastPrefilteredSeconds = 1e-3;
 constexpr double kLeastTermsForFloat = 1e10;
 // With fewer, the time goes to the comparisons.
 constexpr Size kFewestColumnsForFloat = 16;
-
-// The largest squared length, which is NaN if any is. Without norms the rows have length 1.
-double largest_norm(const PackedRows& packed) {
-  if (!packed.norms) return 1;
-  std::vector<double> norms(packed.rows.rows());
-  packed.rows.context().read(packed.norms, norms.data(),
-                             packed.rows.rows() * size_of(DType::Double));
-  double most = 0;
-  for (const double norm : norms) most = norm > most || std::isnan(norm) ? norm : most;
-  return most;
-}
 
 QueryCells without(QueryCells cells, QueryCells others) {
   std::sort(others.begin(), others.end());
@@ -55,15 +42,13 @@ std::optional<Prefilter> Prefilter::prepare(PairwiseDriver& blocks) {
   if (!half && !in_float) return std::nullopt;
 
   const Size rows = round_up(slice.x.rows.rows(), kCell) + round_up(slice.y.rows.rows(), kCell);
-  const Size bytes = rows * (4 * (columns + kPieces) + Panels::kLineBytes + 16);
+  const Size bytes = rows * RoundedRows::bytes(columns);
   const Size list_bytes = rows / kCell * (rows / kCell) * Size{sizeof(Cell)};
   if (context.pool().room(bytes + list_bytes) < bytes + list_bytes) return std::nullopt;
-  const double x_norm = largest_norm(slice.x), y_norm = largest_norm(slice.y);
-  const double most = std::max(x_norm, y_norm);
-  if (!(x_norm + y_norm > 0x1p-800 && x_norm + y_norm < 0x1p800)) return std::nullopt;
+  const auto scale = rounding_scale(largest_norm(slice.x), largest_norm(slice.y));
+  if (!scale) return std::nullopt;
 
-  const Prefilter filter(pass, slice, half,
-                         std::ldexp(1, kLengthBits - 1 - std::ilogb(std::sqrt(most))));
+  const Prefilter filter(pass, slice, half, *scale);
   cl_uint failed = 0;
   context.read(filter.failed_, &failed, sizeof failed);
   if (failed != 0) return std::nullopt;
@@ -75,52 +60,15 @@ Prefilter::Prefilter(const Pass& pass, const Slice& slice, std::optional<Rates> 
       half_(half),
       queries_(round_up(slice.x.rows.rows(), kCell)),
       rows_(slice.y.rows.rows()),
-      scale_(scale),
       // Between rows of length 1, the angle's distance is half the square.
       unit_((pass.power == 2 ? 1 : 0.5) / (scale * scale)),
-      norms_(context_->pool().acquire(queries_ * size_of(DType::Float))),
+      slack_(rounding_slack(half.has_value(), slice.columns.size(), scale)),
       thresholds_(context_->pool().acquire(queries_ * size_of(DType::Float))),
       failed_(context_->zeros(sizeof(cl_uint))),
-      x_(round(slice.x.rows, true)),
-      y_(round(slice.y.rows, false)) {
-  // Tensor cores may truncate, so each step of their sums is allowed a whole unit in the last
-  // place.
-  const auto columns = static_cast<double>(slice.columns.size());
-  const double sums = half ? (columns * 17 / 16 + 8) * 0x1p-23 : (columns + 8) * 0x1p-24;
-  const double underflow = half ? 0x1p-25 : 0x1p-90;
+      x_(slice.x.rows, half.has_value(), scale, true, failed_),
+      y_(slice.y.rows, half.has_value(), scale, false, failed_) {
   slack_.norms = slice.x.norms;
   slack_.rooted = pass.rooted && pass.power == 2;
-  slack_.rounding = 1.3 * sums;
-  slack_.relative = 1.01 * (half ? 0x1p-11 : 0x1p-24) + 0x1p-21;
-  slack_.absolute = 1.01 * (2 * std::sqrt(columns) * underflow + std::sqrt(2 * underflow)) / scale;
-}
-
-Kernel& Prefilter::kernel(const char* name) const {
-  return context_->kernel(ProgramSpec()
-                              .define("REAL", DType::Double)
-                              .define("HALF", Size{half_.has_value()})
-                              .add("pairwise/arguments")
-                              .add("pairwise/candidates")
-                              .add("tile/narrow/panels")
-                              .add("pairwise/rounding"),
-                          name);
-}
-
-Prefilter::RoundedRows Prefilter::round(const Matrix& rows, bool are_queries) const {
-  const Size padded = round_up(rows.rows(), kCell);
-  Size width = rows.cols() + kPieces;
-  RoundedRows rounded;
-  if (half_) {
-    width = rounded.halves.emplace(*context_, padded, 2 * width).steps * Panels::kLineBytes / 2;
-  } else {
-    rounded.floats = Matrix::allocate(rows.kind().of(DType::Float), padded, width);
-  }
-  kernel("round_rows")
-      .bind(rows.buffer(), rows.leading_dim(), rows.rows(), rows.cols(),
-            Real{DType::Double, scale_}, are_queries,
-            half_ ? rounded.halves->buffer : rounded.floats->buffer(), width, norms_, failed_)
-      .launch_over(padded);
-  return rounded;
 }
 
 QueryCells Prefilter::search(Search& state, const std::vector<Range>& rounds) const {
@@ -161,7 +109,8 @@ void Prefilter::list_candidates(const Search& state, const QueryCells& cells, Ra
   const std::vector<cl_int> data_cells = cells_of(state.data_cells, round);
   const ProgressShare share = ProgressShare{}.of(round, static_cast<Size>(state.data_cells.size()));
   const auto after_batch = [&](double done) { state.blocks.report_progress(share.at(done)); };
-  slack_.bind(lists.bind(kernel("set_thresholds").bind()).bind_more(norms_), DType::Double)
+  Kernel& setter = rounding_kernel(*context_, half_.has_value(), "set_thresholds");
+  slack_.bind(lists.bind(setter.bind()).bind_more(x_.norms), DType::Double)
       .bind_more(Real{DType::Double, unit_}, thresholds_)
       .launch_over(queries_);
 
@@ -171,7 +120,7 @@ void Prefilter::list_candidates(const Search& state, const QueryCells& cells, Ra
     lists.bind(tiles.bind())
         .bind_more(by_value(state.arguments), rows_,
                    Real{DType::Double, slack_.rooted ? std::sqrt(unit_) : unit_}, thresholds_,
-                   norms_);
+                   x_.norms);
   };
   if (half_) {
     job.options.define("GRID", Size{1});

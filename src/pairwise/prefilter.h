@@ -3,7 +3,7 @@
 // neighbour, and direct sums decide among those that it lists.
 #pragma once
 
-#include "pairwise/candidates.h"
+#include "pairwise/rounding.h"
 
 namespace clstats {
 
@@ -25,24 +25,16 @@ class Prefilter {
   QueryCells search(Search& state, const std::vector<Range>& rounds) const;
 
  private:
-  struct RoundedRows {
-    std::optional<Panels> halves;
-    std::optional<Matrix> floats;
-  };
-
   Prefilter(const Pass& pass, const Slice& slice, std::optional<Rates> half, double scale);
-  RoundedRows round(const Matrix& rows, bool are_queries) const;
   void run_round(Search& state, const QueryCells& cells, Range round) const;
   void list_candidates(const Search& state, const QueryCells& cells, Range round) const;
-  Kernel& kernel(const char* name) const;
 
   Context* context_;
   std::optional<Rates> half_;
   Size queries_, rows_;
-  double scale_;  // Of the rounded rows.
-  double unit_;   // The sum of squares that their squared distance of 1 stands for.
+  double unit_;  // The sum of squares that their squared distance of 1 stands for.
   Slack slack_;
-  Buffer norms_, thresholds_, failed_;
+  Buffer thresholds_, failed_;
   RoundedRows x_, y_;
 };
 

@@ -50,4 +50,25 @@ class Client {
 
 Client& client();
 
+// While it lives, the progress that is reported is that of this part of the work in hand.
+class ProgressPart {
+ public:
+  ProgressPart(double from, double to) {
+    client().part_begins = begins_ + from * (ends_ - begins_);
+    client().part_ends = begins_ + to * (ends_ - begins_);
+  }
+  ProgressPart(Range part, Size all)
+      : ProgressPart(static_cast<double>(part.begin) / static_cast<double>(all),
+                     static_cast<double>(part.end) / static_cast<double>(all)) {}
+  ProgressPart(const ProgressPart&) = delete;
+  ProgressPart& operator=(const ProgressPart&) = delete;
+  ~ProgressPart() {
+    client().part_begins = begins_;
+    client().part_ends = ends_;
+  }
+
+ private:
+  double begins_ = client().part_begins, ends_ = client().part_ends;
+};
+
 }  // namespace clstats

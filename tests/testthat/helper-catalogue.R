@@ -107,6 +107,8 @@ tree_heights <- function(tree) {
   list(tree$height, stats::cophenetic(structure(tree, class = "hclust")))
 }
 
+lloyd <- function(a, centres) stats::kmeans(a, centres, 100, algorithm = "Lloyd")
+
 catalogue <- list(
   construct = new_operation(vclMatrix(1:3, 30, 7) + vclMatrix(2L, 30, 7), matrix(1:3, 30, 7) + 2L),
   read = new_operation(x[]),
@@ -231,6 +233,11 @@ catalogue <- list(
   centroid = new_operation(
     hclust(distances, "centroid"), hclust(as.dist(distances), "centroid"), tree_heights
   ),
+  kmeans = new_operation(kmeansGpu(x, x[1:3, ])$centers, lloyd(x, x[1:3, ])$centers),
+  filtered_kmeans = new_operation(
+    narrowly(kmeansGpu(x, x[1:3, ])$centers), lloyd(x, x[1:3, ])$centers, needs_double = TRUE
+  ),
+  seeded_kmeans = new_operation(sort(kmeansGpu(ties, 3)$centers), sort(ties[1:3, ])),
   cholesky = new_operation(chol(spd)),
   solve = new_operation(solve(square)),
   determinant = new_operation(det(square)),

@@ -97,6 +97,7 @@ test_that("every program of the narrow loop compiles in the tensor-core forms", 
   x <- vclMatrix(random_matrix(3L, 40L))
   dist(x)
   knnGpu(x, k = 1L)
+  kmeansGpu(x, 2L)
   built <- clstats:::built_programs()
   loops <- grep("narrow/forms/portable", built, value = TRUE)
   expect_gte(length(loops), 4L)

@@ -34,6 +34,12 @@ typedef struct {
   Size own_row;      // Query i is row i + own_row of B, if any is.
 } FilterArguments;
 
+// For strands.cl.
+typedef struct {
+  Size ld;     // The rows, up to a whole cell.
+  Size count;  // Strands for each row.
+} StrandArguments;
+
 // For refine.cl.
 typedef struct {
   Size lda, ldb, b_rows, depth;

@@ -20,7 +20,7 @@ INLINE float rounded(double value) {
 }
 
 // The rows of x, times `scale`, have lengths of at most 128. `width` counts the padding too. A row
-// that is not finite sets `failed`.
+// that is not finite sets `failed`, if there is one.
 __kernel void round_rows(__global const double* restrict x, long ld, long rows, long depth,
                          double scale, int are_queries, __global void* restrict out, long width,
                          __global float* restrict norms, __global uint* failed, long begin,
@@ -54,7 +54,7 @@ __kernel void round_rows(__global const double* restrict x, long ld, long rows, 
 #endif
   }
   if (are_queries) norms[i] = norm;
-  if (!isfinite(norm)) *failed = true;
+  if (failed && !isfinite(norm)) *failed = true;
 }
 
 // The least product at which a row may be within a query's bound. A squared distance of 1 between

@@ -1,6 +1,6 @@
-// Entry point for hierarchical clustering.
+// Entry points for clustering.
 #include "cluster/hclust.h"
-
+#include "cluster/kmeans.h"
 #include "r/boundary.h"
 
 namespace clstats {
@@ -14,6 +14,22 @@ SEXP cpp_hclust(const Matrix& distances, const std::string& method,
   return list_of({to_r(tree->merge), to_r(tree->height), to_r(tree->order)});
 }
 CLSTATS_ENTRY(cpp_hclust);
+
+// `centres` is empty for k-means++. The result is the parts of a KmeansFit, or why there is none.
+SEXP cpp_kmeans(const Staged& x, const std::vector<double>& centres, Size k, Size most_iterations,
+                Size starts) {
+  const auto uniform = [] {
+    return Rf_asReal(protect_jumps([] { return call_package("next_uniform"); }));
+  };
+  const KmeansFit fit = kmeans(x, {k, centres, most_iterations, starts, uniform});
+  if (fit.outcome == KmeansFit::Outcome::NotFinite) return to_r(std::string("not finite"));
+  if (fit.outcome == KmeansFit::Outcome::TooFewDistinct) return to_r(std::string("too few"));
+  const std::vector<double> numbers{fit.total, static_cast<double>(fit.iterations),
+                                    static_cast<double>(fit.restarted)};
+  return list_of(
+      {to_r(fit.labels), to_r(fit.centres), to_r(fit.within), to_r(fit.sizes), to_r(numbers)});
+}
+CLSTATS_ENTRY(cpp_kmeans);
 
 }  // namespace
 }  // namespace clstats

@@ -9,6 +9,9 @@
 //   void take(job, unit, side, row, col, quad)
 //   SCREENED, bool screen(job, unit, row, quad)
 //                                             if take() is long and few quads need it
+//   STRANDED, void take_strand(job, unit, side, row, col, strand)
+//                                             in the place of take(): a strand is the four quads
+//                                             from col, col + 16, col + 32 and col + 48
 //
 // Layout   A and B are planes of panels. `cells` holds pairs of cells that share their rows of A:
 //          (i, j, the second j or -1, the first cell's number). With GRID it holds an even number
@@ -25,6 +28,7 @@
 #define SUM_REGISTER "+r"
 #endif
 typedef CAT(SUM, 4) Quad;
+typedef CAT(SUM, 16) Strand;
 #define QUAD_COLUMN(e) ((e) % 2 + (e) / 2 * 8)
 
 #define NARROW_PARAMETERS                                                                         \
@@ -74,6 +78,11 @@ INLINE int left_of(const Unit* unit, int side) { return side ? unit->second_j : 
 #define TAKE(q, quad) \
   take(&job, &unit, QUAD_SIDE((q) / 2), QUAD_ROW((q) / 2) + (q) % 2 * 8, QUAD_COL((q) / 2), quad)
 #define TAKE_ALL(sums) UNROLL for (int q = 0; q < 32; ++q) TAKE(q, QUAD(sums, q))
+#define TAKE_STRANDS(sums)                                                             \
+  UNROLL for (int first = 0; first < 32; first += 8)                                   \
+      UNROLL for (int q = first; q < first + 2; ++q) take_strand(                      \
+          &job, &unit, QUAD_SIDE(q / 2), QUAD_ROW(q / 2) + q % 2 * 8, QUAD_COL(q / 2), \
+          (Strand)(QUAD(sums, q), QUAD(sums, q + 2), QUAD(sums, q + 4), QUAD(sums, q + 6)))
 
 // Registers cannot be indexed, so a quad is picked by selections. A warp's lanes then take
 // different quads side by side.

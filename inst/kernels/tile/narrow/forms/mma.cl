@@ -114,6 +114,8 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
   const Job job = READ_JOB;
 #ifdef SCREENED
   TAKE_SCREENED(sums)
+#elif defined(STRANDED)
+  TAKE_STRANDS(sums);
 #else
   TAKE_ALL(sums);
 #endif

@@ -27,9 +27,12 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
   const Job job = READ_JOB;
   a = PANELS(a, unit, unit.i);
   b = PANELS(b, unit, left_of(&unit, side));
+#ifdef STRANDED
+  Strand strand = 0;
+#endif
 #pragma nounroll
   for (int number = 0; number < PANEL_ROWS / 4; ++number) {
-    const int col = number / 4 * 16 + number % 4 * 2;
+    const int col = number / 16 * 64 + number % 4 * 16 + number / 4 % 4 * 2;
     SUM sums[4] = {0};
 #pragma nounroll
     for (int chunk = 0; chunk < narrow.steps * LINE_CHUNKS; ++chunk) {
@@ -43,6 +46,11 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
 #ifdef SCREENED
     if (!screen(&job, &unit, row, quad)) continue;
 #endif
+#ifdef STRANDED
+    strand = (Strand)(strand.s4567, strand.hi, quad);
+    if (number % 4 == 3) take_strand(&job, &unit, side, row, col - 48, strand);
+#else
     take(&job, &unit, side, row, col, quad);
+#endif
   }
 }

@@ -153,6 +153,8 @@ __kernel __attribute__((reqd_work_group_size(32 * CONSUMER_WARPS + 32, 1, 1))) v
     if (lane == 0) arrive(empty + 8 * last);
 #ifdef SCREENED
     TAKE_SCREENED(sums)
+#elif defined(STRANDED)
+    TAKE_STRANDS(sums);
 #else
     TAKE_ALL(sums);
 #endif
