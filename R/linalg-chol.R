@@ -45,51 +45,77 @@ chol.clMatrix <- function(x, pivot = FALSE, ...) {
   check_square(x)
   check_not_empty(x)
   result <- result_placement(x)
+  found <- .Call(cpp_cholesky_batch, list(x@address, 1), result, FALSE)
+  if (is.double(found)) refuse_indefinite(found[[2L]])
+  if (is.null(found)) {
+    return(as_result(blocked_cholesky(x, result), result, dimnames(x)))
+  }
+  wrap(found, dimnames = metadata(x, "dimnames"))
+}
+
+# The factor of a matrix that is too large for one work-group, as a working matrix.
+blocked_cholesky <- function(x, result) {
   # The device factors the lower triangle.
   work <- t(if (describe(x@address)$triangle) working_copy(x, result) else to_device(x, result))
   order <- .Call(cpp_cholesky, work@address)
-  if (order > 0) {
-    abort("indefinite", sprintf("the leading minor of order %.0f is not positive definite", order),
-      order = order
-    )
-  }
+  if (order > 0) refuse_indefinite(order)
   work <- t(work)
   .Call(cpp_keep_triangle, work@address, FALSE)
-  as_result(work, result, dimnames(x))
+  work
 }
 
-# The leading k by k block of a triangular matrix, which must not be singular.
-nonsingular_triangle <- function(x, k, name) {
+refuse_indefinite <- function(order) {
+  abort("indefinite", sprintf("the leading minor of order %.0f is not positive definite", order),
+    order = order
+  )
+}
+
+refuse_zero_diagonal <- function(position) {
+  abort("singular", sprintf("singular matrix: first zero in diagonal [%.0f]", position))
+}
+
+leading_square <- function(x, k, name) {
   check_whole(k, 1, min(extents(x)), name = name)
-  triangle <- leading_block(x, k, k)
+  leading_block(x, k, k)
+}
+
+check_nonsingular <- function(triangle) {
   zero <- match(0, diag(triangle)[])
-  if (!is.na(zero)) {
-    abort("singular", sprintf("singular matrix: first zero in diagonal [%d]", zero))
-  }
-  triangle
+  if (!is.na(zero)) refuse_zero_diagonal(zero)
+}
+
+# The solution as a working matrix, for a system that is too large for one work-group.
+blocked_trsm <- function(triangle, rhs, lower, transposed, result) {
+  check_nonsingular(triangle)
+  with_headroom(working_copy(rhs, result), function(work) trsm(triangle, work, lower, transposed))
 }
 
 #' @rdname clstats-chol
 #' @export
 setMethod("chol2inv", "clArray", function(x, size = NCOL(x), LINPACK = FALSE) {
-  triangle <- nonsingular_triangle(x, size, "size")
+  triangle <- leading_square(x, size, "size")
+  check_nonsingular(triangle)
   result <- result_placement(x)
   inverse <- trsm(triangle, working_identity(size, size, result), lower = FALSE)
   as_result(tcrossprod(inverse), result)
 })
 
 solve_triangular <- function(r, x, k, upper.tri, transpose) {
-  triangle <- nonsingular_triangle(as_operand_like(r, x), k, "k")
+  triangle <- leading_square(as_operand_like(r, x), k, "k")
   rhs <- as_operand_like(x, r)
   if (extents(rhs)[[1L]] < k) {
     abort("shape", sprintf("`x` has %.0f rows, but %.0f are needed.", extents(rhs)[[1L]], k))
   }
   result <- result_placement(triangle, rhs)
-  work <- working_copy(leading_block(rhs, k), result)
-  with_headroom(work, function(work) {
-    trsm(triangle, work, !check_flag(upper.tri), check_flag(transpose))
-  })
-  as_result_like(work, result, x)
+  rhs <- leading_block(rhs, k)
+  lower <- !check_flag(upper.tri)
+  transpose <- check_flag(transpose)
+  found <- .Call(
+    cpp_trsm_batch, list(triangle@address, 1), lower, transpose, list(rhs@address, 1), result, FALSE
+  )
+  if (is.double(found)) refuse_zero_diagonal(found[[2L]])
+  found <- found %||% placed(blocked_trsm(triangle, rhs, lower, transpose, result), result)
+  solution_like(found, x)
 }
 
 set_pair_methods("backsolve", function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE) {

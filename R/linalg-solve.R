@@ -24,6 +24,20 @@
 #' det(a)
 NULL
 
+# The codes of src/linalg/batch.h. A positive one is the position of a zero pivot.
+not_finite <- -1
+ill_conditioned <- -2
+
+refuse_system <- function(code, rcond = NULL) {
+  if (code == not_finite) abort("nonfinite", "infinite or missing values in 'a'")
+  if (code == ill_conditioned) {
+    abort("singular", sprintf(
+      "system is computationally singular: reciprocal condition number = %g", rcond
+    ), rcond = rcond)
+  }
+  abort("singular", sprintf("system is exactly singular: U[%.0f,%.0f] = 0", code, code))
+}
+
 # x[order, ] = L U, with both in `factors`.
 factor_lu <- function(x, result) {
   factors <- working_copy(x, result)
@@ -46,9 +60,7 @@ solve_lu <- function(lu, work, transposed = FALSE) {
 # the inverse stretches most. If the matrix would pass even then, the estimate is not needed.
 solve_checked <- function(lu, rhs, norm, tol, result) {
   zero <- match(0, lu$diagonal)
-  if (!is.na(zero)) {
-    abort("singular", sprintf("system is exactly singular: U[%d,%d] = 0", zero, zero))
-  }
+  if (!is.na(zero)) refuse_system(zero)
   n <- length(lu$order)
   size <- min(1, norm)
   probes <- vclMatrix(size * sin(seq_len(4L * n)^2), n, type = result$type, ctx_id = result$context)
@@ -56,13 +68,25 @@ solve_checked <- function(lu, rhs, norm, tol, result) {
   stretch <- sqrt(max(base::colSums(work[, ncol(work) - 0:3, drop = FALSE]^2))) / size
   if (tol > 0 && !isTRUE(1000 * sqrt(n) * stretch * norm * tol < 1)) {
     rcond <- 1 / (norm * inverse_norm1(lu, size, result))
-    if (rcond < tol) {
-      abort("singular", sprintf(
-        "system is computationally singular: reciprocal condition number = %g", rcond
-      ), rcond = rcond)
-    }
+    if (rcond < tol) refuse_system(ill_conditioned, rcond)
   }
   leading_block(work, n, ncol(work) - 4L)
+}
+
+# The solution as a working matrix, for a system that is too large for one work-group.
+blocked_solve <- function(a, rhs, tol, result) {
+  n <- nrow(a)
+  resident <- to_device(a, result)
+  norm <- norm_of(resident, "O")
+  unit <- headroom_unit(resident, if (is.finite(norm)) norm else check_finite(resident, "a"))
+  if (unit != 1) {
+    resident <- resident * (1 / unit)
+    norm <- norm_of(resident, "O")
+  }
+  lu <- factor_lu(resident, result)
+  rhs_unit <- if (is.null(rhs)) 1 else headroom_unit(rhs)
+  sides <- if (rhs_unit == 1) rhs %||% working_identity(n, n, result) else rhs * (1 / rhs_unit)
+  rescale(solve_checked(lu, sides, norm, tol, result), rhs_unit / unit)
 }
 
 #' @rdname clstats-solve
@@ -80,21 +104,16 @@ solve.clMatrix <- function(a, b, tol = NULL, ...) {
     ))
   }
   tol <- check_scalar(tol %||% machine_epsilon(result$type), "tol")
-  resident <- to_device(a, result)
-  norm <- norm_of(resident, "O")
-  unit <- headroom_unit(resident, if (is.finite(norm)) norm else check_finite(resident, "a"))
-  if (unit != 1) {
-    resident <- resident * (1 / unit)
-    norm <- norm_of(resident, "O")
-  }
-  lu <- factor_lu(resident, result)
-  rhs_unit <- if (is.null(rhs)) 1 else headroom_unit(rhs)
-  sides <- if (rhs_unit == 1) rhs %||% working_identity(n, n, result) else rhs * (1 / rhs_unit)
-  found <- rescale(solve_checked(lu, sides, norm, tol, result), rhs_unit / unit)
+  found <- .Call(
+    cpp_solve_batch, list(a@address, 1), if (!is.null(rhs)) list(rhs@address, 1), tol, result, FALSE
+  )
+  if (is.double(found)) refuse_system(found[[2L]], found[[3L]])
+  found <- found %||% placed(blocked_solve(a, rhs, tol, result), result)
+  labels <- metadata(a, "dimnames")
   if (is.null(rhs)) {
-    return(as_result(found, result, list(colnames(a), rownames(a))))
+    return(solution_like(found, a, list(labels[[2L]], labels[[1L]])))
   }
-  as_result_like(found, result, b, list(colnames(a), dimnames(rhs)[[2L]]))
+  solution_like(found, b, list(labels[[2L]], metadata(rhs, "dimnames")[[2L]]))
 }
 
 setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {

@@ -1,0 +1,286 @@
+# Batched factorisations, solves and products. Small single matrices take the same kernels.
+
+#' Many matrices at once
+#'
+#' These do for every member of a batch what [chol()], [solve()], [backsolve()], `%*%` and [diag()]
+#' do for one matrix. The members are shared out over the device, which for small ones is far faster
+#' than a loop. [maternGpu()] makes a batch of covariances.
+#'
+#' A batch of `B` matrices of `n` by `k` is an `n` by `k * B` matrix, with the members side by side
+#' as [cbind()] gives them, or an R array of `n` by `k` by `B`. So element-wise functions and
+#' [colSums()] work on it as they are. A `gpuMatrix` or R array goes through the device in parts, and
+#' only one member need fit.
+#'
+#' A vector, a matrix of one column or an array of one member serves as the right side of every
+#' member. To add one matrix `m` to every member, add `c(m)`, which is recycled.
+#'
+#' @param x For `cholBatch()` a batch of symmetric matrices, of which only the upper triangles are
+#'   read. For `diagBatch()` a batch of square matrices. For `backsolveBatch()`, the right sides.
+#' @param a A batch of square matrices.
+#' @param r A batch of upper triangles. What lies below their diagonals is not read.
+#' @param b A batch of right sides. Without it, the result holds the inverses.
+#' @param transpose,transA,transB Whether to transpose each member of `r`, `A` or `B`.
+#' @param tol As for [solve()][clstats-solve].
+#' @param errors What becomes of a member that is not positive definite, or is singular, or for
+#'   `solveBatch()` is not finite. With `"stop"` the first is an error, of the class that the
+#'   function for one matrix gives, and with the member's number in its message and its field
+#'   `member`. With `"NA"` its result is all `NA`, and the others are computed.
+#' @param A,B Batches of factors.
+#' @param batch The number of members, or one number for each of `A` and `B`, where 1 means that the
+#'   same matrix serves every member. It is needed only if neither is an array and just one is
+#'   transposed.
+#' @return A batch, float for float input and otherwise double. `diagBatch()` gives a matrix of the
+#'   type of `x`, with a column for each member.
+#'
+#'   R values give R values, as does a right side of R values, and an array gives an array.
+#'   `cholBatch()` keeps all names, and the others only those of an array's members.
+#' @name clstats-batches
+#' @examplesIf nrow(listContexts()) > 0
+#' covariances <- simplify2array(by(iris[1:4], iris$Species, cov))
+#' r <- cholBatch(covariances)
+#' 2 * colSums(log(diagBatch(r))) # The log determinants.
+#' \donttest{
+#' a <- vclMatrix(cbind(diag(2), matrix(1, 2, 2), diag(c(2, 4))))
+#' solveBatch(a, c(1, 1), errors = "NA")
+#' gemmBatch(a, a)
+#' }
+NULL
+
+#' @rdname clstats-batches
+#' @export
+cholBatch <- function(x, errors = c("stop", "NA")) {
+  spares <- spares_members(errors)
+  a <- square_batch(x, "x")
+  result <- result_placement(a$object)
+  found <- .Call(cpp_cholesky_batch, a, result, spares)
+  if (is.double(found)) in_member(found[[1L]], refuse_indefinite(found[[2L]]))
+  found <- found %||% by_member(blocked_cholesky, list(a), result, spares)
+  out <- batch_like(found, a$count, x)
+  dimnames(out) <- if (!inherits(x, "dist")) dimnames(x)
+  out
+}
+
+#' @rdname clstats-batches
+#' @export
+solveBatch <- function(a, b, tol = NULL, errors = c("stop", "NA")) {
+  spares <- spares_members(errors)
+  inverts <- missing(b)
+  left <- square_batch(a, "a", if (!inverts) b)
+  right <- if (!inverts) right_sides(b, "b", left)
+  result <- result_placement(left$object, (right %||% left)$object)
+  tol <- check_scalar(tol %||% machine_epsilon(result$type), "tol")
+  found <- .Call(cpp_solve_batch, left, right, tol, result, spares)
+  if (is.double(found)) in_member(found[[1L]], refuse_system(found[[2L]], found[[3L]]))
+  one <- function(a, rhs = NULL, result) blocked_solve(a, rhs, tol, result)
+  found <- found %||% by_member(one, c(list(left), if (!inverts) list(right)), result, spares)
+  batch_like(found, max(left$count, right$count), if (inverts) a else b, a)
+}
+
+#' @rdname clstats-batches
+#' @export
+backsolveBatch <- function(r, x, transpose = FALSE, errors = c("stop", "NA")) {
+  spares <- spares_members(errors)
+  transpose <- check_flag(transpose)
+  left <- square_batch(r, "r", x)
+  right <- right_sides(x, "x", left)
+  result <- result_placement(left$object, right$object)
+  found <- .Call(cpp_trsm_batch, left, FALSE, transpose, right, result, spares)
+  if (is.double(found)) in_member(found[[1L]], refuse_zero_diagonal(found[[2L]]))
+  one <- function(r, rhs, result) blocked_trsm(r, rhs, FALSE, transpose, result)
+  found <- found %||% by_member(one, list(left, right), result, spares)
+  batch_like(found, max(left$count, right$count), x, r)
+}
+
+#' @rdname clstats-batches
+#' @export
+gemmBatch <- function(A, B, transA = FALSE, transB = FALSE, batch = NULL) {
+  transA <- check_flag(transA)
+  transB <- check_flag(transB)
+  left <- as_batch(A, "A", B)
+  right <- as_batch(B, "B", left$object)
+  counts <- factor_counts(left, right, transA, transB, batch)
+  left <- with_members(left, counts[[1L]], "A")
+  right <- with_members(right, counts[[2L]], "B")
+  shapes <- list(if (transA) rev(left$shape) else left$shape, if (transB) rev(right$shape) else right$shape)
+  if (shapes[[1L]][[2L]] != shapes[[2L]][[1L]]) {
+    abort("shape", do.call(sprintf, c(
+      "non-conformable members: %.0f x %.0f and %.0f x %.0f, after any transposing.",
+      as.list(unlist(shapes))
+    )))
+  }
+  result <- result_placement(left$object, right$object)
+  found <- .Call(cpp_gemm_batch, left, transA, right, transB, result)
+  like <- Find(is_array, list(A, B)) %||% Find(is_stack, list(A, B)) %||% A
+  batch_like(found, common_count(left, right, c("A", "B")), like, B)
+}
+
+#' @rdname clstats-batches
+#' @export
+diagBatch <- function(x) {
+  if (!is_array(x)) {
+    x <- plain_values(x)
+    n <- NROW(x)
+    count <- square_count(c(n, if (is_stack(x)) ncol(x) * dim(x)[[3L]] else NCOL(x)), stack_count(x), "x")
+    diagonals <- matrix(x, n * n, count)[diagonal_positions(c(n, n)), , drop = FALSE]
+    colnames(diagonals) <- member_names(x)
+    return(diagonals)
+  }
+  a <- square_batch(x, "x")
+  members <- .Call(cpp_reshaped, a$address, prod(a$shape), a$count)
+  wrap(.Call(cpp_extract_kept, members, diagonal_positions(a$shape), NULL, TRUE))
+}
+
+spares_members <- function(errors) {
+  !identical(errors, c("stop", "NA")) && check_choice(errors, c("stop", "NA")) == "NA"
+}
+
+is_stack <- function(x) length(dim(x)) == 3L
+
+stack_count <- function(x) if (is_stack(x)) dim(x)[[3L]]
+
+member_names <- function(x) if (is_stack(x)) dimnames(x)[[3L]]
+
+# A batch starts with its `address` and the `count` of its members, which native code reads. Only an
+# array has a count before with_members() gives it one, and a member's `shape`.
+as_batch <- function(x, name, partner = NULL) {
+  count <- stack_count(x)
+  if (!is_array(x)) {
+    x <- plain_values(x, name)
+    if (length(dim(x)) > 3L) {
+      abort("shape", sprintf("`%s` has %d dimensions, but a batch has 3.", name, length(dim(x))))
+    }
+    dim(x) <- c(NROW(x), prod(dim(x)[-1L]))
+    x <- if (is_array(partner)) as_operand_like(x, partner) else gpuMatrix(x)
+  }
+  if (is_complex(x)) abort("type", sprintf("`%s` must be real, not complex.", name))
+  if (length(x) == 0L) abort("shape", sprintf("a dimension of '%s' is zero", name))
+  list(address = x@address, count = count, object = x, extents = extents(x))
+}
+
+with_members <- function(batch, count, name) {
+  cols <- batch$extents[[2L]]
+  if (!is.null(batch$count) && batch$count != count) {
+    abort("shape", sprintf("`%s` has %.0f members, not %.0f.", name, batch$count, count))
+  }
+  if (cols %% count != 0) {
+    abort("shape", sprintf("The %.0f columns of `%s` do not make %.0f members.", cols, name, count))
+  }
+  batch$count <- count
+  batch$shape <- c(batch$extents[[1L]], cols / count)
+  batch
+}
+
+# The number of square members in a matrix of this shape. `count` is an array's, or NULL.
+square_count <- function(shape, count, name) {
+  if (any(shape == 0)) abort("shape", sprintf("a dimension of '%s' is zero", name))
+  found <- shape[[2L]] / shape[[1L]]
+  if (found != (count %||% floor(found))) {
+    abort("shape", sprintf(
+      "`%s` (%s) must be a batch of square matrices.",
+      name, paste(sprintf("%.0f", c(shape / c(1, count %||% 1), count)), collapse = " x ")
+    ))
+  }
+  found
+}
+
+square_batch <- function(x, name, partner = NULL) {
+  batch <- as_batch(x, name, partner)
+  with_members(batch, square_count(batch$extents, batch$count, name), name)
+}
+
+common_count <- function(x, y, names) {
+  if (x$count != y$count && min(x$count, y$count) > 1) {
+    abort("shape", sprintf(
+      "`%s` has %.0f members, but `%s` has %.0f.", names[[1L]], x$count, names[[2L]], y$count
+    ))
+  }
+  max(x$count, y$count)
+}
+
+# The count of an array, and 1 for a single column, which serves every member. Otherwise NULL.
+evident_count <- function(batch) batch$count %||% if (batch$extents[[2L]] == 1) 1
+
+right_sides <- function(x, name, left) {
+  right <- as_batch(x, name, left$object)
+  if (right$extents[[1L]] != left$shape[[1L]]) {
+    abort("shape", sprintf(
+      "`%s` has %.0f rows, but %.0f are needed.", name, right$extents[[1L]], left$shape[[1L]]
+    ))
+  }
+  right <- with_members(right, evident_count(right) %||% left$count, name)
+  common_count(left, right, c(if (name == "b") "a" else "r", name))
+  right
+}
+
+# The numbers of members of gemmBatch()'s factors.
+factor_counts <- function(left, right, transA, transB, batch) {
+  if (!is.null(batch)) {
+    if (!length(batch) %in% 1:2) refuse_argument("batch", "one or two whole numbers", batch)
+    counts <- vapply(rep_len(batch, 2L), check_whole, 0, 1, 2^53, "batch")
+    if (length(batch) == 1L && identical(evident_count(right), 1)) counts[[2L]] <- 1
+    return(counts)
+  }
+  # Where one factor's rows are the inner dimension, that is also the width of the other's members.
+  widths <- function(outer, inner) {
+    count <- outer$extents[[2L]] / inner$extents[[1L]]
+    if (count == floor(count)) count else 1
+  }
+  first <- left$count %||% if (!transA && !transB) widths(left, right)
+  second <- evident_count(right) %||% if (transA && transB) widths(right, left)
+  if (is.null(first) && is.null(right$count) && !(transA && transB)) {
+    abort("argument", "`batch` must be given, since the shapes do not tell the number of members.")
+  }
+  c(first %||% second, second %||% first)
+}
+
+# Gives an error of one member its number.
+in_member <- function(member, code) {
+  withCallingHandlers(code, clstats_error = function(error) {
+    if (!is_member_failure(error)) {
+      return()
+    }
+    error$message <- sprintf("member %.0f: %s", member, error$message)
+    error$member <- member
+    stop(error)
+  })
+}
+
+is_member_failure <- function(error) {
+  inherits(error, paste0("clstats_error_", c("indefinite", "singular", "nonfinite")))
+}
+
+# For members that each fill the device. `compute` takes one of each operand, and gives a working
+# matrix in the shape of the last.
+by_member <- function(compute, operands, result, spares) {
+  count <- max(vapply(operands, `[[`, 0, "count"))
+  shape <- operands[[length(operands)]]$shape
+  out <- .Call(cpp_construct, NA, shape[[1L]], shape[[2L]] * count, result)
+  for (k in seq_len(count)) {
+    members <- lapply(operands, function(batch) {
+      before <- (min(k, batch$count) - 1) * batch$shape[[2L]]
+      wrap(.Call(cpp_extract, batch$address, NULL, before + seq_len(batch$shape[[2L]])), view = TRUE)
+    })
+    found <- tryCatch(
+      in_member(k, do.call(compute, c(members, list(result = result)))),
+      clstats_error = function(error) if (!spares || !is_member_failure(error)) stop(error)
+    )
+    cols <- (k - 1) * shape[[2L]] + seq_len(shape[[2L]])
+    if (!is.null(found)) .Call(cpp_assign, out, NULL, cols, found@address, result$type)
+  }
+  out
+}
+
+# A result of `count` members is of the sort of `like`. Either that or `other` may name them.
+batch_like <- function(address, count, like, other = NULL) {
+  out <- wrap(address)
+  if (is_array(like)) {
+    return(out)
+  }
+  values <- as.matrix(out)
+  if (is_stack(like)) {
+    dim(values) <- c(nrow(values), ncol(values) / count, count)
+    labels <- Find(function(x) length(x) == count, list(member_names(like), member_names(other)))
+    if (!is.null(labels)) dimnames(values) <- list(NULL, NULL, labels)
+  }
+  values
+}

@@ -1,0 +1,57 @@
+// Factorisations, solves and products of many small matrices at once (batched potrf, gesv, trsm and
+// gemm). A work-group takes a whole member, checks included, so one small matrix is one launch too.
+#pragma once
+
+#include <optional>
+
+#include "matrix/matrix.h"
+
+namespace clstats {
+
+// `count` members of one shape, side by side, of any type and in either place. Beside a larger
+// batch, a single member serves all of the other's.
+struct Batch {
+  Matrix x;
+  Size count;
+
+  Size rows() const { return x.rows(); }
+  Size cols() const { return x.cols() / count; }
+};
+
+// `code` is the order of a leading minor that is not positive definite, the position of a zero
+// pivot, -1 for values that are not finite, or -2 for a condition that fails its test.
+struct MemberFailure {
+  Size member;
+  int code;
+  double rcond;
+};
+
+// Members that fail are NA. Work stops at the first of them, unless the others are to be spared.
+struct BatchResult {
+  Matrix x;
+  std::optional<MemberFailure> failure;
+};
+
+struct BatchRequest {
+  Kind kind;  // Of the result, and real.
+  bool spares;
+};
+
+// These give nothing if the members are so large that the blocked algorithms, which spread each one
+// over the device, would be quicker, or if they are empty.
+
+// The upper factors, from the upper triangles.
+std::optional<BatchResult> cholesky_batch(const Batch& a, const BatchRequest& request);
+
+// Without b, the inverses. A reciprocal condition number below `tol` is a failure.
+std::optional<BatchResult> solve_batch(const Batch& a, const std::optional<Batch>& b, double tol,
+                                       const BatchRequest& request);
+
+// `lower` is said of t before it is transposed.
+std::optional<BatchResult> trsm_batch(const Batch& t, bool lower, bool transposed, const Batch& b,
+                                      const BatchRequest& request);
+
+// op(a) op(b), for members of any size.
+Matrix gemm_batch(const Batch& a, bool trans_a, const Batch& b, bool trans_b, Kind kind);
+
+}  // namespace clstats
