@@ -12,49 +12,88 @@
 #' then visibly below `phi` if the smoothness is under 0.5. Unlike fields, it passes `NA` on, and
 #' does not overflow for a large smoothness or distance.
 #'
+#' With more than one value of any parameter, the result is a [batch][clstats-batches], with a member
+#' for each. The others must have as many values, or one. A batch is computed at once and stored
+#' whole, so a triangle or a lazy matrix becomes a square in every member.
+#'
 #' @param d Distances: a matrix or vector of this package, or R values. A negative one is an error,
 #'   or in a lazy matrix gives `NaN` and a warning when it is computed.
 #' @param range,alpha The distance that counts as 1, or its inverse.
-#' @param smoothness,nu One number, above 0 and at most 10,000, under either name. The field has as
+#' @param smoothness,nu A number above 0 and at most 10,000, under either name. The field has as
 #'   many derivatives as there are positive whole numbers below it.
 #' @param phi The variance.
-#' @return An object like `d`, of a real type. R values give R values.
+#' @return An object like `d`, of a real type. R values give R values. In a batch, the members
+#'   of an object of this package lie side by side, and R values gain a dimension.
 #' @seealso [clstats-special]
 #' @examplesIf nrow(listContexts()) > 0
 #' sites <- vclMatrix(cbind(c(0, 1, 3), c(0, 1, 0)))
 #' \donttest{
 #' maternGpu(dist(sites), range = 2, smoothness = 1.3)
+#' maternGpu(dist(sites), range = 1:2, smoothness = 1.5)
 #' }
 #' @export
 maternGpu <- function(d, range = 1, smoothness = 0.5, alpha = 1 / range, nu = smoothness, phi = 1) {
   if (missing(alpha)) check_positive(range)
   alpha <- check_positive(alpha)
   nu <- check_positive(nu, 1e4, if (missing(nu)) "smoothness" else "nu")
-  phi <- check_scalar(phi)
+  if (!is.numeric(phi) || length(phi) == 0L || anyNA(phi)) refuse_argument("phi", "numbers", phi)
+  phi <- as.double(phi)
+  if (max(length(alpha), length(nu), length(phi)) > 1L) {
+    return(matern_batch(d, list(alpha = alpha, nu = nu, phi = phi)))
+  }
   if (!is_array(d)) {
     if (!inherits(d, "dist")) d <- plain_values(d)
     d[] <- maternGpu(gpuVector(as.double(d)), alpha = alpha, nu = nu, phi = phi)[]
     return(d)
   }
-  closed <- nu %in% c(0.5, 1.5, 2.5)
+  closed <- nu %in% closed_smoothnesses
   third <- if (closed) nu else matern_table(nu, d)
   correlation <- withCallingHandlers(
     map_over(if (closed) "matern_closed" else "matern", d, alpha, third),
     clstats_warning = function(warning) {
-      if (conditionMessage(warning) == "NaNs produced") {
-        abort("argument", "`d` must hold distances, but has a negative element.")
-      }
+      if (conditionMessage(warning) == "NaNs produced") refuse_negative_distance()
     }
   )
   if (phi == 1) correlation else phi * correlation
 }
 
+closed_smoothnesses <- c(0.5, 1.5, 2.5)
+
+refuse_negative_distance <- function() {
+  abort("argument", "`d` must hold distances, but has a negative element.")
+}
+
 check_positive <- function(x, most = Inf, name = deparse(substitute(x))) {
-  if (!is_number(x) || x <= 0 || x > most || !is.finite(x)) {
+  if (!is.numeric(x) || length(x) == 0L || !all(is.finite(x) & x > 0 & x <= most)) {
     limit <- if (is.finite(most)) paste(" of at most", show_count(most))
-    refuse_argument(name, paste0("one finite, positive number", limit), x)
+    refuse_argument(name, paste0("finite, positive numbers", limit), x)
   }
   as.double(x)
+}
+
+# A member for each set of `parameters`.
+matern_batch <- function(d, parameters) {
+  count <- max(lengths(parameters))
+  if (!all(lengths(parameters) %in% c(1L, count))) {
+    abort("shape", sprintf(
+      "The range, smoothness and variance have lengths %s, but each must have 1 or %s.",
+      paste(lengths(parameters), collapse = ", "), show_count(count)
+    ))
+  }
+  if (!is_array(d)) {
+    d <- plain_values(d)
+    values <- as.matrix(matern_batch(gpuVector(as.double(d)), parameters))
+    labels <- if (is.null(dim(d))) list(names(d)) else dimnames(d)
+    return(array(values, c(dim(d) %||% length(d), count), if (any(lengths(labels) > 0L)) labels))
+  }
+  result <- describe(d@address)
+  result$type <- common_type(result$type, 1, result$context)
+  if (any(d < 0, na.rm = TRUE)) refuse_negative_distance()
+  tabulated <- !all(parameters$nu %in% closed_smoothnesses)
+  nearest <- if (tabulated) min(ifelse(d > 0, d, Inf), Inf, na.rm = TRUE) else 0
+  farthest <- if (tabulated) max(d, 0, na.rm = TRUE) else Inf
+  each <- lapply(parameters, rep_len, count)
+  wrap(.Call(cpp_matern_batch, d@address, nearest, farthest, each$alpha, each$nu, each$phi, result))
 }
 
 # The coefficients that inst/kernels/elementwise/functions/matern.cl lays out.

@@ -6,9 +6,7 @@
 #include <vector>
 
 #include "elementwise/lines.h"
-#include "matrix/pipeline.h"
 #include "runtime/client.h"
-#include "runtime/error.h"
 #include "tile/gemm.h"
 
 namespace clstats {
@@ -56,7 +54,7 @@ FittedProgram batch_program(Kind kind, Size group, std::initializer_list<const c
   const std::string key = std::string("batch ") + *std::rbegin(files) + type_name(kind.type) +
                           std::to_string(group) + " " + std::to_string(panel);
   return kind.context->remembered(key, group, [&](ProgramSpec& spec, Size fitted) {
-    spec.add("linalg/batch/members").define("REAL", kind.type);
+    spec.add("matrix/batch").add("linalg/batch/members").define("REAL", kind.type);
     if (panel > 1) spec.define("PANEL", std::min(panel, fitted));
     for (const char* file : files) spec.add(std::string("linalg/batch/") + file);
   });
@@ -66,71 +64,6 @@ FittedProgram batch_program(Kind kind, Size group, std::initializer_list<const c
 Size substitution_group(Context& context, Size order, Size cols) {
   if (!shares_tiles(context)) return 1;
   return knob("K_SGROUP", order * cols <= 1024 && order <= 32 ? 32 : 256);
-}
-
-// Some members of each operand, as strided device matrices, and where their results go.
-struct Chunk {
-  std::vector<Batch> operands;
-  Matrix out;
-  Range members;
-  Size all;
-
-  Kernel& bind(Kernel& kernel) const {
-    kernel.bind();
-    for (const Batch& operand : operands) {
-      const Matrix& x = operand.x;
-      kernel.bind_more(x.buffer(), x.offset(), x.leading_dim(),
-                       operand.count == 1 ? 0 : operand.cols() * x.leading_dim());
-    }
-    return kernel.bind_more(out.buffer(), out.offset());
-  }
-
-  void report(double share) const {
-    if (all == 1) return;
-    client().report_progress(
-        (static_cast<double>(members.begin) + share * static_cast<double>(members.size())) /
-        static_cast<double>(all));
-  }
-
-  // `work` is that of one group. A small one takes longer than its share.
-  void run(Kernel& kernel, Size groups, Size group_size, double work) const {
-    kernel.run_paced(groups, group_size, work + 1e4, [this](double share) { report(share); });
-  }
-};
-
-// Has `compute` write the members of `out`, as many at a time as fit with `scratch` more bytes for
-// each, until it returns false.
-void for_each_chunk(const std::vector<Batch>& operands, const Batch& out, Size scratch,
-                    const std::function<bool(const Chunk&)>& compute) {
-  const DType type = out.x.type();
-  const auto staged_bytes = [type](const Batch& batch) {
-    const bool in_place = is_resident(batch.x) && batch.x.type() == type;
-    return in_place ? 0 : batch.rows() * batch.cols() * size_of(type);
-  };
-  const auto columns = [](const Batch& batch, Range members) {
-    return Range{members.begin * batch.cols(), members.end * batch.cols()};
-  };
-  std::vector<Batch> sources = operands;
-  Size bytes = scratch + staged_bytes(out);
-  for (Batch& source : sources) {
-    out.x.context().require_same(source.x.context());
-    if (source.count == 1) source.x = stage(source.x, {0, source.rows()}, {0, source.cols()}, type);
-    bytes += staged_bytes(source);
-  }
-  const Size at_once = out.count == 1 ? 1 : block_shape(out.x.context(), 1, out.count, bytes).cols;
-
-  bool goes_on = true;
-  for (Size done = 0; done < out.count && goes_on; done += at_once) {
-    const Range members = part(done, at_once, out.count);
-    std::vector<Batch> staged = sources;
-    for (Batch& own : staged) {
-      if (own.count == 1) continue;
-      own = {stage(own.x, {0, own.rows()}, columns(own, members), type), members.size()};
-    }
-    write_block(out.x, {0, out.rows()}, columns(out, members), false, [&](const Matrix& block) {
-      goes_on = compute({staged, block, members, out.count});
-    });
-  }
 }
 
 // A kernel that may fail for a member, with the parameters that members.cl lays out.
@@ -234,13 +167,10 @@ Matrix gemm_batch(const Batch& a, bool trans_a, const Batch& b, bool trans_b, Ki
   if (out.x.size() == 0) return out.x;
 
   const auto by_tiled_loop = [&](const Chunk& chunk) {
-    const auto member = [](const Batch& batch, Size k) {
-      const Size left = batch.count == 1 ? 0 : k * batch.cols();
-      return batch.x.block({0, batch.rows()}, {left, left + batch.cols()});
-    };
+    const Batch results{chunk.out, chunk.members.size()};
     for (Size k = 0; k < chunk.members.size(); ++k) {
-      gemm_resident({member(chunk.operands[0], k), trans_a}, {member(chunk.operands[1], k), trans_b},
-                    member({chunk.out, chunk.members.size()}, k), 1, 0);
+      gemm_resident({chunk.operands[0].member(k), trans_a}, {chunk.operands[1].member(k), trans_b},
+                    results.member(k), 1, 0);
       if (k % 16 != 15) continue;
       kind.context->keep_in_step();
       chunk.report(static_cast<double>(k) / static_cast<double>(chunk.members.size()));

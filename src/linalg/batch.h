@@ -4,19 +4,9 @@
 
 #include <optional>
 
-#include "matrix/matrix.h"
+#include "matrix/batch.h"
 
 namespace clstats {
-
-// `count` members of one shape, side by side, of any type and in either place. Beside a larger
-// batch, a single member serves all of the other's.
-struct Batch {
-  Matrix x;
-  Size count;
-
-  Size rows() const { return x.rows(); }
-  Size cols() const { return x.cols() / count; }
-};
 
 // `code` is the order of a leading minor that is not positive definite, the position of a zero
 // pivot, -1 for values that are not finite, or -2 for a condition that fails its test.

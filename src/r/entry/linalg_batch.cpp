@@ -1,5 +1,6 @@
 // Entry points for batches, and for single matrices that are small. A batch arrives as a list of
 // its pointer and the number of its members.
+#include "elementwise/matern_batch.h"
 #include "linalg/batch.h"
 #include "r/boundary.h"
 
@@ -39,6 +40,13 @@ Matrix cpp_gemm_batch(SEXP a, bool trans_a, SEXP b, bool trans_b, Kind kind) {
   return gemm_batch(batch_from(a), trans_a, batch_from(b), trans_b, kind);
 }
 CLSTATS_ENTRY(cpp_gemm_batch);
+
+Matrix cpp_matern_batch(const Matrix& d, double nearest, double farthest,
+                        const std::vector<double>& alpha, const std::vector<double>& nu,
+                        const std::vector<double>& phi, Kind kind) {
+  return matern_batch(d, {nearest, farthest}, {alpha, nu, phi}, kind);
+}
+CLSTATS_ENTRY(cpp_matern_batch);
 
 }  // namespace
 }  // namespace clstats

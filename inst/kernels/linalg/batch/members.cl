@@ -1,18 +1,14 @@
-// What the kernels share that give each member of a batch to one work-group.
+// What the kernels share that give each member of a batch to one work-group. It follows
+// matrix/batch.cl.
 //
-// Layout   Member m of an operand starts at offset + m * stride. Results are contiguous.
 // Launch   1-D, a group for each member from `first` on.
-// Options  REAL: the element type. GROUP: the size of a work-group, a power of two. On a CPU it is
-//          1, and without barriers the programs build several times faster.
+// Options  GROUP is 1 on a CPU, and without barriers the programs build several times faster.
 // Edges    codes[m] is 0, or says why member m failed. Its result is then NA.
 
-#define MEMBERS(name) \
-  __global const REAL *name, long name##_offset, long name##_ld, long name##_stride
-#define RESULTS __global REAL *out, long out_offset, __global int *codes
+#define RESULTS OUTPUT, __global int *codes
 #define MEMBER (first + (long)get_group_id(0))
 #define GO_TO_MEMBER(name) name += name##_offset + MEMBER * name##_stride
 
-#define IN_GROUPS __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 #if GROUP == 1
 #define ID 0
 #define SYNC
