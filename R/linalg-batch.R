@@ -12,7 +12,9 @@
 #' only one member need fit.
 #'
 #' A vector, a matrix of one column or an array of one member serves as the right side of every
-#' member. To add one matrix `m` to every member, add `c(m)`, which is recycled.
+#' member.
+#'
+#' `diagBatch<-` [assigns][clstats-assignment] to the diagonals, as is needed for a nugget or ridge.
 #'
 #' @param x For `cholBatch()` a batch of symmetric matrices, of which only the upper triangles are
 #'   read. For `diagBatch()` a batch of square matrices. For `backsolveBatch()`, the right sides.
@@ -25,6 +27,7 @@
 #'   `solveBatch()` is not finite. With `"stop"` the first is an error, of the class that the
 #'   function for one matrix gives, and with the member's number in its message and its field
 #'   `member`. With `"NA"` its result is all `NA`, and the others are computed.
+#' @param value One value, one for each element of a diagonal, or one for each of every diagonal.
 #' @param A,B Batches of factors.
 #' @param batch The number of members, or one number for each of `A` and `B`, where 1 means that the
 #'   same matrix serves every member. It is needed only if neither is an array and just one is
@@ -101,34 +104,57 @@ gemmBatch <- function(A, B, transA = FALSE, transB = FALSE, batch = NULL) {
   counts <- factor_counts(left, right, transA, transB, batch)
   left <- with_members(left, counts[[1L]], "A")
   right <- with_members(right, counts[[2L]], "B")
-  shapes <- list(if (transA) rev(left$shape) else left$shape, if (transB) rev(right$shape) else right$shape)
-  if (shapes[[1L]][[2L]] != shapes[[2L]][[1L]]) {
-    abort("shape", do.call(sprintf, c(
-      "non-conformable members: %.0f x %.0f and %.0f x %.0f, after any transposing.",
-      as.list(unlist(shapes))
-    )))
+  first <- if (transA) rev(left$shape) else left$shape
+  second <- if (transB) rev(right$shape) else right$shape
+  if (first[[2L]] != second[[1L]]) {
+    abort("shape", sprintf(
+      "non-conformable members: %.0f x %.0f and %.0f x %.0f, for a batch of %.0f.",
+      first[[1L]], first[[2L]], second[[1L]], second[[2L]], max(counts)
+    ))
   }
+  count <- common_count(left, right, c("A", "B"))
   result <- result_placement(left$object, right$object)
   found <- .Call(cpp_gemm_batch, left, transA, right, transB, result)
   like <- Find(is_array, list(A, B)) %||% Find(is_stack, list(A, B)) %||% A
-  batch_like(found, common_count(left, right, c("A", "B")), like, B)
+  batch_like(found, count, like, B)
 }
 
 #' @rdname clstats-batches
 #' @export
 diagBatch <- function(x) {
-  if (!is_array(x)) {
-    x <- plain_values(x)
-    n <- NROW(x)
-    count <- square_count(c(n, if (is_stack(x)) ncol(x) * dim(x)[[3L]] else NCOL(x)), stack_count(x), "x")
-    diagonals <- matrix(x, n * n, count)[diagonal_positions(c(n, n)), , drop = FALSE]
-    colnames(diagonals) <- member_names(x)
-    return(diagonals)
+  x <- check_values(x)
+  size <- square_members(x, "x")
+  within <- diagonal_positions(size[c(1L, 1L)])
+  if (is_array(x)) {
+    return(wrap(.Call(cpp_extract_kept, members_as_columns(x, size), within, NULL, TRUE)))
   }
-  a <- square_batch(x, "x")
-  members <- .Call(cpp_reshaped, a$address, prod(a$shape), a$count)
-  wrap(.Call(cpp_extract_kept, members, diagonal_positions(a$shape), NULL, TRUE))
+  diagonals <- matrix(x, ncol = size[[2L]])[within, , drop = FALSE]
+  colnames(diagonals) <- member_names(x)
+  diagonals
 }
+
+#' @rdname clstats-batches
+#' @export
+`diagBatch<-` <- function(x, value) {
+  if (!is_array(x)) x <- plain_values(x)
+  size <- square_members(x, "x")
+  value <- check_values(value, "value")
+  if (!length(value) %in% c(1, size[[1L]], prod(size))) {
+    abort("shape", sprintf(
+      "replacement diagonals have wrong length: %s values for %s diagonals of %s.",
+      show_count(length(value)), show_count(size[[2L]]), show_count(size[[1L]])
+    ))
+  }
+  within <- diagonal_positions(size[c(1L, 1L)])
+  if (!is_array(x)) {
+    x[within + rep(size[[1L]]^2 * (seq_len(size[[2L]]) - 1), each = size[[1L]])] <- value[]
+    return(x)
+  }
+  x <- write_target(x)
+  write_elements(x, members_as_columns(x, size), within, NULL, value, strict = FALSE)
+}
+
+members_as_columns <- function(x, size) .Call(cpp_reshaped, x@address, size[[1L]]^2, size[[2L]])
 
 spares_members <- function(errors) {
   !identical(errors, c("stop", "NA")) && check_choice(errors, c("stop", "NA")) == "NA"
@@ -170,22 +196,22 @@ with_members <- function(batch, count, name) {
   batch
 }
 
-# The number of square members in a matrix of this shape. `count` is an array's, or NULL.
-square_count <- function(shape, count, name) {
-  if (any(shape == 0)) abort("shape", sprintf("a dimension of '%s' is zero", name))
-  found <- shape[[2L]] / shape[[1L]]
-  if (found != (count %||% floor(found))) {
-    abort("shape", sprintf(
-      "`%s` (%s) must be a batch of square matrices.",
-      name, paste(sprintf("%.0f", c(shape / c(1, count %||% 1), count)), collapse = " x ")
-    ))
+# The order and the number of the members.
+square_members <- function(x, name) {
+  if (length(x) == 0L) abort("shape", sprintf("a dimension of '%s' is zero", name))
+  n <- NROW(x)
+  count <- length(x) / n / n
+  if (length(dim(x)) > 3L || count != (stack_count(x) %||% floor(count))) {
+    shape <- paste(sprintf("%.0f", dim(x) %||% c(n, 1)), collapse = " x ")
+    abort("shape", sprintf("`%s` (%s) must be a batch of square matrices.", name, shape))
   }
-  found
+  c(n, count)
 }
 
 square_batch <- function(x, name, partner = NULL) {
-  batch <- as_batch(x, name, partner)
-  with_members(batch, square_count(batch$extents, batch$count, name), name)
+  x <- check_values(x, name)
+  count <- square_members(x, name)[[2L]]
+  with_members(as_batch(x, name, partner), count, name)
 }
 
 common_count <- function(x, y, names) {

@@ -42,15 +42,14 @@ chol.clMatrix <- function(x, pivot = FALSE, ...) {
   if (isFALSE(list(...)$upper)) {
     warn("As in base R, `upper` is ignored. The lower factor is t(chol(x)).")
   }
+  small <- .Call(cpp_small_cholesky, list(x), "x")
+  if (!is.null(small)) {
+    return(small)
+  }
   check_square(x)
   check_not_empty(x)
   result <- result_placement(x)
-  found <- .Call(cpp_cholesky_batch, list(x@address, 1), result, FALSE)
-  if (is.double(found)) refuse_indefinite(found[[2L]])
-  if (is.null(found)) {
-    return(as_result(blocked_cholesky(x, result), result, dimnames(x)))
-  }
-  wrap(found, dimnames = metadata(x, "dimnames"))
+  as_result(blocked_cholesky(x, result), result, dimnames(x))
 }
 
 # The factor of a matrix that is too large for one work-group, as a working matrix.
@@ -64,13 +63,13 @@ blocked_cholesky <- function(x, result) {
   work
 }
 
-refuse_indefinite <- function(order) {
+refuse_indefinite <- function(order, ...) {
   abort("indefinite", sprintf("the leading minor of order %.0f is not positive definite", order),
     order = order
   )
 }
 
-refuse_zero_diagonal <- function(position) {
+refuse_zero_diagonal <- function(position, ...) {
   abort("singular", sprintf("singular matrix: first zero in diagonal [%.0f]", position))
 }
 
@@ -101,21 +100,21 @@ setMethod("chol2inv", "clArray", function(x, size = NCOL(x), LINPACK = FALSE) {
 })
 
 solve_triangular <- function(r, x, k, upper.tri, transpose) {
+  lower <- !check_flag(upper.tri)
+  transpose <- check_flag(transpose)
+  small <- if (is_number(k) && k >= 1 && k < 2^31 && k == trunc(k)) {
+    .Call(cpp_small_trsm, list(r, x), c("r", "x"), k, lower, transpose)
+  }
+  if (!is.null(small)) {
+    return(small)
+  }
   triangle <- leading_square(as_operand_like(r, x), k, "k")
   rhs <- as_operand_like(x, r)
   if (extents(rhs)[[1L]] < k) {
     abort("shape", sprintf("`x` has %.0f rows, but %.0f are needed.", extents(rhs)[[1L]], k))
   }
   result <- result_placement(triangle, rhs)
-  rhs <- leading_block(rhs, k)
-  lower <- !check_flag(upper.tri)
-  transpose <- check_flag(transpose)
-  found <- .Call(
-    cpp_trsm_batch, list(triangle@address, 1), lower, transpose, list(rhs@address, 1), result, FALSE
-  )
-  if (is.double(found)) refuse_zero_diagonal(found[[2L]])
-  found <- found %||% placed(blocked_trsm(triangle, rhs, lower, transpose, result), result)
-  solution_like(found, x)
+  as_result_like(blocked_trsm(triangle, leading_block(rhs, k), lower, transpose, result), result, x)
 }
 
 set_pair_methods("backsolve", function(r, x, k = ncol(r), upper.tri = TRUE, transpose = FALSE) {

@@ -93,6 +93,11 @@ blocked_solve <- function(a, rhs, tol, result) {
 #' @method solve clMatrix
 #' @export
 solve.clMatrix <- function(a, b, tol = NULL, ...) {
+  if (!is.null(tol)) tol <- check_scalar(tol)
+  small <- .Call(cpp_small_solve, if (missing(b)) list(a) else list(a, b), c("a", "b"), tol)
+  if (!is.null(small)) {
+    return(small)
+  }
   n <- check_square(a)
   check_not_empty(a)
   rhs <- if (!missing(b)) as_operand_like(b, a)
@@ -103,17 +108,11 @@ solve.clMatrix <- function(a, b, tol = NULL, ...) {
       extents(rhs)[[1L]], extents(rhs)[[2L]], n, n
     ))
   }
-  tol <- check_scalar(tol %||% machine_epsilon(result$type), "tol")
-  found <- .Call(
-    cpp_solve_batch, list(a@address, 1), if (!is.null(rhs)) list(rhs@address, 1), tol, result, FALSE
-  )
-  if (is.double(found)) refuse_system(found[[2L]], found[[3L]])
-  found <- found %||% placed(blocked_solve(a, rhs, tol, result), result)
-  labels <- metadata(a, "dimnames")
+  found <- blocked_solve(a, rhs, tol %||% machine_epsilon(result$type), result)
   if (is.null(rhs)) {
-    return(solution_like(found, a, list(labels[[2L]], labels[[1L]])))
+    return(as_result(found, result, list(colnames(a), rownames(a))))
   }
-  solution_like(found, b, list(labels[[2L]], metadata(rhs, "dimnames")[[2L]]))
+  as_result_like(found, result, b, list(colnames(a), dimnames(rhs)[[2L]]))
 }
 
 setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {

@@ -42,13 +42,10 @@ working_identity <- function(rows, cols, result) {
   out
 }
 
-# The pointer with which to hand over a working matrix, or a view of one.
-placed <- function(work, result) {
-  if (result$on_device && !is_view(work)) work@address else copy_of(work@address, result)
-}
-
+# Hands over a working matrix, or a view of one.
 as_result <- function(work, result, dimnames = NULL, vector = FALSE) {
-  wrap(placed(work, result), vector, check_dimnames(dimnames, extents(work)))
+  address <- if (result$on_device && !is_view(work)) work@address else copy_of(work@address, result)
+  wrap(address, vector, check_dimnames(dimnames, extents(work)))
 }
 
 values_as_result <- function(values, result) {
@@ -56,16 +53,9 @@ values_as_result <- function(values, result) {
 }
 
 # A solution is of the sort of its right side: a vector or a matrix, and R values for R values.
-solution_like <- function(address, rhs, dimnames = NULL) {
-  labels <- if (any(lengths(dimnames) > 0L)) {
-    check_dimnames(dimnames, .Call(cpp_describe, address)[1:2])
-  }
-  out <- wrap(address, length(dim(rhs)) < 2L, labels)
-  if (is_array(rhs)) out else out[]
-}
-
 as_result_like <- function(work, result, rhs, dimnames = NULL) {
-  solution_like(placed(work, result), rhs, dimnames)
+  out <- as_result(work, result, dimnames, vector = length(dim(rhs)) < 2L)
+  if (is_array(rhs)) out else out[]
 }
 
 # A view of the first rows and columns, which may be none.

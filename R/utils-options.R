@@ -119,6 +119,8 @@ setting <- function(name) {
     cache_dir = option_string("clstats.cache_dir", default_cache_dir()),
     # For tests of the disk cache on a machine whose only driver is PoCL.
     cache_pocl = as.double(isTRUE(getOption("clstats.cache_pocl"))),
+    # For tests and benchmarks: whether a factorisation takes one work-group, whatever its size.
+    one_group = option_number("clstats.one_group", -1, -1),
     # In the order of Fusion, in src/elementwise/expression.h.
     fusion = match(check_choice(
       getOption("clstats.fusion", "auto"), fusion_modes, "options(clstats.fusion)", "option"

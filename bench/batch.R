@@ -12,7 +12,9 @@ worst_ratio <- function(error, x) {
 
 definite_batch <- function(n, count) {
   z <- normals(n, n * count)
-  finished(function() gemmBatch(z, z, transB = TRUE, batch = count) + c(diag(n, n)))
+  x <- gemmBatch(z, z, transB = TRUE, batch = count)
+  diagBatch(x) <- diagBatch(x) + n
+  x
 }
 
 for (shape in list(c(200, 1), c(16, 100000), c(64, 10000), c(500, 1000))) {
@@ -39,7 +41,9 @@ if (is_wanted("solve 5")) {
 
 # The log-likelihood of a Gaussian process with a nugget, from the distances on.
 likelihoods <- function(d, y, range, smoothness) {
-  r <- cholBatch(maternGpu(d, range, smoothness) + c(diag(0.01, length(y))))
+  k <- maternGpu(d, range, smoothness)
+  diagBatch(k) <- diagBatch(k) + 0.01
+  r <- cholBatch(k)
   z <- backsolveBatch(r, y, transpose = TRUE)
   (-colSums(log(diagBatch(r))) - colSums(z^2) / 2)[]
 }

@@ -25,9 +25,9 @@ constexpr Size kBatchMicroTile = 4;              // MICRO in batch/gemm.cl.
 struct BreakEven {
   double gpu, cpu;
 };
-constexpr BreakEven kCholeskyBreakEven{6e6, 3e7};
+constexpr BreakEven kCholeskyBreakEven{8e6, 3e7};
 constexpr BreakEven kSolveBreakEven{2e6, 3e6};
-constexpr BreakEven kTrsmBreakEven{1e5, 3e5};
+constexpr BreakEven kTrsmBreakEven{1e6, 1e6};
 constexpr BreakEven kGemmBreakEven{1.6e7, 1e5};
 
 // What keeps a work-item within Quirks::cuts_long_loops.
@@ -36,8 +36,8 @@ constexpr double kWorkInShortLoops = 4e3;
 // Members run side by side, so the more there are, the larger each may be.
 bool suits_groups(const Context& context, BreakEven even, double work, Size count, Size elements) {
   const Device& device = context.device();
-  if (knob("K_ALWAYS", 0) != 0) return knob("K_ALWAYS", 0) > 0;  // KNOB
   if (work == 0 || elements > kMostMemberElements) return false;
+  if (const double forced = client().number("one_group"); forced >= 0) return forced > 0;
   if (device.quirks.cuts_long_loops) return work <= kWorkInShortLoops;
   const bool is_cpu = device.kind == "cpu";
   const Size at_once = std::min(count, std::max<Size>(1, device.compute_units) * (is_cpu ? 1 : 2));

@@ -37,17 +37,27 @@ INLINE REAL copy_with_headroom(__global const REAL* from, long ld, int rows, int
   return unit;
 }
 
+// Elements that a work-item loads before it stores one, which hides a GPU's latency.
+#define IN_FLIGHT (GROUP > 32 ? 8 : GROUP > 1 ? 2 : 1)
+
 // One step of elimination: from the rows [begin, end) of each column of x, takes `multipliers` times
 // its element in row k over `divisor`. The fewer the columns, the more work-items share each.
 INLINE void eliminate(__global const REAL* multipliers, long stride, REAL divisor, int k, int begin,
                       int end, __global REAL* x, int ld, int cols) {
   int team = GROUP;
-  while (team > 8 && team * cols > GROUP) team /= 2;
+  while (team > (GROUP > 32 ? 16 : 4) && team * cols > GROUP) team /= 2;
   for (int c = ID / team; c < cols; c += GROUP / team) {
     __global REAL* column = x + c * ld;
     const REAL solved = divisor == 1 ? column[k] : DIVIDE(column[k], divisor);
-    for (int i = begin + ID % team; i < end; i += team) {
-      column[i] = fma(-multipliers[i * stride], solved, column[i]);
+    for (int i = begin + ID % team; i < end; i += IN_FLIGHT * team) {
+      REAL updated[IN_FLIGHT];
+      UNROLL for (int q = 0; q < IN_FLIGHT; ++q) {
+        const int row = i + q * team < end ? i + q * team : i;
+        updated[q] = fma(-multipliers[row * stride], solved, column[row]);
+      }
+      UNROLL for (int q = 0; q < IN_FLIGHT; ++q) {
+        if (i + q * team < end) column[i + q * team] = updated[q];
+      }
     }
   }
   SYNC;
