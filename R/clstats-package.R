@@ -41,6 +41,7 @@
 #'   [`kronecker()`][clstats-kronecker].
 #' * Factor and solve: [solve() and det()][clstats-solve], [`chol()`][clstats-chol],
 #'   [`qr()`][clstats-qr], and [eigen() and svd()][clstats-spectral].
+#' * Do so for [many small matrices at once][clstats-batches]: [cholBatch()] and its kin.
 #' * Measure: [`norm()`][clstats-norm] and [`rcond()`][clstats-rcond].
 #' * Make the covariance of a Gaussian process: [maternGpu()].
 #'

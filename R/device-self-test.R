@@ -48,7 +48,9 @@ self_tests <- list(
   "Neighbours" = nearest_distances,
   "Clustering" = function(x) hclust(dist(x, "manhattan"), "single")$height,
   "Cholesky" = function(x) chol(definite_matrix(x)),
+  "Blocked Cholesky" = function(x) chol(definite_matrix(x, 600L)),
   "LU" = function(x) solve(definite_matrix(x)),
+  "Blocked LU" = function(x) determinant(definite_matrix(x))$modulus,
   "QR" = function(x) abs(as.matrix(qr.R(qr(x)))),
   "Eigenvalues" = function(x) eigen(definite_matrix(x))$values,
   "Random numbers" = first_draws

@@ -89,7 +89,9 @@ backsolveBatch <- function(r, x, transpose = FALSE, errors = c("stop", "NA")) {
   result <- result_placement(left$object, right$object)
   found <- .Call(cpp_trsm_batch, left, FALSE, transpose, right, result, spares)
   if (is.double(found)) in_member(found[[1L]], refuse_zero_diagonal(found[[2L]]))
-  one <- function(r, rhs, result) blocked_trsm(r, rhs, FALSE, transpose, result)
+  one <- function(r, rhs, result) {
+    blocked_trsm(nonsingular_triangle(r, nrow(r), "k"), rhs, FALSE, transpose, result)
+  }
   found <- found %||% by_member(one, list(left, right), result, spares)
   batch_like(found, max(left$count, right$count), x, r)
 }

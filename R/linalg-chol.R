@@ -73,27 +73,24 @@ refuse_zero_diagonal <- function(position, ...) {
   abort("singular", sprintf("singular matrix: first zero in diagonal [%.0f]", position))
 }
 
-leading_square <- function(x, k, name) {
+# The leading k by k block of a triangular matrix, which must not be singular.
+nonsingular_triangle <- function(x, k, name) {
   check_whole(k, 1, min(extents(x)), name = name)
-  leading_block(x, k, k)
-}
-
-check_nonsingular <- function(triangle) {
+  triangle <- leading_block(x, k, k)
   zero <- match(0, diag(triangle)[])
   if (!is.na(zero)) refuse_zero_diagonal(zero)
+  triangle
 }
 
 # The solution as a working matrix, for a system that is too large for one work-group.
 blocked_trsm <- function(triangle, rhs, lower, transposed, result) {
-  check_nonsingular(triangle)
   with_headroom(working_copy(rhs, result), function(work) trsm(triangle, work, lower, transposed))
 }
 
 #' @rdname clstats-chol
 #' @export
 setMethod("chol2inv", "clArray", function(x, size = NCOL(x), LINPACK = FALSE) {
-  triangle <- leading_square(x, size, "size")
-  check_nonsingular(triangle)
+  triangle <- nonsingular_triangle(x, size, "size")
   result <- result_placement(x)
   inverse <- trsm(triangle, working_identity(size, size, result), lower = FALSE)
   as_result(tcrossprod(inverse), result)
@@ -108,7 +105,7 @@ solve_triangular <- function(r, x, k, upper.tri, transpose) {
   if (!is.null(small)) {
     return(small)
   }
-  triangle <- leading_square(as_operand_like(r, x), k, "k")
+  triangle <- nonsingular_triangle(as_operand_like(r, x), k, "k")
   rhs <- as_operand_like(x, r)
   if (extents(rhs)[[1L]] < k) {
     abort("shape", sprintf("`x` has %.0f rows, but %.0f are needed.", extents(rhs)[[1L]], k))

@@ -65,6 +65,7 @@ If a device is missing or fails, \code{\link[=clstats_doctor]{clstats_doctor()}}
 \code{\link[=clstats-kronecker]{kronecker()}}.
 \item Factor and solve: \link[=clstats-solve]{solve() and det()}, \code{\link[=clstats-chol]{chol()}},
 \code{\link[=clstats-qr]{qr()}}, and \link[=clstats-spectral]{eigen() and svd()}.
+\item Do so for \link[=clstats-batches]{many small matrices at once}: \code{\link[=cholBatch]{cholBatch()}} and its kin.
 \item Measure: \code{\link[=clstats-norm]{norm()}} and \code{\link[=clstats-rcond]{rcond()}}.
 \item Make the covariance of a Gaussian process: \code{\link[=maternGpu]{maternGpu()}}.
 }

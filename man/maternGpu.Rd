@@ -19,13 +19,14 @@ or in a lazy matrix gives \code{NaN} and a warning when it is computed.}
 
 \item{range, alpha}{The distance that counts as 1, or its inverse.}
 
-\item{smoothness, nu}{One number, above 0 and at most 10,000, under either name. The field has as
+\item{smoothness, nu}{A number above 0 and at most 10,000, under either name. The field has as
 many derivatives as there are positive whole numbers below it.}
 
 \item{phi}{The variance.}
 }
 \value{
-An object like \code{d}, of a real type. R values give R values.
+An object like \code{d}, of a real type. R values give R values. In a batch, the members
+of an object of this package lie side by side, and R values gain a dimension.
 }
 \description{
 \code{maternGpu()} gives the values of \code{fields::Matern()}: with \code{x = d / range} and \code{nu} for the
@@ -40,12 +41,17 @@ and that of \code{\link[=distLazy]{distLazy()}} lazy.
 For any other smoothness, fields takes \code{x = 0} for \code{1e-10}, and so does this. The variance is
 then visibly below \code{phi} if the smoothness is under 0.5. Unlike fields, it passes \code{NA} on, and
 does not overflow for a large smoothness or distance.
+
+With more than one value of any parameter, the result is a \link[=clstats-batches]{batch}, with a member
+for each. The others must have as many values, or one. A batch is computed at once and stored
+whole, so a triangle or a lazy matrix becomes a square in every member.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 sites <- vclMatrix(cbind(c(0, 1, 3), c(0, 1, 0)))
 \donttest{
 maternGpu(dist(sites), range = 2, smoothness = 1.3)
+maternGpu(dist(sites), range = 1:2, smoothness = 1.5)
 }
 \dontshow{\}) # examplesIf}
 }

@@ -75,7 +75,8 @@ Matrix matern_batch(const Matrix& d, Bounds positive, const MaternSets& sets, Ki
   if (d.size() == 0) return out.x;
   const FittedProgram program = matern_batch_program(kind);
   // On a GPU, scattered writes would cost more than the exponentials that they save.
-  const bool mirrors = d.is_triangle() && d.is_whole() && d.rows() == d.cols() && program.group == 1;
+  const bool mirrors =
+      d.is_triangle() && d.is_whole() && d.rows() == d.cols() && program.group == 1;
   const Size run = mirrors ? d.rows() : std::min(d.size(), kMaternRun);
   const bool all_closed = std::all_of(sets.nu.begin(), sets.nu.end(), has_closed_form);
   const Size scratch = (4 + (all_closed ? 0 : 3 + 2 * kMaternTableSize)) * size_of(kind.type);

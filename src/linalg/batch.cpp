@@ -26,8 +26,8 @@ struct BreakEven {
   double gpu, cpu;
 };
 constexpr BreakEven kCholeskyBreakEven{8e6, 3e7};
-constexpr BreakEven kSolveBreakEven{2e6, 3e6};
-constexpr BreakEven kTrsmBreakEven{1e6, 1e6};
+constexpr BreakEven kSolveBreakEven{1.2e6, 3e6};
+constexpr BreakEven kTrsmBreakEven{6e5, 1e6};
 constexpr BreakEven kGemmBreakEven{1.6e7, 1e5};
 
 // What keeps a work-item within Quirks::cuts_long_loops.
@@ -50,12 +50,12 @@ double product_of(Size a, Size b, Size c) {
 
 // The files of inst/kernels/linalg/batch that follow members.cl.
 FittedProgram batch_program(Kind kind, Size group, std::initializer_list<const char*> files,
-                            Size panel = 1) {
+                            Size panel = 0) {
   const std::string key = std::string("batch ") + *std::rbegin(files) + type_name(kind.type) +
                           std::to_string(group) + " " + std::to_string(panel);
   return kind.context->remembered(key, group, [&](ProgramSpec& spec, Size fitted) {
     spec.add("matrix/batch").add("linalg/batch/members").define("REAL", kind.type);
-    if (panel > 1) spec.define("PANEL", std::min(panel, fitted));
+    if (panel > 0) spec.define("PANEL", std::min(panel, fitted));
     for (const char* file : files) spec.add(std::string("linalg/batch/") + file);
   });
 }
@@ -95,7 +95,8 @@ BatchResult run_checked(const CheckedJob& job, const std::vector<Batch>& operand
 
     std::vector<cl_int> found(members);
     context.read(codes, found.data(), members * code_bytes);
-    const auto failed = std::find_if(found.begin(), found.end(), [](int code) { return code != 0; });
+    const auto failed =
+        std::find_if(found.begin(), found.end(), [](int code) { return code != 0; });
     if (failed == found.end()) return true;
     const Size member = failed - found.begin();
     result.failure = {chunk.members.begin + member, *failed, 0};
@@ -121,8 +122,12 @@ std::optional<BatchResult> cholesky_batch(const Batch& a, const BatchRequest& re
   if (!suits_groups(context, kCholeskyBreakEven, work, a.count, n * n)) return {};
   const FittedProgram program =
       shares_tiles(context)
-          ? batch_program(request.kind, knob("K_GROUP", n <= 32 ? 32 : n <= 64 ? 64 : 256), {"cholesky"},
-                          knob("K_PANEL", n <= 64 ? 16 : 32))
+          ? batch_program(request.kind,
+                          knob("K_GROUP", n <= 32                                    ? 32
+                                          : n <= 64                                  ? 64
+                                          : a.count > context.device().compute_units ? 128
+                                                                                     : 256),
+                          {"cholesky"}, knob("K_PANEL", n <= 64 ? 16 : 32))
           : batch_program(request.kind, 1, {"cholesky_serial"});
   const auto bind_rest = [n](Kernel& kernel) { kernel.bind_more(n); };
   return run_checked({program.kernel("cholesky"), program.group, work, 0, bind_rest}, {a}, request);

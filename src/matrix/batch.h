@@ -17,9 +17,7 @@ struct Batch {
   Size rows() const { return x.rows(); }
   Size cols() const { return x.cols() / count; }
   Range columns(Range members) const { return {members.begin * cols(), members.end * cols()}; }
-  Matrix member(Size k) const {
-    return count == 1 ? x : x.block({0, rows()}, columns({k, k + 1}));
-  }
+  Matrix member(Size k) const { return count == 1 ? x : x.block({0, rows()}, columns({k, k + 1})); }
 };
 
 // Some members of each operand, as strided device matrices, and where their results go.
@@ -39,8 +37,8 @@ struct Chunk {
   void run(Kernel& kernel, Size groups, Size group_size, double work) const;
 };
 
-// Has `compute` write the members of a new batch, as many at a time as fit with `scratch` more bytes
-// for each, until it returns false. It gets the operands in the type of `out`.
+// Has `compute` write the members of a new batch, as many at a time as fit with `scratch` more
+// bytes for each, until it returns false. It gets the operands in the type of `out`.
 void for_each_chunk(const std::vector<Batch>& operands, const Batch& out, Size scratch,
                     const std::function<bool(const Chunk&)>& compute);
 

@@ -238,8 +238,8 @@ catalogue <- list(
     narrowly(kmeansGpu(x, x[1:3, ])$centers), lloyd(x, x[1:3, ])$centers, needs_double = TRUE
   ),
   seeded_kmeans = new_operation(sort(kmeansGpu(ties, 3)$centers), sort(ties[1:3, ])),
-  cholesky = new_operation(chol(spd)),
-  solve = new_operation(solve(square)),
+  cholesky = new_operation(in_blocks(chol(spd))),
+  solve = new_operation(in_blocks(solve(square))),
   determinant = new_operation(det(square)),
   least_squares = new_operation(qr.solve(slim, seq_len(nrow(slim)))),
   eigen = new_operation(

@@ -1,5 +1,5 @@
 for (type in real_types) {
-  test_that(paste("chol() reproduces hard matrices in", type), {
+  test_both_ways(paste("chol() reproduces hard matrices in", type), {
     skip_without_device(type)
     for_hard_matrices(type, symmetric = TRUE, function(x, info) {
       r <- chol(vclMatrix(x, type = type))[]
@@ -8,7 +8,7 @@ for (type in real_types) {
     })
   })
 
-  test_that(paste("triangular solves have small residuals on every side in", type), {
+  test_both_ways(paste("triangular solves have small residuals on every side in", type), {
     skip_without_device(type)
     for (n in c(1L, 65L, 130L)) {
       full <- stored_as(random_matrix(n, n) / sqrt(n) + 3 * diag(n), type)
@@ -26,7 +26,7 @@ for (type in real_types) {
   })
 }
 
-test_that("chol() reads the upper triangle only, keeps names and leaves its argument", {
+test_both_ways("chol() reads the upper triangle only, keeps names and leaves its argument", {
   skip_without_device()
   x <- cor(mtcars)
   x[lower.tri(x)] <- NA
@@ -41,13 +41,13 @@ test_that("chol() reads the upper triangle only, keeps names and leaves its argu
   }
 })
 
-test_that("chol() takes integers and views", {
+test_both_ways("chol() takes integers and views", {
   skip_without_device()
   x <- vclMatrix(c(9L, 9L, 9L, 9L, 4L, 2L, 9L, 2L, 10L), 3, 3)
   expect_same(chol(block(x, 2, 3, 2, 3))[], rbind(c(2, 1), c(0, 3)))
 })
 
-test_that("chol() names the minor that is not positive definite", {
+test_both_ways("chol() names the minor that is not positive definite", {
   skip_without_device()
   expect_error(chol(vclMatrix(c(1, 2, 2, 1), 2)), "order 2 ", class = "clstats_error_indefinite")
   expect_error(chol(vclMatrix(c(1, 0, NA, 1), 2)), "order 2 ", class = "clstats_error_indefinite")
@@ -67,7 +67,7 @@ test_that("chol() follows base R on `upper` and `pivot`, and says so", {
   expect_same(r, chol(x, pivot = TRUE))
 })
 
-test_that("a triangular solve gives the sort of its right side, and takes `k`", {
+test_both_ways("a triangular solve gives the sort of its right side, and takes `k`", {
   skip_without_device()
   r <- rbind(c(2, 1, 5), c(0, 4, 6), c(0, 0, 0))
   expect_same(backsolve(vclMatrix(r), c(4, 8, 1), k = 2), c(1, 2))
@@ -78,7 +78,7 @@ test_that("a triangular solve gives the sort of its right side, and takes `k`", 
   expect_error(backsolve(vclMatrix(r), 1:4, k = 4), class = "clstats_error_argument")
 })
 
-test_that("a triangular solve stays in range wherever its solution does", {
+test_both_ways("a triangular solve stays in range wherever its solution does", {
   skip_without_device()
   expect_same(backsolve(vclMatrix(rbind(c(1, 1e200), c(0, 1e-200))), c(1, 0)), c(1, 0))
   expect_same(backsolve(vclMatrix(diag(c(2^-1040, 49))), c(2^-1030, 49)), c(1024, 1))

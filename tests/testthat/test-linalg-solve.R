@@ -1,5 +1,5 @@
 for (type in real_types) {
-  test_that(paste("solve() has small residuals on hard matrices in", type), {
+  test_both_ways(paste("solve() has small residuals on hard matrices in", type), {
     skip_without_device(type)
     for_hard_matrices(type, function(a, info) {
       b <- random_matrix(nrow(a), 3L, type, seed = 5L)
@@ -16,7 +16,7 @@ for (type in real_types) {
     }
   })
 
-  test_that(paste("a nearly singular matrix is refused unless `tol` allows it in", type), {
+  test_both_ways(paste("a nearly singular matrix is refused unless `tol` allows it in", type), {
     skip_without_device(type)
     a <- vclMatrix(with_spectrum(c(rep(1, 39), 0)), type = type)
     expect_error(solve(a), "singular", class = "clstats_error_singular")
@@ -26,7 +26,7 @@ for (type in real_types) {
   })
 }
 
-test_that("solve() and det() pivot", {
+test_both_ways("solve() and det() pivot", {
   skip_without_device()
   swap <- matrix(c(0, 1, 1, 0), 2)
   expect_same(solve(vclMatrix(swap))[], swap)
@@ -62,14 +62,14 @@ test_that("a panel may need more work-groups than the device runs at once", {
   expect_small_ratio((a %*% x - b)[], n, "float", norm(a) * norm(x))
 })
 
-test_that("the condition number is estimated as base R estimates it", {
+test_both_ways("the condition number is estimated as base R estimates it", {
   skip_without_device()
   a <- with_spectrum(1e-6^seq(0, 1, length.out = 40))
   error <- expect_error(solve(vclMatrix(a), tol = 1e-3), class = "clstats_error_singular")
   expect_equal(error$rcond / rcond(a), 1, tolerance = 1e-6)
 })
 
-test_that("solve() gives base R's names, in the sort of its right side", {
+test_both_ways("solve() gives base R's names, in the sort of its right side", {
   skip_without_device()
   a <- with_labels(matrix(c(2, 0, 0, 4), 2))
   b <- cbind(u = c(2, 4), v = c(6, 8))
@@ -84,14 +84,14 @@ test_that("solve() gives base R's names, in the sort of its right side", {
   expect_s4_class(solve(vclMatrix(a, type = "float"), vclMatrix(b)), "dvclMatrix")
 })
 
-test_that("solve() takes the result of dist()", {
+test_both_ways("solve() takes the result of dist()", {
   skip_without_device()
   x <- c(0, 1, 3, 7)
   wanted <- unname(solve(as.matrix(dist(x))))
   expect_alike(solve(dist(vclVector(x)))[], wanted)
 })
 
-test_that("solve() refuses what base R refuses", {
+test_both_ways("solve() refuses what base R refuses", {
   skip_without_device()
   expect_error(solve(vclMatrix(c(1, 2, 2, 4), 2)), "U\\[2,2\\]", class = "clstats_error_singular")
   expect_error(solve(vclMatrix(c(1, NA, 2, 4), 2)), class = "clstats_error_nonfinite")
@@ -118,7 +118,7 @@ test_that("base R's own solve() finds the methods", {
   expect_alike(solve(qr(a[]), a), diag(2))
 })
 
-test_that("collinear columns are refused although the first bounds miss them", {
+test_both_ways("collinear columns are refused although the first bounds miss them", {
   skip_without_device()
   x <- random_matrix(100, 6, "integer")
   x[, 3] <- (x[, 1] + x[, 5]) / 2

@@ -45,13 +45,49 @@ test_that("a triangle stays one, and a lazy matrix stays lazy", {
   expect_close(lazy[1:20, 1:20], maternGpu(dist(vclMatrix(sites[1:20, ])), 2, 0.3)[])
 })
 
+for (type in real_types) {
+  test_that(paste("each member of a batch is the covariance at its parameters in", type), {
+    skip_without_device(type)
+    sites <- random_matrix(9L, 2L, type)
+    spread <- c(0, NA, NaN, Inf, 1e-25, withr::with_seed(1, spread_between(5000L, 1e-11, 600)))
+    range <- c(1, 1e-3, 7, 7, 300, 2)
+    nu <- c(0.3, 0.3, 1.5, 4.2, 0.3, 0.5)
+    distances <- list(
+      dist(vclMatrix(sites, type = type)), distLazy(gpuMatrix(sites, type = type)),
+      block(vclMatrix(abs(sites), type = type), 2, 8, 1, 2), gpuVector(spread, type = type)
+    )
+    for (d in distances) {
+      members <- lapply(1:6, function(k) as.matrix(maternGpu(d, range[[k]], nu[[k]], phi = k)))
+      got <- maternGpu(d, range, nu, phi = 1:6)
+      expect_close(got[], do.call(cbind, members), type)
+      expect_identical(clstats:::describe(got@address)[2:3], clstats:::describe(d@address)[2:3])
+    }
+  })
+}
+
+test_that("a batch of covariances of R values gains a dimension, and obeys the memory limit", {
+  skip_without_device("double")
+  d <- as.matrix(dist(random_matrix(30L, 2L)))
+  nu <- seq(0.7, 3, length.out = 12L)
+  whole <- maternGpu(d, 2, nu)
+  expect_identical(dimnames(whole), c(dimnames(d), list(NULL)))
+  expect_close(whole[, , 12L], maternGpu(d, 2, 3))
+  expect_identical(maternGpu(as.dist(d), 2, nu), whole)
+  expect_close(maternGpu(0:2, 1:2), exp(-cbind(0:2, 0:2 / 2)))
+  expect_identical(maternGpu(numeric(), 1:2, 0.7), matrix(0, 0, 2))
+  withr::local_options(clstats.memory_limit = clstats:::usage()$in_use + 4e5)
+  expect_identical(maternGpu(d, 2, nu), whole)
+})
+
 test_that("bad arguments are refused", {
   skip_without_device("float")
   d <- vclVector(c(1, 2))
   calls <- expression(
     maternGpu(-d), maternGpu(-d, 1, 1.3), maternGpu(d, 0), maternGpu(d, "a"), maternGpu(d, 1, 0),
-    maternGpu(d, 1, 1:2), maternGpu(d, nu = 1e5), maternGpu(d, alpha = Inf), maternGpu(d, phi = NA)
+    maternGpu(d, 1, 1:0), maternGpu(d, nu = 1e5), maternGpu(d, alpha = Inf), maternGpu(d, phi = NA)
   )
   for (call in calls) expect_error(eval(call), class = "clstats_error_argument")
+  expect_error(maternGpu(-d, 1:2), class = "clstats_error_argument")
+  expect_error(maternGpu(d, 1:2, 1:3), class = "clstats_error_shape")
   expect_error(maternGpu("a"), class = "clstats_error_type")
 })

@@ -7,9 +7,8 @@
 #define MICRO 4
 #define FOR_MICRO(i) UNROLL for (int i = 0; i < MICRO; ++i)
 
-__kernel IN_GROUPS void gemm(MEMBERS(a), MEMBERS(b), OUTPUT, long count,
-                             long rows, long cols, long depth, int trans_a, int trans_b,
-                             long first) {
+__kernel IN_GROUPS void gemm(MEMBERS(a), MEMBERS(b), OUTPUT, long count, long rows, long cols,
+                             long depth, int trans_a, int trans_b, long first) {
   const int down = (rows + MICRO - 1) / MICRO, across = (cols + MICRO - 1) / MICRO;
   const long item = first * GROUP + get_global_id(0), member = item / (down * across);
   if (member >= count) return;

@@ -5,7 +5,7 @@
 // Options  GROUP is 1 on a CPU, and without barriers the programs build several times faster.
 // Edges    codes[m] is 0, or says why member m failed. Its result is then NA.
 
-#define RESULTS OUTPUT, __global int *codes
+#define RESULTS OUTPUT, __global int* codes
 #define MEMBER (first + (long)get_group_id(0))
 #define GO_TO_MEMBER(name) name += name##_offset + MEMBER * name##_stride
 

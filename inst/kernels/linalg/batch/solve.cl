@@ -1,5 +1,5 @@
-// The solution of a x = b for each member, by LU factorisation with partial pivoting, and the checks
-// of solve(): LAPACK's gesv and gecon in one launch. It follows substitute.cl.
+// The solution of a x = b for each member, by LU factorisation with partial pivoting, and the
+// checks of solve(): LAPACK's gesv and gecon in one launch. It follows substitute.cl.
 //
 // Searches and sums over one column are short, so each work-item makes them for itself. All then
 // take the same branches.
@@ -56,9 +56,8 @@ INLINE int factor(__global REAL* lu, int n, __global REAL* x, int cols) {
 // Layout   `work` has one element for each of `count` members, and then n (n + 2) for each.
 // Edges    With a positive `tol`, work[m] gets the reciprocal condition number. With `inverts`, b
 //          counts as the identity.
-__kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* work,
-                              long count, long order, long cols, int inverts, REAL tol,
-                              long first) {
+__kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* work, long count,
+                              long order, long cols, int inverts, REAL tol, long first) {
   __local REAL shares[GROUP];
   const int n = order, size = n * cols;
   GO_TO_MEMBER(a);
@@ -91,7 +90,10 @@ __kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* wo
     const bool transposed = turn > 0 && turn % 2 == 0;
     FOR_SHARE(i, turn == 0 ? 0 : n) {
       const REAL ramp = n == 1 ? 1 : (1 + (REAL)i / (n - 1)) / (n * (REAL)1.5f);
-      probe[i] = scale * (turn == 1 ? 1 / (REAL)n : !transposed ? i == tried : probe[i] < 0 ? -1 : 1);
+      probe[i] = scale * (turn == 1      ? 1 / (REAL)n
+                          : !transposed  ? i == tried
+                          : probe[i] < 0 ? -1
+                                         : 1);
       probe[n + i] = scale * (i % 2 == 0 ? ramp : -ramp);
     }
     SYNC;

@@ -1,4 +1,5 @@
-// Substitution by a whole work-group, and the scaling that keeps it in range. It follows members.cl.
+// Substitution by a whole work-group, and the scaling that keeps it in range. It follows
+// members.cl.
 
 // Every work-item gets the largest of their values. `shares` has GROUP elements.
 INLINE REAL group_max(REAL value, __local REAL* shares) {
@@ -31,7 +32,8 @@ INLINE REAL copy_with_headroom(__global const REAL* from, long ld, int rows, int
   smallest = -group_max(-smallest, shares);
   *finite = largest < INFINITY;
   REAL unit = largest > 0 && largest * large <= 1 ? 1 / step : 1;
-  PLAIN while (*finite && largest >= large && unit < step && 2 * unit <= smallest * limit) unit *= 2;
+  PLAIN while (*finite && largest >= large && unit < step && 2 * unit <= smallest * limit) unit *=
+      2;
   FOR_SHARE(e, unit == 1 ? 0 : rows * cols) to[e] = DIVIDE(to[e], unit);
   SYNC;
   return unit;
@@ -40,8 +42,8 @@ INLINE REAL copy_with_headroom(__global const REAL* from, long ld, int rows, int
 // Elements that a work-item loads before it stores one, which hides a GPU's latency.
 #define IN_FLIGHT (GROUP > 32 ? 8 : GROUP > 1 ? 2 : 1)
 
-// One step of elimination: from the rows [begin, end) of each column of x, takes `multipliers` times
-// its element in row k over `divisor`. The fewer the columns, the more work-items share each.
+// One step of elimination: from the rows [begin, end) of each column of x, takes `multipliers`
+// times its element in row k over `divisor`. The fewer the columns, the more work-items share each.
 INLINE void eliminate(__global const REAL* multipliers, long stride, REAL divisor, int k, int begin,
                       int end, __global REAL* x, int ld, int cols) {
   int team = GROUP;
@@ -63,8 +65,8 @@ INLINE void eliminate(__global const REAL* multipliers, long stride, REAL diviso
   SYNC;
 }
 
-// Overwrites x, which is n by cols and contiguous, with the solution of op(t) y = x. `lower` is said
-// of op(t), and with `unit` its diagonal counts as ones.
+// Overwrites x, which is n by cols and contiguous, with the solution of op(t) y = x. `lower` is
+// said of op(t), and with `unit` its diagonal counts as ones.
 INLINE void substitute(__global const REAL* t, long ld, bool transposed, bool lower, bool unit,
                        int n, __global REAL* x, int cols) {
   const long down = transposed ? ld : 1, across = transposed ? 1 : ld;

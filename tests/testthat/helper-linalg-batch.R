@@ -1,0 +1,51 @@
+# Batches as base R would compute them, and the two ways in which a matrix is factored.
+
+# By the blocked algorithms, which otherwise take only large matrices.
+in_blocks <- function(code) withr::with_options(list(clstats.one_group = 0), code)
+
+test_both_ways <- function(description, code) {
+  test <- function(suffix) bquote(test_that(.(paste0(description, suffix)), .(substitute(code, home))))
+  home <- environment()
+  caller <- parent.frame()
+  eval(test(""), caller)
+  in_blocks(eval(test(", in blocks"), caller))
+}
+
+side_by_side <- function(x) matrix(x, nrow(x))
+
+# An array of `f` of the arrays' members.
+map_members <- function(f, ...) {
+  members <- function(x) lapply(seq_len(dim(x)[[3L]]), function(k) matrix(x[, , k], nrow(x)))
+  found <- lapply(.mapply(f, lapply(list(...), members), NULL), as.matrix)
+  array(unlist(found), c(dim(found[[1L]]), length(found)))
+}
+
+random_batch <- function(rows, cols, count, type = "double", seed = 1L) {
+  array(random_matrix(rows, cols * count, type, seed), c(rows, cols, count))
+}
+
+definite_batch <- function(n, count, type = "double") {
+  stored_as(map_members(function(z) crossprod(z) + diag(n), random_batch(n, n, count)), type)
+}
+
+# x, twice x and thrice x.
+multiples <- function(x) cbind(x, 2 * x, 3 * x)
+
+catalogue <- c(catalogue, list(
+  small_cholesky = new_operation(chol(spd)),
+  small_solve = new_operation(solve(square)),
+  small_backsolve = new_operation(backsolve(spd, square)),
+  batch_cholesky = new_operation(
+    cholBatch(multiples(spd)), cbind(chol(spd), chol(2 * spd), chol(3 * spd))
+  ),
+  batch_solve = new_operation(
+    solveBatch(multiples(square), seq_len(nrow(square))),
+    outer(solve(square, seq_len(nrow(square))), 1 / 1:3)
+  ),
+  batch_product = new_operation(
+    gemmBatch(multiples(x), x, transA = TRUE, batch = c(3, 1)), multiples(crossprod(x))
+  ),
+  batch_matern = new_operation(
+    maternGpu(abs(x), 1, c(1, 0.5)), cbind(abs(x) * besselK(abs(x), 1), exp(-abs(x)))
+  )
+))
