@@ -48,7 +48,7 @@ self_tests <- list(
   "Neighbours" = nearest_distances,
   "Clustering" = function(x) hclust(dist(x, "manhattan"), "single")$height,
   "Cholesky" = function(x) chol(definite_matrix(x)),
-  "Blocked Cholesky" = function(x) chol(definite_matrix(x, 600L)),
+  "Blocked Cholesky" = function(x) chol(definite_matrix(x, 800L)),
   "LU" = function(x) solve(definite_matrix(x)),
   "Blocked LU" = function(x) determinant(definite_matrix(x))$modulus,
   "QR" = function(x) abs(as.matrix(qr.R(qr(x)))),

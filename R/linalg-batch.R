@@ -8,8 +8,8 @@
 #'
 #' A batch of `B` matrices of `n` by `k` is an `n` by `k * B` matrix, with the members side by side
 #' as [cbind()] gives them, or an R array of `n` by `k` by `B`. So element-wise functions and
-#' [colSums()] work on it as they are. A `gpuMatrix` or R array goes through the device in parts, and
-#' only one member need fit.
+#' [colSums()] work on it as they are. A `gpuMatrix` or R array goes through the device in parts,
+#' and only one member need fit.
 #'
 #' A vector, a matrix of one column or an array of one member serves as the right side of every
 #' member.
@@ -277,23 +277,32 @@ is_member_failure <- function(error) {
   inherits(error, paste0("clstats_error_", c("indefinite", "singular", "nonfinite")))
 }
 
+member_columns <- function(k, shape) (k - 1) * shape[[2L]] + seq_len(shape[[2L]])
+
 # For members that each fill the device. `compute` takes one of each operand, and gives a working
 # matrix in the shape of the last.
 by_member <- function(compute, operands, result, spares) {
   count <- max(vapply(operands, `[[`, 0, "count"))
   shape <- operands[[length(operands)]]$shape
   out <- .Call(cpp_construct, NA, shape[[1L]], shape[[2L]] * count, result)
+  report <- progress_reporter()
+  on.exit(end_progress())
   for (k in seq_len(count)) {
     members <- lapply(operands, function(batch) {
-      before <- (min(k, batch$count) - 1) * batch$shape[[2L]]
-      wrap(.Call(cpp_extract, batch$address, NULL, before + seq_len(batch$shape[[2L]])), view = TRUE)
+      cols <- member_columns(min(k, batch$count), batch$shape)
+      wrap(.Call(cpp_extract, batch$address, NULL, cols), view = TRUE)
     })
     found <- tryCatch(
-      in_member(k, do.call(compute, c(members, list(result = result)))),
+      in_member(k, with_progress_listener(
+        function(share) report((k - 1 + share) / count),
+        do.call(compute, c(members, list(result = result)))
+      )),
       clstats_error = function(error) if (!spares || !is_member_failure(error)) stop(error)
     )
-    cols <- (k - 1) * shape[[2L]] + seq_len(shape[[2L]])
-    if (!is.null(found)) .Call(cpp_assign, out, NULL, cols, found@address, result$type)
+    if (!is.null(found)) {
+      .Call(cpp_assign, out, NULL, member_columns(k, shape), found@address, result$type)
+    }
+    report(k / count)
   }
   out
 }

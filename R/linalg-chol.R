@@ -3,7 +3,8 @@
 #' Cholesky factors and triangular systems
 #'
 #' As [base::chol()], [base::chol2inv()], [base::backsolve()] and [base::forwardsolve()], wholly on
-#' the device. A `gpuMatrix` is copied there whole, and so must fit.
+#' the device. A `gpuMatrix` is copied there whole, and so must fit. For many matrices at once, see
+#' [cholBatch()].
 #'
 #' @param x For `chol()` a symmetric matrix, of which only the upper triangle is read. For
 #'   `chol2inv()` its factor. For the solves, the right side: a matrix or vector.

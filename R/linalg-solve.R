@@ -3,7 +3,8 @@
 #' Linear systems and determinants
 #'
 #' As [base::solve()], [base::det()] and [base::determinant()], by LU factorisation with partial
-#' pivoting, wholly on the device. A `gpuMatrix` is copied there whole, and so must fit.
+#' pivoting, wholly on the device. A `gpuMatrix` is copied there whole, and so must fit. For many
+#' systems at once, see [solveBatch()].
 #'
 #' @param a,x A square matrix. For `solve()`, one of `a` and `b` may be an R object.
 #' @param b A matrix or vector of right sides. Without it, the result is the inverse.

@@ -12,9 +12,9 @@
 #' then visibly below `phi` if the smoothness is under 0.5. Unlike fields, it passes `NA` on, and
 #' does not overflow for a large smoothness or distance.
 #'
-#' With more than one value of any parameter, the result is a [batch][clstats-batches], with a member
-#' for each. The others must have as many values, or one. A batch is computed at once and stored
-#' whole, so a triangle or a lazy matrix becomes a square in every member.
+#' With more than one value of any parameter, the result is a [batch][clstats-batches], with a
+#' member for each. The others must have as many values, or one. A batch is computed at once and
+#' stored whole, so a triangle or a lazy matrix becomes a square in every member.
 #'
 #' @param d Distances: a matrix or vector of this package, or R values. A negative one is an error,
 #'   or in a lazy matrix gives `NaN` and a warning when it is computed.

@@ -43,7 +43,8 @@ zero on the diagonal of a triangle one of class \code{clstats_error_singular}.
 }
 \description{
 As \code{\link[base:chol]{base::chol()}}, \code{\link[base:chol2inv]{base::chol2inv()}}, \code{\link[base:backsolve]{base::backsolve()}} and \code{\link[base:backsolve]{base::forwardsolve()}}, wholly on
-the device. A \code{gpuMatrix} is copied there whole, and so must fit.
+the device. A \code{gpuMatrix} is copied there whole, and so must fit. For many matrices at once, see
+\code{\link[=cholBatch]{cholBatch()}}.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -31,7 +31,8 @@ values an error of class \code{clstats_error_nonfinite}. Determinants are R valu
 }
 \description{
 As \code{\link[base:solve]{base::solve()}}, \code{\link[base:det]{base::det()}} and \code{\link[base:det]{base::determinant()}}, by LU factorisation with partial
-pivoting, wholly on the device. A \code{gpuMatrix} is copied there whole, and so must fit.
+pivoting, wholly on the device. A \code{gpuMatrix} is copied there whole, and so must fit. For many
+systems at once, see \code{\link[=solveBatch]{solveBatch()}}.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

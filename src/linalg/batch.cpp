@@ -25,9 +25,9 @@ constexpr Size kBatchMicroTile = 4;              // MICRO in batch/gemm.cl.
 struct BreakEven {
   double gpu, cpu;
 };
-constexpr BreakEven kCholeskyBreakEven{8e6, 3e7};
-constexpr BreakEven kSolveBreakEven{1.2e6, 3e6};
-constexpr BreakEven kTrsmBreakEven{6e5, 1e6};
+constexpr BreakEven kCholeskyBreakEven{8e6, 8e7};
+constexpr BreakEven kSolveBreakEven{1.2e6, 4e7};
+constexpr BreakEven kTrsmBreakEven{6e5, 1.5e7};
 constexpr BreakEven kGemmBreakEven{1.6e7, 1e5};
 
 // What keeps a work-item within Quirks::cuts_long_loops.
@@ -40,7 +40,9 @@ bool suits_groups(const Context& context, BreakEven even, double work, Size coun
   if (const double forced = client().number("one_group"); forced >= 0) return forced > 0;
   if (device.quirks.cuts_long_loops) return work <= kWorkInShortLoops;
   const bool is_cpu = device.kind == "cpu";
-  const Size at_once = std::min(count, std::max<Size>(1, device.compute_units) * (is_cpu ? 1 : 2));
+  const Size units = std::max<Size>(1, device.compute_units);
+  // On a CPU, larger members would leave the caches.
+  const Size at_once = std::min(count, is_cpu ? std::min<Size>(units, 4) : 2 * units);
   return work <= (is_cpu ? even.cpu : even.gpu) * static_cast<double>(at_once);
 }
 

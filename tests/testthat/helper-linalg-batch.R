@@ -4,8 +4,8 @@
 in_blocks <- function(code) withr::with_options(list(clstats.one_group = 0), code)
 
 test_both_ways <- function(description, code) {
-  test <- function(suffix) bquote(test_that(.(paste0(description, suffix)), .(substitute(code, home))))
-  home <- environment()
+  code <- substitute(code)
+  test <- function(suffix) bquote(test_that(.(paste0(description, suffix)), .(code)))
   caller <- parent.frame()
   eval(test(""), caller)
   in_blocks(eval(test(", in blocks"), caller))

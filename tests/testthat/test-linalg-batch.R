@@ -49,7 +49,9 @@ for (type in real_types) {
     .mapply(dots = cases, MoreArgs = NULL, function(shape, flip_a, flip_b) {
       a <- random_batch(shape[[1L]], shape[[3L]], 5L, "integer")
       b <- random_batch(shape[[3L]], shape[[2L]], 5L, "integer", seed = 2L)
-      put <- function(x, flip) vclMatrix(side_by_side(if (flip) map_members(t, x) else x), type = type)
+      put <- function(x, flip) {
+        vclMatrix(side_by_side(if (flip) map_members(t, x) else x), type = type)
+      }
       got <- gemmBatch(put(a, flip_a), put(b, flip_b), flip_a, flip_b, batch = 5)
       expect_same(got[], side_by_side(map_members(`%*%`, a, b)), toString(shape))
     })
