@@ -64,8 +64,8 @@ than a loop. \code{\link[=maternGpu]{maternGpu()}} makes a batch of covariances.
 \details{
 A batch of \code{B} matrices of \code{n} by \code{k} is an \code{n} by \code{k * B} matrix, with the members side by side
 as \code{\link[=cbind]{cbind()}} gives them, or an R array of \code{n} by \code{k} by \code{B}. So element-wise functions and
-\code{\link[=colSums]{colSums()}} work on it as they are. A \code{gpuMatrix} or R array goes through the device in parts, and
-only one member need fit.
+\code{\link[=colSums]{colSums()}} work on it as they are. A \code{gpuMatrix} or R array goes through the device in parts,
+and only one member need fit.
 
 A vector, a matrix of one column or an array of one member serves as the right side of every
 member.

@@ -42,9 +42,9 @@ For any other smoothness, fields takes \code{x = 0} for \code{1e-10}, and so doe
 then visibly below \code{phi} if the smoothness is under 0.5. Unlike fields, it passes \code{NA} on, and
 does not overflow for a large smoothness or distance.
 
-With more than one value of any parameter, the result is a \link[=clstats-batches]{batch}, with a member
-for each. The others must have as many values, or one. A batch is computed at once and stored
-whole, so a triangle or a lazy matrix becomes a square in every member.
+With more than one value of any parameter, the result is a \link[=clstats-batches]{batch}, with a
+member for each. The others must have as many values, or one. A batch is computed at once and
+stored whole, so a triangle or a lazy matrix becomes a square in every member.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -1,7 +1,6 @@
 #include "linalg/batch.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -11,11 +10,6 @@
 
 namespace clstats {
 namespace {
-
-Size knob(const char* name, Size usual) {  // KNOB
-  const char* value = std::getenv(name);
-  return value ? std::atol(value) : usual;
-}
 
 constexpr int kIllConditioned = -2;
 constexpr Size kMostMemberElements = 16 * kMiB;  // Kernels count them in 32 bits.
@@ -62,10 +56,18 @@ FittedProgram batch_program(Kind kind, Size group, std::initializer_list<const c
   });
 }
 
+FittedProgram cholesky_program(Kind kind, Size order, Size count) {
+  if (!shares_tiles(*kind.context)) return batch_program(kind, 1, {"cholesky_serial"});
+  if (order <= 64) return batch_program(kind, order <= 32 ? 32 : 64, {"cholesky"}, 16);
+  // Large groups finish a member sooner, but more of their work-items are idle.
+  const bool fills_device = count > kind.context->device().compute_units;
+  return batch_program(kind, fills_device ? 128 : 256, {"cholesky"}, 32);
+}
+
 // For the kernels that substitute, whose steps update about this many elements.
 Size substitution_group(Context& context, Size order, Size cols) {
   if (!shares_tiles(context)) return 1;
-  return knob("K_SGROUP", order * cols <= 1024 && order <= 32 ? 32 : 256);
+  return order * cols <= 1024 && order <= 32 ? 32 : 256;
 }
 
 // A kernel that may fail for a member, with the parameters that members.cl lays out.
@@ -122,15 +124,7 @@ std::optional<BatchResult> cholesky_batch(const Batch& a, const BatchRequest& re
   const Size n = a.rows();
   const double work = product_of(n, n, n) / 6;
   if (!suits_groups(context, kCholeskyBreakEven, work, a.count, n * n)) return {};
-  const FittedProgram program =
-      shares_tiles(context)
-          ? batch_program(request.kind,
-                          knob("K_GROUP", n <= 32                                    ? 32
-                                          : n <= 64                                  ? 64
-                                          : a.count > context.device().compute_units ? 128
-                                                                                     : 256),
-                          {"cholesky"}, knob("K_PANEL", n <= 64 ? 16 : 32))
-          : batch_program(request.kind, 1, {"cholesky_serial"});
+  const FittedProgram program = cholesky_program(request.kind, n, a.count);
   const auto bind_rest = [n](Kernel& kernel) { kernel.bind_more(n); };
   return run_checked({program.kernel("cholesky"), program.group, work, 0, bind_rest}, {a}, request);
 }
