@@ -33,6 +33,7 @@ multiples <- function(x) cbind(x, 2 * x, 3 * x)
 
 catalogue <- c(catalogue, list(
   small_cholesky = new_operation(chol(spd)),
+  shared_cholesky = new_operation(withr::with_options(list(clstats.form = "portable"), chol(spd))),
   small_solve = new_operation(solve(square)),
   small_backsolve = new_operation(backsolve(spd, square)),
   batch_cholesky = new_operation(
