@@ -30,7 +30,7 @@
 #' * [knnGpu()] finds nearest neighbours.
 #'
 #' @section Clusters, ordination and tests:
-#' * Cluster: [kmeansGpu()] or [`hclust()`][clstats-hclust], and judge the result by
+#' * Cluster: [kmeansGpu()], [dbscanGpu()] or [`hclust()`][clstats-hclust], and judge the result by
 #'   [silhouettes][clstats-silhouette].
 #' * Ordinate: [`prcomp()`][clstats-prcomp] and [`cmdscale()`][clstats-cmdscale].
 #' * Test distances [by permutation][clstats-permutations]: [permanovaGpu()], [mantelGpu()] and

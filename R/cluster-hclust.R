@@ -21,8 +21,18 @@
 #'   `options(clstats.memory_limit)`;
 #' * if the copy must be in double and the device has no double precision.
 #'
-#' @param d The result of [dist()], or another square matrix, whose lower triangle is used. No
-#'   distance may be missing or infinite.
+#' @section Trees of many rows:
+#' Two methods cluster `distLazy(x)` from the rows of `x`, in memory that grows only with their
+#' number. Both search for neighbours as [knnGpu()] does, and the host keeps the record of the tree
+#' and of rows that are equal.
+#' * `"single"` takes any distance.
+#' * `"ward.D2"` takes Euclidean distance, and works from the clusters' centroids, in double even
+#'   for float data. It needs a dense `x` without missing values, and no `members`.
+#'
+#' Anything else stores the distances, or refuses with their size.
+#'
+#' @param d The result of [dist()] or [distLazy()], or another square matrix, whose lower triangle
+#'   is used. No distance may be missing or infinite.
 #' @param method `"ward.D"`, `"ward.D2"`, `"single"`, `"complete"`, `"average"`, `"mcquitty"`,
 #'   `"median"` or `"centroid"`, or an abbreviation.
 #' @param members `NULL`, or the positive sizes of the clusters that the rows of `d` stand for.
@@ -36,6 +46,9 @@
 #' tree <- hclust(dist(vclMatrix(scale(USArrests))), method = "average")
 #' plot(tree, cex = 0.6)
 #' table(cutree(tree, k = 4))
+#'
+#' # Without storing the distances.
+#' table(cutree(hclust(distLazy(scale(USArrests)), method = "ward.D2"), k = 4))
 #' }
 #' @exportMethod hclust
 setMethod("hclust", "clMatrix", function(d, method = "complete", members = NULL) {

@@ -28,7 +28,7 @@
 #' @return An object of class `"kmeans"`, of plain R values: see [stats::kmeans()].
 #' @references Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful
 #'   seeding. *Proceedings of the 18th ACM-SIAM Symposium on Discrete Algorithms*, 1027--1035.
-#' @seealso [hclust()], [knnGpu()]
+#' @seealso [dbscanGpu()], [hclust()], [knnGpu()]
 #' @examplesIf nrow(listContexts()) > 0
 #' \donttest{
 #' set.seed(1)

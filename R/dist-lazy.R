@@ -10,6 +10,7 @@
 #' * Subscripts, `diag()` and printing compute only their elements.
 #' * `sum()`, `mean()`, `min()`, `max()`, `range()`, `any()`, `all()`, `anyNA()`, the sums and means
 #'   of rows and columns, and products on either side compute every element and store none.
+#' * [`hclust()`][clstats-hclust] with `"single"` or `"ward.D2"` works from the data.
 #' * `as.dist()`, `x[]`, `as.matrix()`, and a copy in another family or type, are stored copies.
 #' * Anything else, assignment included, stores the matrix, and it stays so.
 #'

@@ -17,8 +17,12 @@ as_rows <- function(x, name = deparse(substitute(x))) {
   if (is_array(values) || length(dim(values)) == 2L) values else as.matrix(values)
 }
 
+holds_distances <- function(x) {
+  inherits(x, "dist") || (is_array(x) && describe(x@address)$triangle && is_distances(x))
+}
+
 warn_unlike_rows <- function(x, name) {
-  if (inherits(x, "dist") || (is_array(x) && describe(x@address)$triangle && is_distances(x))) {
+  if (holds_distances(x)) {
     warn(sprintf(paste(
       "`%s` holds distances, but is taken as a square table of raw data.",
       "Give the data that the distances came from."

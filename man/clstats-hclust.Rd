@@ -9,8 +9,8 @@
 \S4method{hclust}{clMatrix}(d, method = "complete", members = NULL)
 }
 \arguments{
-\item{d}{The result of \code{\link[=dist]{dist()}}, or another square matrix, whose lower triangle is used. No
-distance may be missing or infinite.}
+\item{d}{The result of \code{\link[=dist]{dist()}} or \code{\link[=distLazy]{distLazy()}}, or another square matrix, whose lower triangle
+is used. No distance may be missing or infinite.}
 
 \item{method}{\code{"ward.D"}, \code{"ward.D2"}, \code{"single"}, \code{"complete"}, \code{"average"}, \code{"mcquitty"},
 \code{"median"} or \code{"centroid"}, or an abbreviation.}
@@ -45,12 +45,29 @@ The host does all the work, on a copy in double,
 }
 }
 
+\section{Trees of many rows}{
+
+Two methods cluster \code{distLazy(x)} from the rows of \code{x}, in memory that grows only with their
+number. Both search for neighbours as \code{\link[=knnGpu]{knnGpu()}} does, and the host keeps the record of the tree
+and of rows that are equal.
+\itemize{
+\item \code{"single"} takes any distance.
+\item \code{"ward.D2"} takes Euclidean distance, and works from the clusters' centroids, in double even
+for float data. It needs a dense \code{x} without missing values, and no \code{members}.
+}
+
+Anything else stores the distances, or refuses with their size.
+}
+
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 \donttest{
 tree <- hclust(dist(vclMatrix(scale(USArrests))), method = "average")
 plot(tree, cex = 0.6)
 table(cutree(tree, k = 4))
+
+# Without storing the distances.
+table(cutree(hclust(distLazy(scale(USArrests)), method = "ward.D2"), k = 4))
 }
 \dontshow{\}) # examplesIf}
 }

@@ -50,7 +50,7 @@ If a device is missing or fails, \code{\link[=clstats_doctor]{clstats_doctor()}}
 \section{Clusters, ordination and tests}{
 
 \itemize{
-\item Cluster: \code{\link[=kmeansGpu]{kmeansGpu()}} or \code{\link[=clstats-hclust]{hclust()}}, and judge the result by
+\item Cluster: \code{\link[=kmeansGpu]{kmeansGpu()}}, \code{\link[=dbscanGpu]{dbscanGpu()}} or \code{\link[=clstats-hclust]{hclust()}}, and judge the result by
 \link[=clstats-silhouette]{silhouettes}.
 \item Ordinate: \code{\link[=clstats-prcomp]{prcomp()}} and \code{\link[=clstats-cmdscale]{cmdscale()}}.
 \item Test distances \link[=clstats-permutations]{by permutation}: \code{\link[=permanovaGpu]{permanovaGpu()}}, \code{\link[=mantelGpu]{mantelGpu()}} and

@@ -34,6 +34,7 @@ lazy matrix.
 \item Subscripts, \code{diag()} and printing compute only their elements.
 \item \code{sum()}, \code{mean()}, \code{min()}, \code{max()}, \code{range()}, \code{any()}, \code{all()}, \code{anyNA()}, the sums and means
 of rows and columns, and products on either side compute every element and store none.
+\item \code{\link[=clstats-hclust]{hclust()}} with \code{"single"} or \code{"ward.D2"} works from the data.
 \item \code{as.dist()}, \code{x[]}, \code{as.matrix()}, and a copy in another family or type, are stored copies.
 \item Anything else, assignment included, stores the matrix, and it stays so.
 }

@@ -56,5 +56,5 @@ Arthur, D. and Vassilvitskii, S. (2007). k-means++: the advantages of careful
 seeding. \emph{Proceedings of the 18th ACM-SIAM Symposium on Discrete Algorithms}, 1027--1035.
 }
 \seealso{
-\code{\link[=hclust]{hclust()}}, \code{\link[=knnGpu]{knnGpu()}}
+\code{\link[=dbscanGpu]{dbscanGpu()}}, \code{\link[=hclust]{hclust()}}, \code{\link[=knnGpu]{knnGpu()}}
 }

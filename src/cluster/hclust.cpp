@@ -6,9 +6,10 @@
 #include <cstring>
 #include <map>
 
-#include "cluster/hclust_table.h"
-#include "cluster/union_find.h"
+#include "cluster/hclust_lazy.h"
 #include "matrix/copy.h"
+#include "matrix/deferred.h"
+#include "runtime/error.h"
 
 namespace clstats {
 namespace {
@@ -42,6 +43,23 @@ Matrix lower_triangle(const Matrix& x) {
   return triangle;
 }
 
+const Matrix& stored(const Matrix& distances) {
+  try {
+    return settle(distances);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Memory || !is_lazy(distances)) throw;
+    throw Error(ErrorKind::Memory,
+                text(error.what(), " Nor does hclust() of distLazy(x) with \"single\", or with ",
+                     "\"ward.D2\" if the distance is Euclidean and x is dense and has no NA."));
+  }
+}
+
+std::vector<Merge> by_height(std::vector<Merge> merges) {
+  std::stable_sort(merges.begin(), merges.end(),
+                   [](const Merge& a, const Merge& b) { return a.height < b.height; });
+  return merges;
+}
+
 // Empty if a distance is not finite.
 std::vector<Merge> find_merges(const Clustering& task) {
   if (task.linkage == Linkage::Centroid || task.linkage == Linkage::Median) {
@@ -49,12 +67,10 @@ std::vector<Merge> find_merges(const Clustering& task) {
   }
   const auto table = fits_device(task) ? device_table(task) : host_table(task);
   if (!table) return {};
-  std::vector<Merge> merges = task.linkage == Linkage::Single
-                                  ? merge_spanning_tree(*table, static_cast<int>(task.sizes.size()))
-                                  : merge_reciprocal_neighbours(*table, task.sizes);
-  std::stable_sort(merges.begin(), merges.end(),
-                   [](const Merge& a, const Merge& b) { return a.height < b.height; });
-  return merges;
+  UnionFind sets(static_cast<int>(task.sizes.size()));
+  return by_height(task.linkage == Linkage::Single
+                       ? merge_spanning_tree(*table, sets)
+                       : merge_reciprocal_neighbours(*table, task.sizes));
 }
 
 // A row r is -r, and the cluster of step s is s, both from 1. Rows come before clusters, and of two
@@ -90,20 +106,16 @@ Tree write_tree(const std::vector<Merge>& merges, bool squared) {
 
 }  // namespace
 
-// A merge costs as much as there are clusters left.
-void report_clusters_left(Size left, Size n) {
-  const double share = static_cast<double>(left) / static_cast<double>(n);
-  if (left < n) client().report_progress(1 - share * share);
-  client().check_interrupt();
-}
-
 std::optional<Tree> cluster(const Matrix& distances, const std::string& method,
                             const std::vector<double>& sizes) {
-  const Clustering task{lower_triangle(distances), linkage_named(method), method == "ward.D2",
-                        sizes};
-  const std::vector<Merge> merges = find_merges(task);
+  const bool squared = method == "ward.D2";
+  const auto from_rows = merge_lazy_distances(distances, method, sizes);
+  const std::vector<Merge> merges =
+      from_rows
+          ? by_height(*from_rows)
+          : find_merges({lower_triangle(stored(distances)), linkage_named(method), squared, sizes});
   if (merges.empty()) return std::nullopt;
-  return write_tree(merges, task.squared);
+  return write_tree(merges, squared);
 }
 
 }  // namespace clstats

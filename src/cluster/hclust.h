@@ -17,7 +17,8 @@ struct Tree {
 
 // Clusters by the lower triangle of `distances`, which has at least two rows and does not change.
 // `method` is a full name, as R/cluster-hclust.R lists them, and `sizes` are those of the first
-// clusters. There is no tree if a distance is not finite.
+// clusters. There is no tree if a distance is not finite. Deferred distances are settled, unless
+// the method can do without storing them.
 std::optional<Tree> cluster(const Matrix& distances, const std::string& method,
                             const std::vector<double>& sizes);
 

@@ -10,6 +10,13 @@ namespace {
 
 constexpr Size kMergesPerReport = 16;
 
+// A merge costs as much as there are clusters left.
+void report_clusters_left(Size left, Size n) {
+  const double share = static_cast<double>(left) / static_cast<double>(n);
+  if (left < n) client().report_progress(1 - share * share);
+  client().check_interrupt();
+}
+
 // Each cluster has a lower bound on its distance to the later slots, which is a column of the
 // triangle. A bound that is no longer met is only worked out again once it is the lowest.
 class ClosestPairs {

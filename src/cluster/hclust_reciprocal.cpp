@@ -108,11 +108,15 @@ void ReciprocalNeighbours::follow_chain() {
 }
 
 std::vector<Merge> ReciprocalNeighbours::run() {
-  const auto n = static_cast<Size>(clusters_.size());
   std::vector<Merge> merges;
-  while (true) {
+  for (double done = 0;;) {
     std::vector<int> rows = std::exchange(searched_, {});
     std::sort(rows.begin(), rows.end());
+    // Each cluster that is left is searched for a few more times.
+    const auto ahead = (kSearchesPerMerge + 2) * (clusters_.size() - merges.size());
+    const double before = done;
+    done += (1 - done) * static_cast<double>(rows.size()) / static_cast<double>(ahead);
+    const ProgressPart progress(before, done);
     const std::vector<Nearest> found = table_.find_nearest(rows);
     for (std::size_t at = 0; at < rows.size(); ++at) {
       clusters_[rows[at]].status = Status::Known;
@@ -124,8 +128,7 @@ std::vector<Merge> ReciprocalNeighbours::run() {
     for (const int row : rows) try_merge(row);
     follow_chain();
     merges.insert(merges.end(), round_.begin(), round_.end());
-    const Size left = n - static_cast<Size>(merges.size());
-    if (left == 1) return merges;
+    if (merges.size() + 1 == clusters_.size()) return merges;
     if (!round_.empty()) table_.merge(round_);
 
     const std::size_t most =
@@ -133,7 +136,8 @@ std::vector<Merge> ReciprocalNeighbours::run() {
     for (; !stale_.empty() && searched_.size() < most; stale_.pop()) {
       search_next(stale_.top().second);
     }
-    report_clusters_left(left, n);
+    client().report_progress(1);
+    client().check_interrupt();
   }
 }
 

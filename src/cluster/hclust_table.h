@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "cluster/union_find.h"
 #include "matrix/matrix.h"
 
 namespace clstats {
@@ -34,7 +35,7 @@ class DissimilarityTable {
  public:
   virtual ~DissimilarityTable() = default;
 
-  // For each of `rows`, which ascend, the nearest slot of another cluster.
+  // For each of `rows`, which ascend, the nearest slot of another cluster, if it has one.
   virtual std::vector<Nearest> find_nearest(const std::vector<int>& rows) = 0;
 
   // Makes merges that share no slot. Not for single linkage.
@@ -62,13 +63,10 @@ std::unique_ptr<DissimilarityTable> device_table(const Clustering& task);
 std::unique_ptr<DissimilarityTable> host_table(const Clustering& task);
 
 // Each returns the merges of n rows, children first. The last returns none if a distance is not
-// finite.
-std::vector<Merge> merge_spanning_tree(DissimilarityTable& table, int n);
+// finite. The first starts from `sets`, and joins them for as long as the table has neighbours.
+std::vector<Merge> merge_spanning_tree(DissimilarityTable& table, UnionFind& sets);
 std::vector<Merge> merge_reciprocal_neighbours(DissimilarityTable& table,
                                                const std::vector<double>& sizes);
 std::vector<Merge> merge_closest_pairs(const Clustering& task);
-
-// Reports progress and lets the user interrupt, with `left` of n clusters left.
-void report_clusters_left(Size left, Size n);
 
 }  // namespace clstats

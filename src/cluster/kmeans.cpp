@@ -20,13 +20,6 @@ double total_of(const std::vector<double>& values) {
   return std::accumulate(values.begin(), values.end(), 0.0);
 }
 
-Matrix matrix_of(const std::vector<double>& values, Size rows, Kind kind) {
-  const Matrix host = Matrix::allocate(kind.at(Place::Host).of(DType::Double), rows,
-                                       static_cast<Size>(values.size()) / rows);
-  std::copy(values.begin(), values.end(), reinterpret_cast<double*>(host.element(0)));
-  return copy_as(host, kind);
-}
-
 // One run of the algorithm. All rows start in the first cluster.
 class Lloyd {
  public:
@@ -156,9 +149,7 @@ std::vector<double> Lloyd::sums_of_squares() {
 }
 
 void Lloyd::deliver(KmeansFit& fit) const {
-  const Matrix labels = strided_as(labels_, labels_.kind().at(Place::Host));
-  const auto* first = reinterpret_cast<const int*>(labels.element(0));
-  fit.labels.assign(first, first + labels.size());
+  fit.labels = read_integers(labels_);
   fit.sizes = sizes_;
   fit.centres = read_doubles(centres_);
   fit.iterations = iterations_;

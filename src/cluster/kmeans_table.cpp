@@ -28,12 +28,6 @@ Kernel& kmeans_kernel(Kind kind, const char* name) {
                               name);
 }
 
-std::vector<double> read_doubles(const Matrix& x) {
-  const Matrix copy = copy_as(x, x.kind().at(Place::Host).of(DType::Double));
-  const auto* first = reinterpret_cast<const double*>(copy.element(0));
-  return {first, first + copy.size()};
-}
-
 Kernel& KmeansTable::Block::bind(Kernel& kernel) const {
   return kernel.bind(values.buffer(), values.offset(), values.leading_dim(), values.rows(),
                      values.cols());

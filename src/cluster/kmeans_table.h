@@ -4,6 +4,7 @@
 
 #include <functional>
 
+#include "cluster/host_values.h"
 #include "matrix/select.h"
 #include "pairwise/nearest_centre.h"
 
@@ -70,8 +71,5 @@ class ClusterSums {
 };
 
 Kernel& kmeans_kernel(Kind kind, const char* name);
-
-// The elements of a real matrix, column by column.
-std::vector<double> read_doubles(const Matrix& x);
 
 }  // namespace clstats

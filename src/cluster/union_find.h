@@ -11,6 +11,8 @@ class UnionFind {
  public:
   explicit UnionFind(int n) : parents_(n) { std::iota(parents_.begin(), parents_.end(), 0); }
 
+  int size() const { return static_cast<int>(parents_.size()); }
+
   int find(int row) {
     while (parents_[row] != row) row = parents_[row] = parents_[parents_[row]];
     return row;

@@ -1,7 +1,6 @@
 #include "pairwise/candidates.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "matrix/copy.h"
 
@@ -24,6 +23,21 @@ Matrix allocate_lists(Context& context, DType type, Size queries, Size capacity)
 }
 
 }  // namespace
+
+void run_round(const QueryCells& cells, Range round,
+               const std::function<QueryCells(const QueryCells&, Range)>& attempt) {
+  const QueryCells again = attempt(cells, round);
+  if (again.empty()) return;
+  const Size middle = round.begin + round.size() / 2;
+  if (middle > round.begin) run_round(again, {round.begin, middle}, attempt);
+  run_round(again, {middle, round.end}, attempt);
+}
+
+QueryCells first_rows_of_cells(Size rows) {
+  QueryCells cells;
+  for (Size top = 0; top < rows; top += kCell) cells.push_back(static_cast<cl_int>(top));
+  return cells;
+}
 
 std::vector<Cell> cross_cells(const QueryCells& cells, const std::vector<cl_int>& data_cells) {
   constexpr Size strip = 16;  // Cells of the data that stay in the cache while the queries pass.
@@ -49,13 +63,25 @@ CandidateLists::CandidateLists(Context& context, DType real, Size queries, Size 
       counts_(filled_buffer(context, queries, cl_uint{0})),
       pruned_(filled_buffer(context, queries, cl_uint{0})),
       bounds_(filled_buffer(context, round_up(queries, kCell), cl_long{-1})),
-      bound_indices_(filled_buffer(context, queries, std::numeric_limits<cl_int>::max())),
+      bound_indices_(filled_buffer(context, queries, kNoNeighbour)),
       statuses_(filled_buffer(context, ceil_div(queries, kCell), cl_uint{0})) {}
 
-QueryCells CandidateLists::all_cells() const {
-  QueryCells cells;
-  for (Size top = 0; top < values_.rows(); top += kCell) cells.push_back(static_cast<cl_int>(top));
-  return cells;
+void CandidateLists::fill_places(double radius) const {
+  const Size queries = values_.rows();
+  const auto fill_with = [&](const Buffer& buffer, Size count, auto value) {
+    context_.fill(buffer, {0, count * Size{sizeof value}}, &value, sizeof value);
+  };
+  for (const auto& [buffer, count] :
+       {std::pair{values_.buffer(), queries * k_}, {bounds_, queries}}) {
+    if (values_.type() == DType::Double) {
+      fill_with(buffer, count, radius);
+    } else {
+      fill_with(buffer, count, static_cast<float>(radius));
+    }
+  }
+  fill_with(indices_.buffer(), queries * k_, kNoNeighbour);
+  for (const Buffer& sizes : {counts_, pruned_})
+    fill_with(sizes, queries, static_cast<cl_uint>(k_));
 }
 
 Kernel& CandidateLists::bind(Kernel& kernel) const {

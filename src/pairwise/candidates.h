@@ -20,6 +20,29 @@ inline bool is_early(Range round, const std::vector<cl_int>& data_cells) {
   return 2 * round.end <= static_cast<Size>(data_cells.size());
 }
 
+// Whether a cell with this status after a round has more candidates than estimates can tell apart.
+inline bool defeats_estimates(cl_uint status, Range round, const std::vector<cl_int>& data_cells) {
+  if ((status & kRepeat) != 0) return (status & kDistrust) != 0 || round.size() == 1;
+  return (status & kCrowded) != 0 && is_early(round, data_cells);
+}
+
+// `attempt` filters a round for some cells, and returns those whose lists have overflowed. They
+// repeat it in halves.
+void run_round(const QueryCells& cells, Range round,
+               const std::function<QueryCells(const QueryCells&, Range)>& attempt);
+
+QueryCells first_rows_of_cells(Size rows);
+
+// FILTER_PARAMETERS of candidates.cl.
+struct FilterOperands {
+  FilterArguments arguments{};
+  Buffer excluded, query_divisors, data_divisors;  // For the present blocks, or null.
+
+  Kernel& bind(Kernel& kernel) const {
+    return kernel.bind_more(by_value(arguments), excluded, query_divisors, data_divisors);
+  }
+};
+
 // The cells of the data in a round, which is a range of their list.
 inline std::vector<cl_int> cells_of(const std::vector<cl_int>& data_cells, Range round) {
   return {data_cells.begin() + round.begin, data_cells.begin() + round.end};
@@ -45,10 +68,13 @@ class CandidateLists {
  public:
   CandidateLists(Context& context, DType real, Size queries, Size k, Size capacity);
 
+  // Starts each list with k entries at this distance, which stand for no row.
+  void fill_places(double radius) const;
+
   // Device memory for each query.
   static Size bytes(Size capacity) { return capacity * 12 + 32; }
 
-  QueryCells all_cells() const;
+  QueryCells all_cells() const { return first_rows_of_cells(values_.rows()); }
 
   // Binds LIST_PARAMETERS after those that are bound.
   Kernel& bind(Kernel& kernel) const;

@@ -9,12 +9,6 @@
 namespace clstats {
 namespace {
 
-Matrix chosen_rows(const Matrix& data, const Index& index) {
-  const Range all{0, data.cols()};
-  if (index.list.empty()) return data.block(index.range, all);
-  return is_lazy(data) ? sparse_rows(data, index) : gather(data, {index, {all, {}}}, data.type());
-}
-
 // Sparse data never change.
 Matrix kept_rows(const Matrix& x) { return is_lazy(x) ? share_lazy(x) : copy_as(x, x.kind()); }
 
@@ -37,6 +31,12 @@ void clear_diagonal(const Matrix& block, const Selection& selection) {
 }
 
 }  // namespace
+
+Matrix chosen_rows(const Matrix& data, const Index& index) {
+  const Range all{0, data.cols()};
+  if (index.list.empty()) return data.block(index.range, all);
+  return is_lazy(data) ? sparse_rows(data, index) : gather(data, {index, {all, {}}}, data.type());
+}
 
 Matrix LazyDistances::result() const {
   Matrix out = defer(distance_kind(row_data(), col_data()), row_data().rows(), col_data().rows(),

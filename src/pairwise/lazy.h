@@ -51,6 +51,9 @@ class LazyDistances final : public Deferred {
   bool transposed_;
 };
 
+// Some rows of a table: a view of a range, and otherwise a copy. Sparse rows stay sparse.
+Matrix chosen_rows(const Matrix& data, const Index& index);
+
 // As distances(), but lazy.
 Matrix lazy_distances(const Matrix& x, const Matrix* y, const Metric& metric, double p);
 

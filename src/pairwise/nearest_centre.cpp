@@ -20,12 +20,6 @@ std::optional<Rates> filter_form(Context& context, Size columns) {
   return choose_narrow_form(context, Narrow::Half, [](const Rates&) { return true; });
 }
 
-std::vector<cl_int> first_rows_of_cells(Size rows) {
-  std::vector<cl_int> tops;
-  for (Size top = 0; top < rows; top += kCell) tops.push_back(static_cast<cl_int>(top));
-  return tops;
-}
-
 }  // namespace
 
 Size NearestCentre::bytes(Context& context, Size columns, Size centres) {

@@ -72,18 +72,19 @@ Prefilter::Prefilter(const Pass& pass, const Slice& slice, std::optional<Rates> 
 }
 
 QueryCells Prefilter::search(Search& state, const std::vector<Range>& rounds) const {
-  QueryCells cells = state.lists.all_cells();
   for (const Range round : rounds) {
-    run_round(state, cells, round);
-    cells = without(cells, state.defeated);
+    run_round(state.lists.all_cells(), round, [&](const QueryCells& cells, Range some) {
+      return filter_and_prune(state, without(cells, state.defeated), some);
+    });
   }
+  QueryCells cells = without(state.lists.all_cells(), state.defeated);
   context_->usage().narrow_cells += static_cast<Size>(cells.size());
   return cells;
 }
 
-// A cell whose lists overflow repeats the round in halves, unless that cannot help.
-void Prefilter::run_round(Search& state, const QueryCells& cells, Range round) const {
-  if (cells.empty()) return;
+// Returns the cells that must repeat the round.
+QueryCells Prefilter::filter_and_prune(Search& state, const QueryCells& cells, Range round) const {
+  if (cells.empty()) return {};
   state.lists.clear_statuses();
   list_candidates(state, cells, round);
   state.lists.prune(cells, slack_, false);
@@ -91,17 +92,13 @@ void Prefilter::run_round(Search& state, const QueryCells& cells, Range round) c
   const std::vector<cl_uint> statuses = state.lists.statuses();
   QueryCells again;
   for (const cl_int top : cells) {
-    const cl_uint status = statuses[top / kCell];
-    if ((status & kRepeat) != 0) {
-      ((status & kDistrust) != 0 || round.size() == 1 ? state.defeated : again).push_back(top);
-    } else if ((status & kCrowded) != 0 && is_early(round, state.data_cells)) {
+    if (defeats_estimates(statuses[top / kCell], round, state.data_cells)) {
       state.defeated.push_back(top);
+    } else if ((statuses[top / kCell] & kRepeat) != 0) {
+      again.push_back(top);
     }
   }
-  if (again.empty()) return;
-  const Size middle = round.begin + round.size() / 2;
-  run_round(state, again, {round.begin, middle});
-  run_round(state, without(again, state.defeated), {middle, round.end});
+  return again;
 }
 
 void Prefilter::list_candidates(const Search& state, const QueryCells& cells, Range round) const {
@@ -116,11 +113,11 @@ void Prefilter::list_candidates(const Search& state, const QueryCells& cells, Ra
 
   TileJob job{ProgramSpec().define("REAL", DType::Double).define("ROOTED", Size{slack_.rooted}),
               {"pairwise/arguments", "pairwise/candidates", "pairwise/prefilter"}};
+  job.options.define("EXCLUDES", Size{state.operands.excluded != nullptr});
   const auto bind = [&](Kernel& tiles) {
-    lists.bind(tiles.bind())
-        .bind_more(by_value(state.arguments), rows_,
-                   Real{DType::Double, slack_.rooted ? std::sqrt(unit_) : unit_}, thresholds_,
-                   x_.norms);
+    state.operands.bind(lists.bind(tiles.bind()))
+        .bind_more(rows_, Real{DType::Double, slack_.rooted ? std::sqrt(unit_) : unit_},
+                   thresholds_, x_.norms);
   };
   if (half_) {
     job.options.define("GRID", Size{1});

@@ -17,7 +17,7 @@ class Prefilter {
     PairwiseDriver& blocks;
     const CandidateLists& lists;
     const std::vector<cl_int>& data_cells;
-    FilterArguments arguments;
+    const FilterOperands& operands;
     QueryCells defeated = {};  // Cells of queries with too many candidates.
   };
 
@@ -26,7 +26,7 @@ class Prefilter {
 
  private:
   Prefilter(const Pass& pass, const Slice& slice, std::optional<Rates> half, double scale);
-  void run_round(Search& state, const QueryCells& cells, Range round) const;
+  QueryCells filter_and_prune(Search& state, const QueryCells& cells, Range round) const;
   void list_candidates(const Search& state, const QueryCells& cells, Range round) const;
 
   Context* context_;

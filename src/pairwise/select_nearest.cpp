@@ -41,8 +41,8 @@ std::vector<cl_int> bit_reversed_cells(Size rows) {
 
 class SelectNearest final : public Epilogue {
  public:
-  SelectNearest(Neighbours result, DType real)
-      : result_(std::move(result)), real_(real), k_(result_.indices.cols()) {}
+  SelectNearest(Neighbours result, DType real, const SearchTerms& terms)
+      : result_(std::move(result)), real_(real), terms_(terms), k_(result_.indices.cols()) {}
 
   Footprint footprint(BlockRows rows) const override;
   void prepare(BlockRows rows, Size spare_bytes) override;
@@ -53,9 +53,10 @@ class SelectNearest final : public Epilogue {
  private:
   Size capacity(BlockRows rows) const;
   std::vector<Range> list_rounds() const;
-  FilterArguments filter_arguments() const;
+  Buffer upload_divisors(const std::vector<double>& all, Range rows) const;
+  std::vector<Cell> wanted_cells(const QueryCells& cells, Range round) const;
   QueryCells search_rounded();
-  void run_round(const QueryCells& cells, Range round);
+  QueryCells attempt_round(const QueryCells& cells, Range round);
   QueryCells filter_and_prune(const QueryCells& cells, Range round, bool estimates);
   void filter(const Pass& pass, const QueryCells& cells, Range round);
   void refine(const QueryCells& cells, bool only_unserved);
@@ -64,9 +65,11 @@ class SelectNearest final : public Epilogue {
 
   Neighbours result_;
   DType real_;
+  const SearchTerms& terms_;
   Size k_;
   BlockRows rows_{};
   std::optional<CandidateLists> lists_;
+  FilterOperands operands_;
 
   // During a visit.
   PairwiseDriver* blocks_ = nullptr;
@@ -83,6 +86,8 @@ Size SelectNearest::capacity(BlockRows rows) const {
 Footprint SelectNearest::footprint(BlockRows rows) const {
   Footprint needs;
   needs.bytes = rows.x * CandidateLists::bytes(capacity(rows));
+  if (!terms_.excluded.empty()) needs.bytes += 8 * rows.x;
+  if (!terms_.data_divisors.empty()) needs.bytes += 8 * (rows.x + 2 * rows.y);
   needs.largest_buffer = rows.x * capacity(rows) * size_of(DType::Double);
   needs.states_per_row = capacity(rows);
   needs.share = 0.75;
@@ -92,15 +97,40 @@ Footprint SelectNearest::footprint(BlockRows rows) const {
 void SelectNearest::prepare(BlockRows rows, Size /*spare_bytes*/) { rows_ = rows; }
 
 void SelectNearest::begin_rows(Range queries) {
-  lists_.emplace(result_.indices.context(), real_, queries.size(), k_, capacity(rows_));
+  Context& context = result_.indices.context();
+  operands_ = {};
+  lists_.emplace(context, real_, queries.size(), k_, capacity(rows_));
+  if (terms_.radius) lists_->fill_places(*terms_.radius);
+  operands_.query_divisors = upload_divisors(terms_.query_divisors, queries);
+  if (terms_.excluded.empty()) return;
+  std::vector excluded(terms_.excluded.begin() + queries.begin,
+                       terms_.excluded.begin() + queries.end);
+  excluded.resize(round_up(queries.size(), kCell));
+  operands_.excluded = context.upload(excluded);
+}
+
+// The tiled loop reads them up to a whole cell.
+Buffer SelectNearest::upload_divisors(const std::vector<double>& all, Range rows) const {
+  if (all.empty()) return nullptr;
+  std::vector<double> some(all.begin() + rows.begin, all.begin() + rows.end);
+  some.resize(round_up(rows.size(), kCell), 1);
+  Context& context = result_.indices.context();
+  if (real_ == DType::Double) return context.upload(some);
+  return context.upload(std::vector<float>(some.begin(), some.end()));
 }
 
 void SelectNearest::visit(PairwiseDriver& blocks) {
   blocks_ = &blocks;
   estimating_.assign(lists_->all_cells().size(), blocks.plan().passes.front().uses_products());
   data_cells_ = bit_reversed_cells(blocks.y_block().size());
+  operands_.arguments.first_index = blocks.y_block().begin + 1;
+  operands_.arguments.own_row = blocks.on_diagonal() ? 0 : kNoOwnRow;
+  operands_.data_divisors = upload_divisors(terms_.data_divisors, blocks.y_block());
   const QueryCells cells = search_rounded();
-  for (const Range round : list_rounds()) run_round(cells, round);
+  for (const Range round : list_rounds()) {
+    run_round(cells, round,
+              [&](const QueryCells& some, Range rows) { return attempt_round(some, rows); });
+  }
   drop_estimates(with_estimates(cells, true));
 }
 
@@ -118,23 +148,35 @@ std::vector<Range> SelectNearest::list_rounds() const {
   return rounds;
 }
 
-FilterArguments SelectNearest::filter_arguments() const {
-  FilterArguments arguments{};
-  arguments.first_index = blocks_->y_block().begin + 1;
-  arguments.own_row = blocks_->on_diagonal() ? 0 : kNoOwnRow;
-  return arguments;
+// Leaves out the cells of the data that all of a cell's queries pass over.
+std::vector<Cell> SelectNearest::wanted_cells(const QueryCells& cells, Range round) const {
+  std::vector<Cell> pairs = cross_cells(cells, cells_of(data_cells_, round));
+  if (terms_.excluded.empty()) return pairs;
+  const Range queries = blocks_->x_block(), data = blocks_->y_block();
+  std::vector<Range> common(ceil_div(queries.size(), kCell), data);
+  for (Size i = 0; i < queries.size(); ++i) {
+    const auto [begin, end] = terms_.excluded[queries.begin + i];
+    Range& all = common[i / kCell];
+    all = {std::max<Size>(all.begin, begin), std::min<Size>(all.end, end)};
+  }
+  const auto is_excluded = [&](Cell cell) {
+    const Range rows = part(data.begin + cell.j, kCell, data.end), all = common[cell.i / kCell];
+    return all.begin <= rows.begin && rows.end <= all.end;
+  };
+  pairs.erase(std::remove_if(pairs.begin(), pairs.end(), is_excluded), pairs.end());
+  return pairs;
 }
 
 // Returns the cells of queries that it could not search.
 QueryCells SelectNearest::search_rounded() {
+  if (operands_.data_divisors) return lists_->all_cells();
   std::optional<Prefilter> prefilter = Prefilter::prepare(*blocks_);
   if (!prefilter) return lists_->all_cells();
-  const FilterArguments arguments = filter_arguments();
-  Prefilter::Search search{*blocks_, *lists_, data_cells_, arguments};
+  Prefilter::Search search{*blocks_, *lists_, data_cells_, operands_};
   const QueryCells searched = prefilter->search(search, list_rounds());
   prefilter.reset();  // Direct sums take its memory.
   drop_estimates(searched);
-  lists_->forget(search.defeated, arguments.first_index);
+  lists_->forget(search.defeated, operands_.arguments.first_index);
   return search.defeated;
 }
 
@@ -145,15 +187,12 @@ QueryCells SelectNearest::with_estimates(const QueryCells& cells, bool wanted) c
   return chosen;
 }
 
-// Ends because one cell of the data always fits lists of direct sums, which keep k entries.
-void SelectNearest::run_round(const QueryCells& cells, Range round) {
+// Repeats end, because one cell of the data always fits lists of direct sums, which keep k entries.
+QueryCells SelectNearest::attempt_round(const QueryCells& cells, Range round) {
   QueryCells again = filter_and_prune(with_estimates(cells, false), round, false);
   const QueryCells more = filter_and_prune(with_estimates(cells, true), round, true);
   again.insert(again.end(), more.begin(), more.end());
-  if (again.empty()) return;
-  const Size middle = round.begin + round.size() / 2;
-  if (middle > round.begin) run_round(again, {round.begin, middle});
-  run_round(again, {middle, round.end});
+  return again;
 }
 
 // Returns the cells that must repeat the round.
@@ -172,7 +211,7 @@ QueryCells SelectNearest::filter_and_prune(const QueryCells& cells, Range round,
     const cl_uint status = statuses[top / kCell];
     if ((status & kRepeat) != 0) {
       again.push_back(top);
-      if (estimates && ((status & kDistrust) != 0 || round.size() == 1)) distrusted.push_back(top);
+      if (estimates && defeats_estimates(status, round, data_cells_)) distrusted.push_back(top);
     } else if ((status & kRepair) != 0) {
       unserved.push_back(top);
     }
@@ -193,12 +232,14 @@ QueryCells SelectNearest::filter_and_prune(const QueryCells& cells, Range round,
 }
 
 void SelectNearest::filter(const Pass& pass, const QueryCells& cells, Range round) {
-  const FilterArguments arguments = filter_arguments();
-  const EpilogueKernel kernel{
-      {"pairwise/candidates", "pairwise/select_nearest"},
-      [&](ProgramSpec& spec) { spec.define("ESTIMATED", Size{pass.uses_products()}); },
-      [&](Kernel& tiles) { lists_->bind(tiles).bind_more(by_value(arguments)); }};
-  const std::vector<Cell> pairs = cross_cells(cells, cells_of(data_cells_, round));
+  const std::vector<Cell> pairs = wanted_cells(cells, round);
+  if (pairs.empty()) return;
+  const EpilogueKernel kernel{{"pairwise/candidates", "pairwise/select_nearest"},
+                              [&](ProgramSpec& spec) {
+                                spec.define("ESTIMATED", Size{pass.uses_products()})
+                                    .define("DIVIDED", Size{operands_.data_divisors != nullptr});
+                              },
+                              [&](Kernel& tiles) { operands_.bind(lists_->bind(tiles)); }};
   blocks_->run_pass(pass, &pairs, kernel,
                     ProgressShare{}.of(round, static_cast<Size>(data_cells_.size())));
 }
@@ -216,7 +257,6 @@ void SelectNearest::refine(const QueryCells& cells, bool only_unserved) {
   const Device& device = blocks_->context().device();
   const Buffer tops = blocks_->context().upload(cells);
   RefineArguments arguments{};
-  arguments.first_index = blocks_->y_block().begin + 1;
   arguments.slots = lists_->longest(cells);
   arguments.only_unserved = Size{only_unserved};
 
@@ -227,8 +267,8 @@ void SelectNearest::refine(const QueryCells& cells, bool only_unserved) {
     arguments.ldb = slice.y.rows.leading_dim();
     arguments.b_rows = slice.y.rows.rows();
     arguments.depth = slice.columns.size();
-    lists_->bind(kernel).bind_more(by_value(arguments), tops, slice.x.rows.buffer(),
-                                   slice.y.rows.buffer());
+    operands_.bind(lists_->bind(kernel))
+        .bind_more(by_value(arguments), tops, slice.x.rows.buffer(), slice.y.rows.buffer());
     // Most slots may need nothing, so timing alone would let the launches grow too long.
     const Size most = std::max<Size>(1, device.compute_units) *
                       ceil_div(kRefinedPerComputeUnit, group * arguments.depth);
@@ -241,7 +281,7 @@ void SelectNearest::refine(const QueryCells& cells, bool only_unserved) {
 }  // namespace
 
 Neighbours nearest_neighbours(const Matrix& data, const Matrix* query, Size k, const Metric& metric,
-                              double p) {
+                              double p, const SearchTerms& terms) {
   const Matrix& asked = query == nullptr ? data : *query;
   const DType type = distance_type(data, asked);
   if (k < 1 || k > data.rows() - Size{query == nullptr}) {
@@ -257,7 +297,7 @@ Neighbours nearest_neighbours(const Matrix& data, const Matrix* query, Size k, c
   if (asked.rows() == 0) return result;
 
   const PairwisePlan plan = plan_filter(metric, p, data, type);
-  SelectNearest select(result, plan.real);
+  SelectNearest select(result, plan.real, terms);
   PairwiseDriver(asked, query == nullptr ? nullptr : &data, plan).run(select);
   return result;
 }

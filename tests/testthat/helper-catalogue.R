@@ -107,6 +107,33 @@ tree_heights <- function(tree) {
   list(tree$height, stats::cophenetic(structure(tree, class = "hclust")))
 }
 
+lazy_tree <- function(a, linkage, ...) {
+  d <- distLazy(a, ...)
+  hclust(d, linkage)
+}
+
+# The clusters of core points are their connected components, numbered by their first rows.
+dbscan_by_definition <- function(d, eps, least, borders = TRUE) {
+  d <- unname(as.matrix(d))
+  within <- !is.na(d) & d <= eps
+  diag(within) <- TRUE
+  core <- rowSums(within) >= least
+  cluster <- integer(nrow(d))
+  for (first in which(core)) {
+    reached <- if (cluster[[first]] == 0L) first
+    number <- max(cluster) + 1L
+    while (length(reached) > 0L) {
+      cluster[reached] <- number
+      reached <- which(colSums(within[reached, , drop = FALSE]) > 0 & core & cluster == 0L)
+    }
+  }
+  for (row in which(!core & borders)) {
+    cores <- which(within[row, ] & core)
+    if (length(cores) > 0L) cluster[[row]] <- cluster[[cores[[which.min(d[row, cores])]]]]
+  }
+  cluster
+}
+
 lloyd <- function(a, centres) stats::kmeans(a, centres, 100, algorithm = "Lloyd")
 
 catalogue <- list(
@@ -232,6 +259,12 @@ catalogue <- list(
   ),
   centroid = new_operation(
     hclust(distances, "centroid"), hclust(as.dist(distances), "centroid"), tree_heights
+  ),
+  lazy_single = new_operation(lazy_tree(x, "single"), hclust(dist(x), "single"), tree_heights),
+  lazy_ward = new_operation(lazy_tree(x, "ward.D2"), hclust(dist(x), "ward.D2"), tree_heights),
+  dbscan = new_operation(dbscanGpu(x, 3, 3)$cluster, dbscan_by_definition(dist(x), 3, 3)),
+  filtered_dbscan = new_operation(
+    narrowly(dbscanGpu(x, 3, 3)$cluster), dbscan_by_definition(dist(x), 3, 3), needs_double = TRUE
   ),
   kmeans = new_operation(kmeansGpu(x, x[1:3, ])$centers, lloyd(x, x[1:3, ])$centers),
   filtered_kmeans = new_operation(

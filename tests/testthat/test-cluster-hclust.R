@@ -9,37 +9,6 @@ expect_tree <- function(d, method, members = NULL, info = NULL) {
   expect_close(got$height, wanted$height, info = info)
 }
 
-# Replays the joins by the method's formula: each must be of a closest pair, at its distance.
-expect_valid_tree <- function(tree, d) {
-  squared <- tree$method == "ward.D2"
-  d <- if (squared) d^2 else d
-  diag(d) <- Inf
-  sizes <- rep(1, nrow(d))
-  slots <- joined <- least <- numeric()
-  for (step in seq_along(tree$height)) {
-    ends <- vapply(tree$merge[step, ], function(name) if (name < 0) -name else slots[name], 0)
-    a <- slots[step] <- ends[1]
-    b <- ends[2]
-    h <- joined[step] <- d[a, b]
-    least[step] <- min(d)
-    both <- sizes[a] + sizes[b]
-    d[a, ] <- d[, a] <- switch(tree$method,
-      single = pmin(d[a, ], d[b, ]),
-      complete = pmax(d[a, ], d[b, ]),
-      average = (sizes[a] * d[a, ] + sizes[b] * d[b, ]) / both,
-      mcquitty = (d[a, ] + d[b, ]) / 2,
-      median = (d[a, ] + d[b, ]) / 2 - h / 4,
-      centroid = (sizes[a] * d[a, ] + sizes[b] * d[b, ] - sizes[a] * sizes[b] * h / both) / both,
-      ((sizes[a] + sizes) * d[a, ] + (sizes[b] + sizes) * d[b, ] - sizes * h) / (both + sizes)
-    )
-    d[b, ] <- d[, b] <- d[a, a] <- Inf
-    sizes[a] <- both
-  }
-  expect_close(joined, least, info = tree$method)
-  expect_close(if (squared) tree$height^2 else tree$height, joined, info = tree$method)
-  expect_identical(tree$order, stats::order.dendrogram(stats::as.dendrogram(tree)))
-}
-
 # Runs `code` where the device has no room for a table.
 on_host <- function(code) {
   local_memory_limit(1e4)

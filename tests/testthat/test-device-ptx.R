@@ -98,6 +98,7 @@ test_that("every program of the narrow loop compiles in the tensor-core forms", 
   dist(x)
   knnGpu(x, k = 1L)
   kmeansGpu(x, 2L)
+  dbscanGpu(x, 1, 2L)
   built <- clstats:::built_programs()
   loops <- grep("narrow/forms/portable", built, value = TRUE)
   expect_gte(length(loops), 4L)

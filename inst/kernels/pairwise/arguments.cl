@@ -28,7 +28,7 @@ typedef struct {
   Size capacity;  // The slots in one list.
 } ListArguments;
 
-// For select_nearest.cl.
+// For FILTER_PARAMETERS, there.
 typedef struct {
   Size first_index;  // Of the first row of B.
   Size own_row;      // Query i is row i + own_row of B, if any is.
@@ -43,7 +43,6 @@ typedef struct {
 // For refine.cl.
 typedef struct {
   Size lda, ldb, b_rows, depth;
-  Size first_index;    // Of the first row of B.
   Size slots;          // The most entries in a list.
   Size only_unserved;  // Whether to leave the other entries as they are.
 } RefineArguments;

@@ -3,6 +3,7 @@
 // Layout   Slot s of query q is at q + s * queries in `distances` and `indices`. Indices count the
 //          data's rows from 1. A list has counts[q] entries, of which pruned[q] are not new.
 //          No neighbour of q comes after the entry (bounds[q], bound_indices[q]).
+//          An entry with the index INT_MAX stands for no row, but for the radius of the search.
 //          statuses[q / CELL] collects what the host must do for a cell of queries.
 // Options  REAL: the type of the values.
 
@@ -17,6 +18,16 @@
       __global int *bound_indices, __global uint *statuses
 #define READ_LISTS \
   { distances, indices, list.queries }
+
+// The buffers are those of SearchTerms (src/pairwise/select_nearest.h) for A and B, or null.
+#define FILTER_PARAMETERS                                               \
+  const FilterArguments filter, __global const int2 *restrict excluded, \
+      __global const REAL *restrict a_divisors, __global const REAL *restrict b_divisors
+
+// Whether a query passes over all `count` rows of the data from the one with this index on.
+INLINE bool excludes(int2 excluded, int index, int count) {
+  return index > excluded.x && index - 1 <= excluded.y - count;
+}
 
 typedef struct {
   __global REAL* values;

@@ -102,7 +102,8 @@ __kernel void forget(LIST_PARAMETERS, __global const int* restrict tops, long fi
   long size = begin > 0 ? pruned[query] : 0;
   for (long slot = begin; slot < min(end, count); ++slot) {
     const Entry entry = get_entry(&lists, query, slot);
-    if (entry.index < first_index) put_entry(&lists, query, size++, entry);
+    if (entry.index < first_index || entry.index == INT_MAX)
+      put_entry(&lists, query, size++, entry);
   }
   pruned[query] = size;
   if (end >= list.capacity) counts[query] = size;

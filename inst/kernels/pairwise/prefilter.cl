@@ -4,17 +4,18 @@
 //
 // Layout   See FilterArguments.
 // Options  ROOTED: whether lists hold distances, or their squares.
+//          EXCLUDES: whether queries pass over some rows.
 // Takes    `factor`: the value in a list for rounded rows at a distance of 1.
 // Edges    A list that overflows goes into the cell's status. If it was half full before, the
 //          rounded rows cannot tell its candidates apart.
 
-#define JOB_PARAMETERS                                                   \
-  LIST_PARAMETERS, const FilterArguments filter, long rows, REAL factor, \
+#define JOB_PARAMETERS                                        \
+  LIST_PARAMETERS, FILTER_PARAMETERS, long rows, REAL factor, \
       __global const float *restrict thresholds, __global const float *restrict norms
 #define READ_JOB                                                                          \
   {                                                                                       \
     READ_LISTS, counts, pruned, statuses, thresholds, norms, factor, list.capacity, rows, \
-        filter.first_index, filter.own_row                                                \
+        filter.first_index, filter.own_row, excluded                                      \
   }
 
 typedef struct {
@@ -24,11 +25,13 @@ typedef struct {
   REAL factor;
   uint capacity;
   int rows, first_index, own_row;
+  __global const int2* restrict excluded;
 } Job;
 
 // rsqrt() is accurate enough, and unlike sqrt() it calls no function, which would slow wgmma.
 INLINE void offer(const Job* job, float product, int i, int j) {
   if (j >= job->rows || j - i == job->own_row) return;
+  if (EXCLUDES && excludes(job->excluded[i], job->first_index + j, 1)) return;
   const float square = job->norms[i] - 2 * product;
   const uint slot = atomic_inc(job->counts + i);
   if (slot < job->capacity) {
@@ -43,8 +46,12 @@ INLINE void offer(const Job* job, float product, int i, int j) {
 #if HALF
 #define SCREENED
 
-INLINE bool screen(const Job* job, const Unit* unit, int row, Quad quad) {
-  return fmax(fmax(quad.x, quad.y), fmax(quad.z, quad.w)) >= job->thresholds[unit->i + row];
+INLINE bool screen(const Job* job, const Unit* unit, int side, int row, Quad quad) {
+  const int i = unit->i + row;
+  const bool is_excluded =
+      EXCLUDES && excludes(job->excluded[i], job->first_index + left_of(unit, side), PANEL_ROWS);
+  const float threshold = job->thresholds[i];
+  return fmax(fmax(quad.x, quad.y), fmax(quad.z, quad.w)) >= (is_excluded ? INFINITY : threshold);
 }
 
 // The lanes of a warp take their elements side by side.

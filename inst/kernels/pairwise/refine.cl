@@ -7,15 +7,16 @@
 //          `first_group` on.
 // Options  LANES is 1.
 
-__kernel void refine(SLICE_PARAMETERS, LIST_PARAMETERS, const RefineArguments task,
-                     __global const int* restrict tops, __global const REAL* restrict a,
-                     __global const REAL* restrict b, long first_group) {
+__kernel void refine(SLICE_PARAMETERS, LIST_PARAMETERS, FILTER_PARAMETERS,
+                     const RefineArguments task, __global const int* restrict tops,
+                     __global const REAL* restrict a, __global const REAL* restrict b,
+                     long first_group) {
   const long item = first_group * get_local_size(0) + get_global_id(0);
   const long slot = item / CELL % task.slots;
   const int query = tops[item / CELL / task.slots] + item % CELL;
   if (query >= list.queries || slot >= counts[query]) return;
   const long at = query + slot * list.queries;
-  const long j = indices[at] - task.first_index;
+  const long j = indices[at] - filter.first_index;
   if (j < 0 || j >= task.b_rows || (task.only_unserved && !IS_UNSERVED(distances[at]))) return;
 
   const Metric metric = READ_METRIC;
@@ -28,7 +29,8 @@ __kernel void refine(SLICE_PARAMETERS, LIST_PARAMETERS, const RefineArguments ta
   if (slice.pauses) {
     carry[at] = state;
   } else {
-    const REAL value = finish(&metric, state, query, j);
+    REAL value = finish(&metric, state, query, j);
+    if (a_divisors) value = DIVIDE(value, a_divisors[query] + b_divisors[j]);
     distances[at] = isnan(value) ? NA(REAL) : value;
   }
 }

@@ -1,13 +1,14 @@
 // Entry points for clustering.
+#include "cluster/dbscan.h"
 #include "cluster/hclust.h"
 #include "cluster/kmeans.h"
-#include "r/boundary.h"
+#include "r/entry/dist.h"
 
 namespace clstats {
 namespace {
 
 // The merges, heights and order, or NULL if a distance is not finite.
-SEXP cpp_hclust(const Matrix& distances, const std::string& method,
+SEXP cpp_hclust(const Unsettled& distances, const std::string& method,
                 const std::vector<double>& sizes) {
   const std::optional<Tree> tree = cluster(distances, method, sizes);
   if (!tree) return R_NilValue;
@@ -30,6 +31,12 @@ SEXP cpp_kmeans(const Staged& x, const std::vector<double>& centres, Size k, Siz
       {to_r(fit.labels), to_r(fit.centres), to_r(fit.within), to_r(fit.sizes), to_r(numbers)});
 }
 CLSTATS_ENTRY(cpp_kmeans);
+
+std::vector<int> cpp_dbscan(const Staged& x, const Metric& metric, double p, double eps,
+                            Size least_points, bool with_borders) {
+  return dbscan(x, metric, p, {eps, least_points, with_borders});
+}
+CLSTATS_ENTRY(cpp_dbscan);
 
 }  // namespace
 }  // namespace clstats

@@ -30,6 +30,22 @@ recipes$lazy <- function(x) {
   )
 }
 
+# Single linkage has the same heights whichever way ties go, and Ward's squares the same sum.
+recipes$lazy_tree <- function(x) {
+  x <- as_table(x, 2L)
+  if (is.null(x)) {
+    return(NULL)
+  }
+  of <- pick(list(
+    function(d) bquote(hclust(.(d), "single")$height),
+    function(d) bquote(sum(hclust(.(d), "ward.D2")$height^2))
+  ))
+  step(
+    of(bquote(distLazy(.(x)))), like = of(bquote(dist(.(x)))),
+    object = FALSE, ulps = 2 * distance_ulps(x) + nrow(host(x))
+  )
+}
+
 recipes$traced <- function(x) {
   x <- as_table(x)
   if (is.null(x)) {

@@ -7,7 +7,7 @@
 //
 //   JOB_PARAMETERS, Job, READ_JOB             as for tile/loop.cl
 //   void take(job, unit, side, row, col, quad)
-//   SCREENED, bool screen(job, unit, row, quad)
+//   SCREENED, bool screen(job, unit, side, row, quad)
 //                                             if take() is long and few quads need it
 //   STRANDED, void take_strand(job, unit, side, row, col, strand)
 //                                             in the place of take(): a strand is the four quads
@@ -86,18 +86,19 @@ INLINE int left_of(const Unit* unit, int side) { return side ? unit->second_j : 
 
 // Registers cannot be indexed, so a quad is picked by selections. A warp's lanes then take
 // different quads side by side.
-#define TAKE_SCREENED(sums)                                                                 \
-  uint passed = 0;                                                                          \
-  UNROLL for (int q = 0; q < 32; ++q) {                                                     \
-    if (screen(&job, &unit, QUAD_ROW(q / 2) + q % 2 * 8, QUAD(sums, q))) passed |= 1u << q; \
-  }                                                                                         \
-  _Pragma("nounroll") while (passed) {                                                      \
-    const int chosen = 31 - clz(passed);                                                    \
-    passed ^= 1u << chosen;                                                                 \
-    Quad quad = 0;                                                                          \
-    UNROLL for (int q = 0; q < 32; ++q) {                                                   \
-      const Quad each = QUAD(sums, q);                                                      \
-      quad = q == chosen ? each : quad;                                                     \
-    }                                                                                       \
-    TAKE(chosen, quad);                                                                     \
+#define TAKE_SCREENED(sums)                                                                \
+  uint passed = 0;                                                                         \
+  UNROLL for (int q = 0; q < 32; ++q) {                                                    \
+    if (screen(&job, &unit, QUAD_SIDE(q / 2), QUAD_ROW(q / 2) + q % 2 * 8, QUAD(sums, q))) \
+      passed |= 1u << q;                                                                   \
+  }                                                                                        \
+  _Pragma("nounroll") while (passed) {                                                     \
+    const int chosen = 31 - clz(passed);                                                   \
+    passed ^= 1u << chosen;                                                                \
+    Quad quad = 0;                                                                         \
+    UNROLL for (int q = 0; q < 32; ++q) {                                                  \
+      const Quad each = QUAD(sums, q);                                                     \
+      quad = q == chosen ? each : quad;                                                    \
+    }                                                                                      \
+    TAKE(chosen, quad);                                                                    \
   }

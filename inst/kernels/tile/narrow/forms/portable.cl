@@ -44,7 +44,7 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void tiles(JOB_PARAM
     }
     const Quad quad = (Quad)(sums[0], sums[1], sums[2], sums[3]);
 #ifdef SCREENED
-    if (!screen(&job, &unit, row, quad)) continue;
+    if (!screen(&job, &unit, side, row, quad)) continue;
 #endif
 #ifdef STRANDED
     strand = (Strand)(strand.s4567, strand.hi, quad);
