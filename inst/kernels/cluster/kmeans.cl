@@ -20,7 +20,7 @@
 __kernel void relabel(__global const int* restrict found, __global int* restrict labels, long first,
                       __global int* changed, long begin, long end) {
   FIND_ITEM;
-  if (labels[first + item] != found[item] && !*changed) atomic_or(changed, 1);
+  if (labels[first + item] != found[item]) *changed = true;
   labels[first + item] = found[item];
 }
 

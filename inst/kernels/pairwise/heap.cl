@@ -56,7 +56,8 @@ __kernel void prune(LIST_PARAMETERS, __global const int* restrict tops, long k, 
                     REAL relative, REAL absolute, int rooted, long first_group) {
   const int query = find_query(tops, first_group);
   if (query >= list.queries) return;
-  if (!afresh && (statuses[query / CELL] & REPEAT)) counts[query] = pruned[query];
+  // Others of the cell may be setting CROWDED.
+  if (!afresh && (atomic_or(statuses + query / CELL, 0) & REPEAT)) counts[query] = pruned[query];
   const long count = counts[query];
   const long old = afresh ? 0 : pruned[query];
   if (count == old) return;
