@@ -10,7 +10,8 @@ as_distances <- function(d, name = deparse(substitute(d)), lazy = TRUE) {
           "`%s` is lazy, but this test needs stored distances. Use dist(), not distLazy().", name
         ))
       }
-      if (isTRUE(all(read_vector(diag(d)@address) == 0))) {
+      # A triangle's diagonal is constant.
+      if (nrow(d) == 0L || isTRUE(d[[1L]] == 0)) {
         return(d)
       }
       d <- wrap(copy_of(d@address), dimnames = dimnames(d))

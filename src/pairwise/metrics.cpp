@@ -128,9 +128,10 @@ std::vector<Pass> binary_passes(const PassRequest& request) {
   return {{"overlap", Work::Small, Transform::Indicate}, counts};
 }
 
-std::vector<Pass> canberra_passes(const PassRequest& /*request*/) {
+std::vector<Pass> canberra_passes(const PassRequest& request) {
   Pass finite{"canberra_finite", Work::Heavy, Transform::Bound}, any{"canberra", Work::Heavy};
   finite.needs_finite_rows = true;
+  finite.fused = request.columns > kFewColumns;
   any.uses = {"pairwise/metrics/canberra_state"};
   finite.uses = {any.uses.front(), "pairwise/bounds", "pairwise/metrics/quotient"};
   return {finite, any};

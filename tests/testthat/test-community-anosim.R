@@ -36,3 +36,9 @@ test_that("anosimGpu() says what is wrong", {
   expect_error(anosimGpu(d, gl(2, 2)), "4 samples", class = "clstats_error_shape")
   expect_error(anosimGpu(replace(d, 1L, NaN), gl(2, 3)), "NA", class = "clstats_error_nonfinite")
 })
+
+test_that("the pairs of many samples are classed in the order of a triangle", {
+  groups <- rep_len(1:7, 2500L)
+  wanted <- 1L + groups * outer(groups, groups, "==")
+  expect_identical(.Call(clstats:::cpp_pair_classes, groups), wanted[lower.tri(wanted)])
+})

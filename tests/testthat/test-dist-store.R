@@ -76,6 +76,12 @@ test_that("canberra has stats' bits on both sides of the values that it divides 
   }
 })
 
+test_that("canberra has stats' bits on counts of any width", {
+  skip_without_device("double")
+  x <- floor(exp(4 * abs(random_matrix(60L, 100L)))) %% 2^21
+  expect_identical(device_pairs(x, "canberra"), base_pairs(x, "canberra"))
+})
+
 test_that("binary warns of an infinity only where it meets a value", {
   skip_without_device()
   for (make in matrix_families) {

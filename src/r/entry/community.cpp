@@ -2,6 +2,7 @@
 #include "cluster/mantel.h"
 #include "pairwise/lazy.h"
 #include "r/boundary.h"
+#include "runtime/thread_pool.h"
 
 namespace clstats {
 namespace {
@@ -65,12 +66,15 @@ CLSTATS_ENTRY(cpp_has_room);
 // For each pair in the order of a triangle: 1 if its groups differ, or else 1 more than its group.
 SEXP cpp_pair_classes(const std::vector<int>& groups) {
   const auto n = static_cast<Size>(groups.size());
-  SEXP classes = allocate_vector(INTSXP, n * (n - 1) / 2);
-  int* to = INTEGER(classes);
-  for (Size j = 0; j < n; ++j) {
-    const int own = groups[j];
-    for (Size i = j + 1; i < n; ++i) *to++ = groups[i] == own ? own + 1 : 1;
-  }
+  const Rcpp::Shield<SEXP> classes(allocate_vector(INTSXP, n * (n - 1) / 2));
+  int* const first = INTEGER(classes);
+  parallel_for(n, ceil_div(Size{1} << 22, n), [&](Range columns) {
+    int* to = first + columns.begin * (2 * n - columns.begin - 1) / 2;
+    for (Size j = columns.begin; j < columns.end; ++j) {
+      const int own = groups[j];
+      for (Size i = j + 1; i < n; ++i) *to++ = groups[i] == own ? own + 1 : 1;
+    }
+  });
   return classes;
 }
 CLSTATS_ENTRY(cpp_pair_classes);

@@ -32,7 +32,7 @@ INLINE lanes two_to_the(lanes whole) {
 
 // For m between sqrt(1/2) and sqrt(2), by the series of 2 atanh((m - 1) / (m + 1)).
 INLINE lanes log2_near_one(lanes m) {
-  const lanes s = ordinary_quotient(m - 1, m + 1);
+  const lanes s = ordinary_quotient(m - 1, m + 1, false);
   lanes sum = 0;
   UNROLL for (int k = LOG_TERMS; k >= 0; --k) {
     sum = fma(sum, s * s, (lanes)(2 / (LOG_OF_2 * (2 * k + 1))));
