@@ -11,6 +11,7 @@ namespace {
 
 constexpr Size kSampleRows = 63;  // As in packing.cl.
 constexpr Size kSweptColumns = 4096;
+constexpr Size kAlignedRows = 32;
 
 Kernel& packing_kernel(const Matrix& x, DType real, const char* name) {
   return x.context().kernel(ProgramSpec()
@@ -137,9 +138,9 @@ PackedRows RowPacker::pack_normalised(bool without_mean) {
 PackedRows RowPacker::pack(Range cols, Transform transform, const Buffer& earlier_norms) const {
   Context& context = x_.context();
   const Matrix block = stage(x_, rows_, cols);
-  const Size padded_rows = round_up(block.rows(), kCell);
   const Size parts = ceil_div(block.cols(), RowPacker::kPartColumns);
   const bool has_norms = transform != Transform::None && transform != Transform::Bound;
+  const Size padded_rows = round_up(block.rows(), has_norms ? kCell : kAlignedRows);
 
   PackedRows packed{Matrix::allocate(block.kind().of(real_), padded_rows, block.cols())
                         .block({0, block.rows()}, {0, block.cols()}),

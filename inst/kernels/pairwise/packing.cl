@@ -55,8 +55,8 @@ INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
 // row's squared length, a column for each part. With `totals` that is its sum instead, and a
 // negative value counts as one that is not finite.
 //
-// Launch   1-D, a work-item for each part of PART columns of each row in [begin, end). Rows run to
-//          a whole cell, so that every norm that the loop reads is defined.
+// Launch   1-D, a work-item for each part of PART columns of each row in [begin, end). With norms,
+//          rows run to a whole cell, so that every one that the loop reads is defined.
 __kernel void pack(__global const X* restrict x, long offset, long ld, long rows, long depth,
                    __global const REAL* restrict centre, int indicators, int totals, int bounds,
                    __global REAL* restrict packed, long padded_rows, __global REAL* restrict norms,
