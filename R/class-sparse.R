@@ -1,6 +1,6 @@
 #' Sparse matrices
 #'
-#' [knnGpu()], [distLazy()], [distApply()] and
+#' [svdsGpu()], [eigsGpu()], [knnGpu()], [distLazy()], [distApply()] and
 #' [products][clstats-products] with a matrix or vector of this package take the sparse classes of
 #' the Matrix package as they are. The matrix stays compressed, on the device if it fits a third of
 #' the free memory, and otherwise on the host, from where it streams. Results repeat exactly.

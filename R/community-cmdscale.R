@@ -71,10 +71,7 @@ principal_coordinates <- function(d, k = 2, eig = FALSE, add = FALSE, x.ret = FA
   positive <- axes$values > 0
   if (!all(positive)) warn(sprintf("only %d of the first %d eigenvalues are > 0", sum(positive), k))
   points <- read_matrix(axes$vectors@address)[, positive, drop = FALSE]
-  for (axis in seq_len(ncol(points))) {
-    along <- points[, axis]
-    points[, axis] <- along * sign(along[[base::which.max(abs(along))]]) * sqrt(axes$values[[axis]])
-  }
+  points <- points * rep(leading_signs(points) * sqrt(axes$values[positive]), each = nrow(points))
   dimnames(points) <- list(labels, NULL)
   if (!as_list) {
     return(points)
@@ -97,7 +94,7 @@ leading_axes <- function(d, k) {
   # Computing lazy distances costs more than multiplying them by a wide block.
   width <- lanczos_width(k, if (describe(d@address)$lazy) 64 else 32)
   squares <- for_products(d^2)
-  place <- working_placement(d, (lanczos_blocks + 5) * width * n)
+  place <- working_placement(d, lanczos_numbers(n, width))
   ones <- placed(rep(1, n), place)
   centred <- function(x, by) {
     x <- wrap(copy_of(x@address, place))

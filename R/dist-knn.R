@@ -23,10 +23,18 @@
 #' @param k The number of neighbours, up to the number of candidates: the rows of `data`, less one
 #'   without `query`.
 #' @inheritParams dist
-#' @return A list of two plain matrices, as from `get.knn()` and `get.knnx()` of the FNN package.
-#'   Each has a row for each query and `k` columns, nearest first.
+#' @param format The package whose layout the result has: `"FNN"`, `"uwot"` or `"dbscan"`.
+#' @return By default a list of two plain matrices, as from `get.knn()` and `get.knnx()` of the FNN
+#'   package. Each has a row for each query and `k` columns, nearest first.
 #'   \item{nn.index}{The neighbours' row numbers in `data`.}
 #'   \item{nn.dist}{Their distances.}
+#'
+#'   For `"uwot"` they are called `idx` and `dist`, and serve as the `nn_method` of `umap()`, or with
+#'   `query` as that of `umap_transform()`. Without `query` each row comes first among its own
+#'   neighbours, as uwot wants, so there are `k + 1` columns: `k = 14` is its `n_neighbors = 15`.
+#'
+#'   For `"dbscan"` it is a `kNN` object, as from `dbscan::kNN()`, which `sNN()`, `sNNclust()` and
+#'   `jpclust()` take. Both of these formats carry the names of the rows.
 #' @seealso [dist()]
 #' @examplesIf nrow(listContexts()) > 0
 #' near <- knnGpu(scale(USArrests), k = 3)
@@ -39,7 +47,8 @@
 #' table(iris$Species[known][near$nn.index], iris$Species[!known])
 #' }
 #' @export
-knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
+knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2, format = "FNN") {
+  format <- check_choice(format, c("FNN", "uwot", "dbscan"))
   method <- check_method(method)
   p <- check_power(p, method)
   data <- as_rows(data, "data")
@@ -47,6 +56,7 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
     query <- as_rows(query, "query")
     check_paired_rows(data, query, c("data", "query"), "Give `k` by name, as in k = 5.")
   }
+  labels <- rownames(query %||% data)
   shape <- rows_and_columns(data)
   k <- check_neighbours(k, shape[[1L]], is.null(query))
   queries <- rows_and_columns(query %||% data)[[1L]]
@@ -58,12 +68,30 @@ knnGpu <- function(data, query = NULL, k = 10, method = "euclidean", p = 2) {
     queries, search_seconds(queries, shape, job$cost), bytes_of(data),
     12 * queries * k + if (is.null(query)) 0 else bytes_of(query)
   )
-  if (workers == 0) {
-    return(search_rows(paired_rows(data, query), k, method, p))
+  found <- if (workers == 0) {
+    search_rows(paired_rows(data, query), k, method, p)
+  } else {
+    tasks <- row_tasks(data, query, k = k, method = method, p = p)
+    parts <- dispatch_shares(queries, "rows", workers, search_share, tasks)
+    lapply(c(nn.index = 1L, nn.dist = 2L), function(at) do.call(rbind, lapply(parts, `[[`, at)))
   }
-  tasks <- row_tasks(data, query, k = k, method = method, p = p)
-  parts <- dispatch_shares(queries, "rows", workers, search_share, tasks)
-  lapply(c(nn.index = 1L, nn.dist = 2L), function(at) do.call(rbind, lapply(parts, `[[`, at)))
+  switch(format,
+    FNN = found,
+    uwot = neighbours_for_uwot(found, is.null(query), labels),
+    dbscan = neighbours_for_dbscan(found, labels)
+  )
+}
+
+neighbours_for_uwot <- function(found, own, labels) {
+  out <- list(idx = found$nn.index, dist = found$nn.dist)
+  if (own) out <- list(idx = cbind(seq_len(nrow(out$idx)), out$idx), dist = cbind(0, out$dist))
+  if (is.null(labels)) out else lapply(out, `rownames<-`, labels)
+}
+
+neighbours_for_dbscan <- function(found, labels) {
+  k <- ncol(found$nn.index)
+  parts <- lapply(list(dist = found$nn.dist, id = found$nn.index), `dimnames<-`, list(labels, 1:k))
+  structure(c(parts, list(k = k, sort = TRUE)), class = c("kNN", "NN"))
 }
 
 search_seconds <- function(queries, shape, cost) {

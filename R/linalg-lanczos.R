@@ -1,54 +1,82 @@
 # Extreme eigenpairs of a symmetric operator, by the block Lanczos method with full
 # reorthogonalisation and thick restarts (Wu and Simon, 2000). The basis and the products are on the
-# device, and the small projected problems on the host.
+# device, and the smallest projected problems on the host.
 
 lanczos_blocks <- 6L # In the basis, of which a restart keeps two.
+
+# Up to this order, an operator is stored and solved whole once the iteration has cost as much.
+largest_stored_operator <- 8192
 
 # The width of a block: `k` and a few more, as a multiple of `step`. Every copy of a repeated
 # eigenvalue is found, since a block has room for all that are wanted.
 lanczos_width <- function(k, step = 32) step * ceiling((k + 8) / step)
 
+# The numbers that the iteration keeps, for an operator of order `n`.
+lanczos_numbers <- function(n, width) (lanczos_blocks + 5) * width * n
+
 # `multiply(x)` gives the operator of order `n` times x, as a new matrix of the placement `place`,
 # which x has too. The `k` eigenvalues with the highest `priority()` are sought, until the norm of
 # each residual is at most `tol` times that of the operator, and a thousandth of its own value as
-# far as rounding allows. `draw(count)` gives random numbers.
+# far as rounding allows.
 #
-# Returns the values, the vectors in `place`, and the largest relative residual. It warns if that is
-# above `tol` after `most_products`.
-lanczos <- function(multiply, n, k, place, tol, priority = identity, width = lanczos_width(k),
-                    draw = fixed_noise(), most_products = 1000L) {
+# Returns what block_lanczos() does, and warns if the residual is above `tol`.
+lanczos <- function(multiply, n, k, place, tol, ...) {
+  allowed <- function(values, norm) base::pmin(tol * norm, 1e-3 * abs(values))
+  found <- block_lanczos(multiply, n, k, place, allowed, ...)
+  warn_unconverged("eigenvectors", found$products, max(found$residuals), tol)
+  found
+}
+
+warn_unconverged <- function(what, products, residual, tol) {
+  if (residual > tol) {
+    warn(sprintf(
+      "The %s have not converged in %s products: the residual is %.2g, not %.2g.",
+      what, show_count(products), residual, tol
+    ))
+  }
+}
+
+# `allowed(values, norm)` bounds the residuals, as far as rounding lets it. If products are `cheap`
+# beside the projected problem, that is solved only when the basis is full.
+#
+# Returns the `values`, the `vectors` in `place`, their `residuals` relative to the operator's norm,
+# the number of `products` with blocks, and whether it has `converged` within `most_products`.
+block_lanczos <- function(multiply, n, k, place, allowed, priority = identity,
+                          width = lanczos_width(k), cheap = FALSE, most_products = 1000L) {
   capacity <- lanczos_blocks * width
   if (n < capacity + width) {
-    ritz <- ritz_pairs(read_matrix(multiply(placed(diag(n), place))@address), priority)
-    vectors <- placed(ritz$vectors[, seq_len(k), drop = FALSE], place)
-    return(list(values = ritz$values[seq_len(k)], vectors = vectors, residual = 0))
+    return(solve_stored(multiply, n, k, place, priority, width))
   }
+  progress <- iteration_progress()
+  on.exit(end_progress())
   basis <- wrap(.Call(cpp_construct, 0, n, capacity, place))
   columns <- function(first, last) view_of(basis, 1, n, first, last)
   projected <- matrix(0, capacity, capacity)
-  noise <- function(cols) placed(matrix(draw(n * cols), n), place)
+  noise <- fixed_noise(n, place)
   newest <- orthonormalise(noise(width), NULL, noise)
   used <- 0
   for (products in seq_len(most_products)) {
     last <- used + seq_len(width)
     used <- used + width
     overwrite(columns(last[[1L]], used), newest)
-    rest <- multiply(newest)
+    rest <- progress$during(multiply(newest))
     # A power of two keeps the squares of any operator in range.
-    if (products == 1L) {
-      largest <- max_abs(rest)
-      unit <- if (largest > 0) 2^floor(log2(largest)) else 1
-    }
+    if (products == 1L) unit <- power_of_two_near(max_abs(rest), place$type)
     rest <- rest / unit
     known <- columns(1, used)
-    projected[last, seq_len(used)] <- t(project_out(rest, known))
-    ritz <- ritz_pairs(projected[seq_len(used), seq_len(used)], priority)
-    misfit <- rest %*% ritz$vectors[last, seq_len(k), drop = FALSE]
-    misfits <- sqrt(diag(gram_matrix(misfit)))
-    norm <- max(abs(ritz$values), 2^-100)
-    residual <- max(misfits) / norm
-    own <- 1e-3 * abs(ritz$values[seq_len(k)]) + 64 * machine_epsilon(place$type) * norm
-    if ((residual <= tol && all(misfits <= own)) || products == most_products) break
+    projected[last, seq_len(used)] <- t(read_matrix(project_out(rest, known)@address))
+    if (!cheap || used == capacity || products == most_products) {
+      ritz <- ritz_pairs(projected[seq_len(used), seq_len(used)], priority, place)
+      values <- ritz$values[seq_len(k)]
+      misfits <- sqrt(diag(gram_matrix(rest %*% ritz$vectors[last, seq_len(k), drop = FALSE])))
+      norm <- max(abs(ritz$values), 2^-100)
+      bounds <- base::pmax(allowed(unit * values, unit * norm) / unit, rounding_of(place) * norm)
+      if (all(misfits <= bounds) || products == most_products) break
+      progress$reach(log(max(misfits) / norm) / log(min(bounds) / norm))
+      if (products * width >= n && can_store_operator(n, place)) {
+        return(solve_stored(multiply, n, k, place, priority, width, products))
+      }
+    }
     newest <- orthonormalise(rest, known, noise)
     if (used == capacity) {
       kept <- seq_len(2 * width)
@@ -58,15 +86,62 @@ lanczos <- function(multiply, n, k, place, tol, priority = identity, width = lan
       projected[cbind(kept, kept)] <- ritz$values[kept]
     }
   }
-  if (residual > tol) {
-    warn(sprintf(
-      "The eigenvectors have not converged in %s products: the residual is %.2g, not %.2g.",
-      show_count(products), residual, tol
-    ))
-  }
   list(
-    values = unit * ritz$values[seq_len(k)],
-    vectors = known %*% ritz$vectors[, seq_len(k), drop = FALSE], residual = residual
+    values = unit * values, vectors = known %*% ritz$vectors[, seq_len(k), drop = FALSE],
+    residuals = misfits / norm, products = products, converged = all(misfits <= bounds)
+  )
+}
+
+# The relative residual that can be told from rounding.
+rounding_of <- function(place) 32 * machine_epsilon(place$type)
+
+can_store_operator <- function(n, place) n <= largest_stored_operator && has_eigen_room(n, place)
+
+has_eigen_room <- function(n, place) .Call(cpp_has_room, place$context, 8 * n^2, 48 * n^2 + 2^20)
+
+# As block_lanczos(), from all the eigenpairs. The operator is multiplied by the identity.
+solve_stored <- function(multiply, n, k, place, priority, width, products = 0) {
+  operator <- wrap(.Call(cpp_construct, 0, n, n, place))
+  for (first in seq(1, n, by = width)) {
+    chosen <- first:min(first + width - 1, n)
+    ones <- placed(indicators(seq_len(n), chosen), place)
+    overwrite(view_of(operator, 1, n, first, max(chosen)), multiply(ones))
+  }
+  ritz <- ritz_pairs(operator, priority, place, k)
+  list(
+    values = ritz$values, vectors = placed(ritz$vectors, place), residuals = numeric(k),
+    products = products + ceiling(n / width), converged = TRUE
+  )
+}
+
+# The first `count` in the order of priority, as R values, from the lower triangle of a matrix.
+ritz_pairs <- function(projected, priority, place, count = nrow(projected)) {
+  n <- nrow(projected)
+  on_gpu <- all_devices()[[place$context]]$kind != "cpu"
+  if (n > largest_stored_operator || (n > (if (on_gpu) 96 else 512) && has_eigen_room(n, place))) {
+    work <- working_copy(as_operand_like(projected, placed(0, place)), place)
+    .Call(cpp_keep_triangle, work@address, TRUE)
+    found <- stats::setNames(spectrum_of(work, TRUE, TRUE)[1:2], c("values", "vectors"))
+  } else {
+    found <- base::eigen(as_r_value(projected), symmetric = TRUE)
+  }
+  ranking <- base::order(priority(found$values), decreasing = TRUE)[seq_len(count)]
+  list(values = found$values[ranking], vectors = found$vectors[, ranking, drop = FALSE])
+}
+
+# One bar for an iteration of unknown length. A step that runs `during()` takes a part of what is
+# left, and `reach()` moves it on to a share that the residuals suggest.
+iteration_progress <- function() {
+  report <- progress_reporter()
+  done <- 0.001
+  list(
+    during = function(step) {
+      before <- done
+      done <<- before + (1 - before) / 32
+      report(before)
+      with_progress_listener(function(fraction) report(before + fraction * (done - before)), step)
+    },
+    reach = function(share) done <<- max(done, min(share, 0.95), na.rm = TRUE)
   )
 }
 
@@ -76,35 +151,37 @@ overwrite <- function(view, values) {
 
 gram_matrix <- function(x) read_matrix(crossprod(x)@address)
 
-# From the lower triangle, in the order of priority.
-ritz_pairs <- function(projected, priority) {
-  found <- base::eigen(projected, symmetric = TRUE)
-  ranking <- base::order(priority(found$values), decreasing = TRUE)
-  list(values = found$values[ranking], vectors = found$vectors[, ranking, drop = FALSE])
-}
-
 # Takes from x, in place, its part in the span of orthonormal columns. Returns the coefficients.
 project_out <- function(x, basis) {
   coefficients <- crossprod(basis, x)
   gemm(basis, coefficients, x, alpha = -1, beta = 1)
-  read_matrix(coefficients@address)
+  coefficients
 }
 
-# Orthonormal columns that are orthogonal to `basis` and span x, which is overwritten. Each round
-# scales by the eigenvectors of the Gram matrix (SVQB: Stathopoulos and Wu, 2002). A direction that
-# one round cannot bring out of the rounding errors has been exhausted, and gives way to noise.
+# Orthonormal columns that are orthogonal to `basis` and span x. A round divides by the Cholesky
+# factor of the Gram matrix if that is well conditioned, and otherwise scales by its eigenvectors
+# (SVQB: Stathopoulos and Wu, 2002). A direction that one round cannot bring out of the rounding
+# errors has been exhausted, and gives way to noise.
 orthonormalise <- function(x, basis, noise) {
-  epsilon <- machine_epsilon(type_of(x))
+  place <- result_placement(x)
+  epsilon <- machine_epsilon(place$type)
   for (round in 1:20) {
     if (!is.null(basis) && round > 1L) project_out(x, basis)
-    gram <- base::eigen(gram_matrix(x), symmetric = TRUE)
-    sizes <- gram$values
+    gram <- gram_matrix(x)
+    done <- round > 1L && sum((gram - diag(nrow(gram)))^2) < 0.25
+    inverse <- if (done || round == 1L) inverse_cholesky(gram, epsilon)
+    if (!is.null(inverse)) {
+      x <- x %*% inverse
+      if (done) {
+        return(x)
+      }
+      next
+    }
+    axes <- ritz_pairs(gram, identity, place)
+    sizes <- axes$values
     lost <- if (round == 1L) rep(sizes[[1L]] < epsilon^2, length(sizes)) else sizes < 16 * epsilon
     scales <- base::ifelse(lost, 0, 1 / sqrt(base::pmax(sizes, epsilon * sizes[[1L]], epsilon^3)))
-    x <- x %*% (gram$vectors * rep(scales, each = length(sizes)))
-    if (round > 1L && all(abs(sizes - 1) < 0.5)) {
-      return(x)
-    }
+    x <- x %*% (axes$vectors * rep(scales, each = length(sizes)))
     if (any(lost)) {
       spread <- diag(length(sizes))[lost, , drop = FALSE] / sqrt(nrow(x))
       gemm(noise(sum(lost)), spread, x, beta = 1)
@@ -113,15 +190,19 @@ orthonormalise <- function(x, basis, noise) {
   abort("convergence", "The Lanczos basis could not be kept orthogonal.")
 }
 
-# A source of numbers between -1 and 1 that are the same in every run, and leave R's generator and
-# the streams alone: two rounds of squaring modulo a prime.
-fixed_noise <- function() {
-  prime <- 67108859
-  reduced <- function(x) x - prime * floor(x / prime)
+# NULL if rounding would swamp it.
+inverse_cholesky <- function(gram, epsilon) {
+  factor <- if (max(gram) >= epsilon^2) tryCatch(base::chol(gram), error = function(error) NULL)
+  inverse <- if (!is.null(factor)) base::backsolve(factor, diag(nrow(gram)))
+  if (!is.null(inverse) && isTRUE(sum(factor^2) * sum(inverse^2) * epsilon < 1)) inverse
+}
+
+# A source of columns of numbers between -1 and 1. They are the same in every run, and leave R's
+# generator and the streams alone.
+fixed_noise <- function(rows, place) {
   drawn <- 0
-  function(count) {
-    positions <- drawn + seq_len(count)
-    drawn <<- drawn + count
-    2 * reduced((reduced(reduced(40692 * positions)^2) + floor(positions / 1021))^2) / prime - 1
+  function(cols) {
+    drawn <<- drawn + rows * as.double(cols)
+    wrap(.Call(cpp_fixed_noise, drawn, rows, cols, place))
   }
 }

@@ -37,5 +37,5 @@ test_that("lanczos() gives its residual if it has not converged", {
   expect_warning(found <- solve_for(a, 4, most_products = 6L), "not converged in 6 products")
   vectors <- found$vectors[]
   misfit <- sqrt(max(colSums((a %*% vectors - vectors %*% diag(found$values))^2)))
-  expect_equal(found$residual * found$values[[1L]], misfit)
+  expect_equal(max(found$residuals) * found$values[[1L]], misfit)
 })
