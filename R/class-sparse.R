@@ -1,6 +1,6 @@
 #' Sparse matrices
 #'
-#' [svdsGpu()], [eigsGpu()], [knnGpu()], [distLazy()], [distApply()] and
+#' [svdsGpu()], [eigsGpu()], [knnGpu()], [kmeansGpu()], [distLazy()], [distApply()] and
 #' [products][clstats-products] with a matrix or vector of this package take the sparse classes of
 #' the Matrix package as they are. The matrix stays compressed, on the device if it fits a third of
 #' the free memory, and otherwise on the host, from where it streams. Results repeat exactly.
@@ -20,6 +20,7 @@
 #' [gpuMatrix()], [vclMatrix()] and all other functions make a sparse matrix dense, and refuse at
 #' once if that cannot fit.
 #'
+#' @seealso `vignette("sparse-counts", package = "clstats")`
 #' @name clstats-sparse
 #' @examplesIf nrow(listContexts()) > 0 && requireNamespace("Matrix", quietly = TRUE)
 #' \donttest{

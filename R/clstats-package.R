@@ -32,7 +32,8 @@
 #' @section Clusters, ordination and tests:
 #' * Cluster: [kmeansGpu()], [dbscanGpu()] or [`hclust()`][clstats-hclust], and judge the result by
 #'   [silhouettes][clstats-silhouette].
-#' * Ordinate: [`prcomp()`][clstats-prcomp] and [`cmdscale()`][clstats-cmdscale].
+#' * Ordinate: [`prcomp()`][clstats-prcomp] and [`cmdscale()`][clstats-cmdscale], or [svdsGpu()] for
+#'   long or sparse data.
 #' * Test distances [by permutation][clstats-permutations]: [permanovaGpu()], [mantelGpu()] and
 #'   [anosimGpu()].
 #'
@@ -42,6 +43,7 @@
 #' * Factor and solve: [solve() and det()][clstats-solve], [`chol()`][clstats-chol],
 #'   [`qr()`][clstats-qr], and [eigen() and svd()][clstats-spectral].
 #' * Do so for [many small matrices at once][clstats-batches]: [cholBatch()] and its kin.
+#' * Find a few eigenvalues or singular values: [eigsGpu()] and [svdsGpu()].
 #' * Measure: [`norm()`][clstats-norm] and [`rcond()`][clstats-rcond].
 #' * Make the covariance of a Gaussian process: [maternGpu()].
 #'

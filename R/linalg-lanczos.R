@@ -37,7 +37,8 @@ warn_unconverged <- function(what, products, residual, tol) {
 }
 
 # `allowed(values, norm)` bounds the residuals, as far as rounding lets it. If products are `cheap`
-# beside the projected problem, that is solved only when the basis is full.
+# beside the projected problem, which suits only an operator without negative eigenvalues, the start
+# is filtered, and after that the problem is solved only when the basis is full.
 #
 # Returns the `values`, the `vectors` in `place`, their `residuals` relative to the operator's norm,
 # the number of `products` with blocks, and whether it has `converged` within `most_products`.
@@ -53,7 +54,11 @@ block_lanczos <- function(multiply, n, k, place, allowed, priority = identity,
   columns <- function(first, last) view_of(basis, 1, n, first, last)
   projected <- matrix(0, capacity, capacity)
   noise <- fixed_noise(n, place)
-  newest <- orthonormalise(noise(width), NULL, noise)
+  newest <- if (cheap) {
+    progress$during(filtered_start(multiply, n, k, place, allowed, width, noise))
+  } else {
+    orthonormalise(noise(width), NULL, noise)
+  }
   used <- 0
   for (products in seq_len(most_products)) {
     last <- used + seq_len(width)
@@ -65,10 +70,10 @@ block_lanczos <- function(multiply, n, k, place, allowed, priority = identity,
     rest <- rest / unit
     known <- columns(1, used)
     projected[last, seq_len(used)] <- t(read_matrix(project_out(rest, known)@address))
-    if (!cheap || used == capacity || products == most_products) {
+    if (!cheap || used == capacity || products %in% c(1L, most_products)) {
       ritz <- ritz_pairs(projected[seq_len(used), seq_len(used)], priority, place)
       values <- ritz$values[seq_len(k)]
-      misfits <- sqrt(diag(gram_matrix(rest %*% ritz$vectors[last, seq_len(k), drop = FALSE])))
+      misfits <- column_lengths(rest %*% ritz$vectors[last, seq_len(k), drop = FALSE])
       norm <- max(abs(ritz$values), 2^-100)
       bounds <- base::pmax(allowed(unit * values, unit * norm) / unit, rounding_of(place) * norm)
       if (all(misfits <= bounds) || products == most_products) break
@@ -118,7 +123,7 @@ solve_stored <- function(multiply, n, k, place, priority, width, products = 0) {
 ritz_pairs <- function(projected, priority, place, count = nrow(projected)) {
   n <- nrow(projected)
   on_gpu <- all_devices()[[place$context]]$kind != "cpu"
-  if (n > largest_stored_operator || (n > (if (on_gpu) 96 else 512) && has_eigen_room(n, place))) {
+  if (n > largest_stored_operator || (n > (if (on_gpu) 160 else 512) && has_eigen_room(n, place))) {
     work <- working_copy(as_operand_like(projected, placed(0, place)), place)
     .Call(cpp_keep_triangle, work@address, TRUE)
     found <- stats::setNames(spectrum_of(work, TRUE, TRUE)[1:2], c("values", "vectors"))
@@ -150,6 +155,14 @@ overwrite <- function(view, values) {
 }
 
 gram_matrix <- function(x) read_matrix(crossprod(x)@address)
+
+column_lengths <- function(x) sqrt(diag(gram_matrix(x)))
+
+# Columns of zeros stay so.
+unit_columns <- function(x) {
+  lengths <- column_lengths(x)
+  sweep(x, 2L, replace(lengths, lengths == 0, 1), "/")
+}
 
 # Takes from x, in place, its part in the span of orthonormal columns. Returns the coefficients.
 project_out <- function(x, basis) {

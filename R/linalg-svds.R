@@ -76,15 +76,17 @@ leading_triplets <- function(a, k, tol, width) {
   repeat {
     kept <- if (locked > 0) lapply(found[c("long", "short")], leading_columns, locked)
     gram <- if (locked == 0) a$gram()
-    multiply <- deflated_square(a, kept)
-    if (!is.null(gram)) multiply <- function(v) in_placement(gram %*% v, a$place)
+    square <- deflated_square(a, kept)
+    multiply <- function(v) {
+      products <<- products + 1
+      if (is.null(gram)) square(v) else in_placement(gram %*% v, a$place)
+    }
     allowed <- function(values, norm) {
       tol / 2 * max(sqrt(norm), found$d) * sqrt(base::pmax(values, 0))
     }
     pairs <- block_lanczos(
       multiply, a$short, k - locked, a$place, allowed, width = width, cheap = !is.null(gram)
     )
-    products <- products + pairs$products
     vectors <- pairs$vectors
     if (locked > 0) vectors <- cbind(kept$short, orthonormalise(vectors, kept$short, noise))
     found <- refined_triplets(a, vectors)
@@ -112,13 +114,10 @@ deflated_square <- function(a, kept) {
 # The best triplets whose short vectors lie in the span of orthonormal columns (Rayleigh and Ritz).
 refined_triplets <- function(a, short) {
   images <- a$forward(short)
-  lengths <- sqrt(diag(gram_matrix(images)))
-  long <- orthonormalise(
-    sweep(images, 2L, replace(lengths, lengths == 0, 1), "/"), NULL, fixed_noise(a$long, a$place)
-  )
+  long <- orthonormalise(unit_columns(images), NULL, fixed_noise(a$long, a$place))
   small <- base::svd(read_matrix(crossprod(long, images)@address))
   long <- long %*% small$u
   short <- short %*% small$v
-  misfits <- sqrt(diag(gram_matrix(a$backward(long) - sweep(short, 2L, small$d, "*"))))
+  misfits <- column_lengths(a$backward(long) - sweep(short, 2L, small$d, "*"))
   list(d = small$d, long = long, short = short, residuals = misfits / max(small$d, 2^-500))
 }

@@ -4,7 +4,7 @@
 \alias{clstats-sparse}
 \title{Sparse matrices}
 \description{
-\code{\link[=knnGpu]{knnGpu()}}, \code{\link[=distLazy]{distLazy()}}, \code{\link[=distApply]{distApply()}} and
+\code{\link[=svdsGpu]{svdsGpu()}}, \code{\link[=eigsGpu]{eigsGpu()}}, \code{\link[=knnGpu]{knnGpu()}}, \code{\link[=kmeansGpu]{kmeansGpu()}}, \code{\link[=distLazy]{distLazy()}}, \code{\link[=distApply]{distApply()}} and
 \link[=clstats-products]{products} with a matrix or vector of this package take the sparse classes of
 the Matrix package as they are. The matrix stays compressed, on the device if it fits a third of
 the free memory, and otherwise on the host, from where it streams. Results repeat exactly.
@@ -33,4 +33,7 @@ crossprod(vclMatrix(1, 200, 2), x)
 head(knnGpu(x, k = 3)$nn.index)
 }
 \dontshow{\}) # examplesIf}
+}
+\seealso{
+\code{vignette("sparse-counts", package = "clstats")}
 }

@@ -4,7 +4,7 @@
 \alias{knnGpu}
 \title{Nearest neighbours}
 \usage{
-knnGpu(data, query = NULL, k = 10, method = "euclidean", p = 2)
+knnGpu(data, query = NULL, k = 10, method = "euclidean", p = 2, format = "FNN")
 }
 \arguments{
 \item{data, query}{Numeric matrices or data frames, \link[=clstats-sparse]{sparse matrices}, or
@@ -19,12 +19,21 @@ a \link[=clstats-distance-functions]{function of two rows}. Abbreviations match 
 are those of \code{\link[stats:dist]{stats::dist()}}, and then the next three, so \code{"c"} means \code{"canberra"}.}
 
 \item{p}{The power of the Minkowski distance.}
+
+\item{format}{The package whose layout the result has: \code{"FNN"}, \code{"uwot"} or \code{"dbscan"}.}
 }
 \value{
-A list of two plain matrices, as from \code{get.knn()} and \code{get.knnx()} of the FNN package.
-Each has a row for each query and \code{k} columns, nearest first.
+By default a list of two plain matrices, as from \code{get.knn()} and \code{get.knnx()} of the FNN
+package. Each has a row for each query and \code{k} columns, nearest first.
 \item{nn.index}{The neighbours' row numbers in \code{data}.}
 \item{nn.dist}{Their distances.}
+
+For \code{"uwot"} they are called \code{idx} and \code{dist}, and serve as the \code{nn_method} of \code{umap()}, or with
+\code{query} as that of \code{umap_transform()}. Without \code{query} each row comes first among its own
+neighbours, as uwot wants, so there are \code{k + 1} columns: \code{k = 14} is its \code{n_neighbors = 15}.
+
+For \code{"dbscan"} it is a \code{kNN} object, as from \code{dbscan::kNN()}, which \code{sNN()}, \code{sNNclust()} and
+\code{jpclust()} take. Both of these formats carry the names of the rows.
 }
 \description{
 \code{knnGpu()} finds the \code{k} nearest rows of \code{data} for each row of \code{query}, or without \code{query} for

@@ -89,7 +89,7 @@ Matrix Sparse::expand(Range rows, Range cols, DType type) const {
     const Range some = part(first, most, all.end);
     const Matrix indices = stage_part(lines.indices, some, DType::Integer);
     const Matrix values = stage_part(lines.values, some, type);
-    context.kernel(ProgramSpec().add("matrix/sparse").define("REAL", type), "expand")
+    context.kernel(ProgramSpec().add("matrix/sparse").define("REAL", type), "expand_rows")
         .bind(starts.buffer(), starts.offset(), indices.buffer(), values.buffer(), values.offset(),
               first, out.buffer(), rows.size(), cols.begin, cols.size())
         .launch_over(some.size());

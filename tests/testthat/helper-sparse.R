@@ -20,6 +20,8 @@ skip_without_sparse <- function(type = "double") {
   testthat::skip_if_not_installed("Matrix")
 }
 
+catalogue$few_eigenvalues <- new_operation(eigsGpu(spd, 2)$values, eigen(spd)$values[1:2])
+
 positive_part <- function(x) as_dgc(pmax(x[], 0))
 
 if (nzchar(system.file(package = "Matrix"))) {
@@ -33,6 +35,9 @@ if (nzchar(system.file(package = "Matrix"))) {
   catalogue$sparse_held <- new_operation(
     clstats:::with_rows_held(clstats:::sparse_operand(positive_part(x), x))[3:1, ],
     pmax(x[3:1, ], 0)
+  )
+  catalogue$sparse_components <- new_operation(
+    svdsGpu(positive_part(x), 2, center = TRUE, scale = TRUE)$d, svd(scale(pmax(x, 0)))$d[1:2]
   )
   catalogue$sparse_stored <- new_operation(vclMatrix(positive_part(x)), pmax(x, 0))
 }

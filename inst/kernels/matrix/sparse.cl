@@ -14,8 +14,8 @@
       __global const REAL *values, long offset, long first
 
 // A work-item for each entry from `first` on. `out` holds zeros, for `cols` columns from `left`.
-__kernel void expand(SPARSE_PARAMETERS, __global REAL* restrict out, long rows, long left,
-                     long cols, long begin, long end) {
+__kernel void expand_rows(SPARSE_PARAMETERS, __global REAL* restrict out, long rows, long left,
+                          long cols, long begin, long end) {
   const long k = begin + get_global_id(0);
   if (k >= end) return;
   const long col = indices[offset + k] - left;
