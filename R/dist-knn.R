@@ -29,8 +29,8 @@
 #'   \item{nn.index}{The neighbours' row numbers in `data`.}
 #'   \item{nn.dist}{Their distances.}
 #'
-#'   For `"uwot"` they are called `idx` and `dist`, and serve as the `nn_method` of `umap()`, or with
-#'   `query` as that of `umap_transform()`. Without `query` each row comes first among its own
+#'   For `"uwot"` they are called `idx` and `dist`, and serve as the `nn_method` of `umap()`, or
+#'   with `query` as that of `umap_transform()`. Without `query` each row comes first among its own
 #'   neighbours, as uwot wants, so there are `k + 1` columns: `k = 14` is its `n_neighbors = 15`.
 #'
 #'   For `"dbscan"` it is a `kNN` object, as from `dbscan::kNN()`, which `sNN()`, `sNNclust()` and

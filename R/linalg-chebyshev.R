@@ -23,9 +23,10 @@ filtered_start <- function(multiply, n, k, place, allowed, width, noise) {
     bounds <- base::pmax(allowed(ritz$values[seq_len(k)], norm) / norm, rounding_of(place))
     if (all(misfits[seq_len(k)] <= bounds)) break
 
-    # The filter damps what lies below the block's last value. An error towards a large eigenvector
-    # grows fastest, and must not swamp the other columns.
+    # The filter damps what lies below the block's last value.
     cut <- max(values[[width]], epsilon)
+    if (round > 1L && values[[k]] < 1.0005 * cut) break # A cluster is wider than the block.
+    # An error towards a large eigenvector grows fastest, and must not swamp the other columns.
     errors <- base::pmin(1, base::pmax(misfits / base::pmax(values, cut), epsilon))
     growth <- acosh(2 * base::pmax(values / cut, 1) - 1)
     degree <- min(-log(errors * sqrt(epsilon)) / growth, highest_filter_degree, 4^round)

@@ -1,7 +1,7 @@
 #' A few eigenvalues of a symmetric matrix
 #'
-#' `eigsGpu()` finds `k` eigenvalues at an end of the spectrum, and their vectors, as `eigs_sym()` of
-#' the RSpectra package does. It only multiplies `x` by a few dozen columns at a time, so a
+#' `eigsGpu()` finds `k` eigenvalues at an end of the spectrum, and their vectors, as `eigs_sym()`
+#' of the RSpectra package does. It only multiplies `x` by a few dozen columns at a time, so a
 #' [lazy][distLazy()] or [sparse][clstats-sparse] matrix is not stored.
 #'
 #' The method is block Lanczos with thick restarts. A block has room for all `k` vectors, so every
@@ -15,12 +15,12 @@
 #' The work is in double precision wherever the device has that. It uses no random numbers, so
 #' results repeat with or without [set.seed()]. The largest element of each vector is positive.
 #'
-#' @param x A symmetric matrix of finite numbers: an R matrix, a sparse one of the Matrix package, or
-#'   one of this package, which may be lazy.
+#' @param x A symmetric matrix of finite numbers: an R matrix, a sparse one of the Matrix package,
+#'   or one of this package, which may be lazy.
 #' @param k The number of eigenvalues, up to the number of rows.
 #' @param which `"LM"` for those of the largest magnitude, `"LA"` for the largest and `"SA"` for the
-#'   smallest. `"BE"` takes half from each end, and an odd one from the top. `"SM"`, for the smallest
-#'   magnitude, stores the matrix and finds all its eigenvalues.
+#'   smallest. `"BE"` takes half from each end, and an odd one from the top. `"SM"`, for the
+#'   smallest magnitude, stores the matrix and finds all its eigenvalues.
 #' @param tol The largest relative residual. Without double precision the default is `1e-5`.
 #' @return A list of R values, as from RSpectra.
 #'   \item{values}{The eigenvalues, in decreasing order.}

@@ -30,8 +30,8 @@ lanczos <- function(multiply, n, k, place, tol, ...) {
 warn_unconverged <- function(what, products, residual, tol) {
   if (residual > tol) {
     warn(sprintf(
-      "The %s have not converged in %s products: the residual is %.2g, not %.2g.",
-      what, show_count(products), residual, tol
+      "The %s have not converged in %s product%s: the residual is %.2g, not %.2g.",
+      what, show_count(products), if (products == 1) "" else "s", residual, tol
     ))
   }
 }

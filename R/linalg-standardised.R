@@ -21,7 +21,8 @@ column_standards <- function(x, center, scale) {
   sparse <- is_sparse(x)
   means <- if (sparse) .Call(cpp_sparse_moments, x@address, NULL)
   if (sparse) check_finite(means, "x") else largest <- check_finite(x, "x")
-  centres <- if (isTRUE(center)) means %||% column_means(x, largest) else if (!isFALSE(center)) center
+  if (isTRUE(center)) center <- means %||% column_means(x, largest)
+  centres <- if (!isFALSE(center)) center
   lengths <- if (sparse) {
     .Call(cpp_sparse_moments, x@address, centres %||% numeric(ncol(x)))
   } else if (!isFALSE(scale)) {

@@ -12,6 +12,10 @@
 #' not reached, it warns with the residual. Repeated and zero values are found, with orthonormal
 #' vectors.
 #'
+#' A matrix that is sparse or lazy, or that the device has no room to copy, is centred inside the
+#' products. A column whose mean is a million times its spread may then keep the residual above
+#' `tol`.
+#'
 #' The work is in double precision wherever the device has that. It uses no random numbers, so
 #' results repeat with or without [set.seed()]. The sign of a pair of vectors is arbitrary.
 #'
@@ -20,8 +24,8 @@
 #' @param k The number of singular values, up to the shorter side of `x`.
 #' @param nu,nv The numbers of left and right vectors to return, up to `k`.
 #' @param center,scale As for [scale()]: `TRUE`, `FALSE` or a value for each column. So
-#'   `scale = TRUE` gives centred columns a standard deviation of 1, as in [prcomp()], where RSpectra
-#'   gives them a length of 1.
+#'   `scale = TRUE` gives centred columns a standard deviation of 1, as in [prcomp()], where
+#'   RSpectra gives them a length of 1.
 #' @inheritParams eigsGpu
 #' @return A list of R values, as from RSpectra.
 #'   \item{d}{The singular values, in decreasing order.}

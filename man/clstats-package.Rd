@@ -52,7 +52,8 @@ If a device is missing or fails, \code{\link[=clstats_doctor]{clstats_doctor()}}
 \itemize{
 \item Cluster: \code{\link[=kmeansGpu]{kmeansGpu()}}, \code{\link[=dbscanGpu]{dbscanGpu()}} or \code{\link[=clstats-hclust]{hclust()}}, and judge the result by
 \link[=clstats-silhouette]{silhouettes}.
-\item Ordinate: \code{\link[=clstats-prcomp]{prcomp()}} and \code{\link[=clstats-cmdscale]{cmdscale()}}.
+\item Ordinate: \code{\link[=clstats-prcomp]{prcomp()}} and \code{\link[=clstats-cmdscale]{cmdscale()}}, or \code{\link[=svdsGpu]{svdsGpu()}} for
+long or sparse data.
 \item Test distances \link[=clstats-permutations]{by permutation}: \code{\link[=permanovaGpu]{permanovaGpu()}}, \code{\link[=mantelGpu]{mantelGpu()}} and
 \code{\link[=anosimGpu]{anosimGpu()}}.
 }
@@ -66,6 +67,7 @@ If a device is missing or fails, \code{\link[=clstats_doctor]{clstats_doctor()}}
 \item Factor and solve: \link[=clstats-solve]{solve() and det()}, \code{\link[=clstats-chol]{chol()}},
 \code{\link[=clstats-qr]{qr()}}, and \link[=clstats-spectral]{eigen() and svd()}.
 \item Do so for \link[=clstats-batches]{many small matrices at once}: \code{\link[=cholBatch]{cholBatch()}} and its kin.
+\item Find a few eigenvalues or singular values: \code{\link[=eigsGpu]{eigsGpu()}} and \code{\link[=svdsGpu]{svdsGpu()}}.
 \item Measure: \code{\link[=clstats-norm]{norm()}} and \code{\link[=clstats-rcond]{rcond()}}.
 \item Make the covariance of a Gaussian process: \code{\link[=maternGpu]{maternGpu()}}.
 }

@@ -7,14 +7,14 @@
 eigsGpu(x, k, which = "LM", tol = 1e-10)
 }
 \arguments{
-\item{x}{A symmetric matrix of finite numbers: an R matrix, a sparse one of the Matrix package, or
-one of this package, which may be lazy.}
+\item{x}{A symmetric matrix of finite numbers: an R matrix, a sparse one of the Matrix package,
+or one of this package, which may be lazy.}
 
 \item{k}{The number of eigenvalues, up to the number of rows.}
 
 \item{which}{\code{"LM"} for those of the largest magnitude, \code{"LA"} for the largest and \code{"SA"} for the
-smallest. \code{"BE"} takes half from each end, and an odd one from the top. \code{"SM"}, for the smallest
-magnitude, stores the matrix and finds all its eigenvalues.}
+smallest. \code{"BE"} takes half from each end, and an odd one from the top. \code{"SM"}, for the
+smallest magnitude, stores the matrix and finds all its eigenvalues.}
 
 \item{tol}{The largest relative residual. Without double precision the default is \code{1e-5}.}
 }
@@ -26,8 +26,8 @@ A list of R values, as from RSpectra.
 \item{niter, nops}{The number of products with blocks, and of the columns in them.}
 }
 \description{
-\code{eigsGpu()} finds \code{k} eigenvalues at an end of the spectrum, and their vectors, as \code{eigs_sym()} of
-the RSpectra package does. It only multiplies \code{x} by a few dozen columns at a time, so a
+\code{eigsGpu()} finds \code{k} eigenvalues at an end of the spectrum, and their vectors, as \code{eigs_sym()}
+of the RSpectra package does. It only multiplies \code{x} by a few dozen columns at a time, so a
 \link[=distLazy]{lazy} or \link[=clstats-sparse]{sparse} matrix is not stored.
 }
 \details{

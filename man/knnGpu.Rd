@@ -28,8 +28,8 @@ package. Each has a row for each query and \code{k} columns, nearest first.
 \item{nn.index}{The neighbours' row numbers in \code{data}.}
 \item{nn.dist}{Their distances.}
 
-For \code{"uwot"} they are called \code{idx} and \code{dist}, and serve as the \code{nn_method} of \code{umap()}, or with
-\code{query} as that of \code{umap_transform()}. Without \code{query} each row comes first among its own
+For \code{"uwot"} they are called \code{idx} and \code{dist}, and serve as the \code{nn_method} of \code{umap()}, or
+with \code{query} as that of \code{umap_transform()}. Without \code{query} each row comes first among its own
 neighbours, as uwot wants, so there are \code{k + 1} columns: \code{k = 14} is its \code{n_neighbors = 15}.
 
 For \code{"dbscan"} it is a \code{kNN} object, as from \code{dbscan::kNN()}, which \code{sNN()}, \code{sNNclust()} and

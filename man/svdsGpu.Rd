@@ -15,8 +15,8 @@ matrix of this package, which may be lazy.}
 \item{nu, nv}{The numbers of left and right vectors to return, up to \code{k}.}
 
 \item{center, scale}{As for \code{\link[=scale]{scale()}}: \code{TRUE}, \code{FALSE} or a value for each column. So
-\code{scale = TRUE} gives centred columns a standard deviation of 1, as in \code{\link[=prcomp]{prcomp()}}, where RSpectra
-gives them a length of 1.}
+\code{scale = TRUE} gives centred columns a standard deviation of 1, as in \code{\link[=prcomp]{prcomp()}}, where
+RSpectra gives them a length of 1.}
 
 \item{tol}{The largest relative residual. Without double precision the default is \code{1e-5}.}
 }
@@ -39,6 +39,10 @@ small and repays its making. Each result is then refined against \code{x} itself
 Values too small to show in the cross-product are found by deflating the larger ones. If \code{tol} is
 not reached, it warns with the residual. Repeated and zero values are found, with orthonormal
 vectors.
+
+A matrix that is sparse or lazy, or that the device has no room to copy, is centred inside the
+products. A column whose mean is a million times its spread may then keep the residual above
+\code{tol}.
 
 The work is in double precision wherever the device has that. It uses no random numbers, so
 results repeat with or without \code{\link[=set.seed]{set.seed()}}. The sign of a pair of vectors is arbitrary.
