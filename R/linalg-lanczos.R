@@ -123,7 +123,7 @@ solve_stored <- function(multiply, n, k, place, priority, width, products = 0) {
 ritz_pairs <- function(projected, priority, place, count = nrow(projected)) {
   n <- nrow(projected)
   on_gpu <- all_devices()[[place$context]]$kind != "cpu"
-  if (n > largest_stored_operator || (n > (if (on_gpu) 160 else 512) && has_eigen_room(n, place))) {
+  if (n > largest_stored_operator || (n > (if (on_gpu) 256 else 512) && has_eigen_room(n, place))) {
     work <- working_copy(as_operand_like(projected, placed(0, place)), place)
     .Call(cpp_keep_triangle, work@address, TRUE)
     found <- stats::setNames(spectrum_of(work, TRUE, TRUE)[1:2], c("values", "vectors"))
