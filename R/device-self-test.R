@@ -50,7 +50,7 @@ self_tests <- list(
   "Cholesky" = function(x) chol(definite_matrix(x)),
   "Blocked Cholesky" = function(x) chol(definite_matrix(x, 800L)),
   "LU" = function(x) solve(definite_matrix(x)),
-  "Blocked LU" = function(x) determinant(definite_matrix(x))$modulus,
+  "Blocked LU" = function(x) determinant(definite_matrix(x, 520L))$modulus,
   "QR" = function(x) abs(as.matrix(qr.R(qr(x)))),
   "Eigenvalues" = function(x) eigen(definite_matrix(x))$values,
   "Random numbers" = first_draws

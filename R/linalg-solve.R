@@ -123,20 +123,30 @@ setMethod("solve", c("ANY", "clArray"), function(a, b, ...) {
   base::solve(if (inherits(a, "gpuQR")) a else as_column(as_operand_like(a, b)), b, ...)
 })
 
+# The `diagonal` of U for x over a `unit`, and whether the permutation is `odd`.
+pivots_of <- function(x) {
+  small <- .Call(cpp_small_pivots, x@address)
+  if (!is.null(small)) {
+    last <- length(small)
+    return(list(diagonal = small[-last], odd = small[[last]] < 0, unit = abs(small[[last]])))
+  }
+  result <- result_placement(x)
+  resident <- to_device(x, result)
+  unit <- headroom_unit(resident)
+  c(factor_lu(if (unit == 1) resident else resident * (1 / unit), result), unit = unit)
+}
+
 #' @rdname clstats-solve
 #' @export
 determinant.clMatrix <- function(x, logarithm = TRUE, ...) {
   check_square(x)
   logarithm <- check_flag(logarithm)
-  result <- result_placement(x)
-  resident <- to_device(x, result)
-  unit <- headroom_unit(resident)
-  lu <- factor_lu(if (unit == 1) resident else resident * (1 / unit), result)
+  lu <- pivots_of(x)
   sizes <- abs(lu$diagonal)
   singular <- any(sizes == 0, na.rm = TRUE) && !anyNA(x)
   if (singular) sizes <- 0
   negative <- !singular && xor(lu$odd, sum(lu$diagonal < 0, na.rm = TRUE) %% 2L == 1L)
-  modulus <- if (logarithm) sum(log(sizes) + log(unit)) else prod(sizes * unit)
+  modulus <- if (logarithm) sum(log(sizes) + log(lu$unit)) else prod(sizes * lu$unit)
   modulus <- structure(modulus, logarithm = logarithm)
   structure(list(modulus = modulus, sign = if (negative) -1L else 1L), class = "det")
 }

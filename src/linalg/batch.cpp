@@ -1,6 +1,7 @@
 #include "linalg/batch.h"
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -12,6 +13,9 @@ namespace clstats {
 namespace {
 
 constexpr int kIllConditioned = -2;
+constexpr Size kCodeBytes = sizeof(cl_int);
+constexpr Size kFewCodes = 4096;                 // As quickly read as a flag is cleared.
+constexpr Size kMembersToFillUnit = 128;         // With one work-item each.
 constexpr Size kMostMemberElements = 16 * kMiB;  // Kernels count them in 32 bits.
 constexpr Size kBatchMicroTile = 4;              // MICRO in batch/gemm.cl.
 
@@ -44,121 +48,166 @@ double product_of(Size a, Size b, Size c) {
   return static_cast<double>(a) * static_cast<double>(b) * static_cast<double>(c);
 }
 
-// The files of inst/kernels/linalg/batch that follow members.cl.
-FittedProgram batch_program(Kind kind, Size group, std::initializer_list<const char*> files,
-                            Size panel = 0) {
-  const std::string key = std::string("batch ") + *std::rbegin(files) + type_name(kind.type) +
-                          std::to_string(group) + " " + std::to_string(panel);
-  return kind.context->remembered(key, group, [&](ProgramSpec& spec, Size fitted) {
-    spec.add("matrix/batch").add("linalg/batch/members").define("REAL", kind.type);
-    if (panel > 0) spec.define("PANEL", std::min(panel, fitted));
-    for (const char* file : files) spec.add(std::string("linalg/batch/") + file);
-  });
+Size knob(const char* name, Size usual) {  // KNOB
+  const char* value = std::getenv(name);
+  return value ? std::atol(value) : usual;
 }
 
-FittedProgram cholesky_program(Kind kind, Size order, Size count) {
-  if (!shares_tiles(*kind.context)) return batch_program(kind, 1, {"cholesky_serial"});
-  if (order <= 64) return batch_program(kind, order <= 32 ? 32 : 64, {"cholesky"}, 16);
-  // Large groups finish a member sooner, but more of their work-items are idle.
-  const bool fills_device = count > kind.context->device().compute_units;
-  return batch_program(kind, fills_device ? 128 : 256, {"cholesky"}, 32);
+// How work-items are dealt out: `group` of them to a member, or if `alone` one.
+struct Teams {
+  Size group;
+  bool alone;
+};
+
+// `shared` is the group for members that are too large, or too few, to take one work-item each.
+Teams choose_teams(const Context& context, bool is_tiny, Size count, Size shared) {
+  if (!shares_tiles(context)) return {1, true};
+  if (knob("K_TEAM", 0) > 0)
+    return knob("K_TEAM", 0) == 1 ? Teams{64, true} : Teams{knob("K_TEAM", 0), false};  // KNOB
+  if (is_tiny && count >= kMembersToFillUnit * context.device().compute_units) return {64, true};
+  return {shared, false};
 }
 
-// For the kernels that substitute, whose steps update about this many elements.
-Size substitution_group(Context& context, Size order, Size cols) {
-  if (!shares_tiles(context)) return 1;
-  return order * cols <= 1024 && order <= 32 ? 32 : 256;
+bool fills_device(const Context& context, Size count) {
+  return count > context.device().compute_units;
+}
+
+// For the kernels that substitute, in matrices of `order` by `cols`.
+Teams substitution_teams(const Context& context, Size order, Size cols, Size count) {
+  const Size most = fills_device(context, count / 8) ? 64 * 64 : 32 * 32;
+  return choose_teams(context, order * std::max(order, cols) <= 64, count,
+                      order * cols <= most && order * order <= most ? 32 : 256);
 }
 
 // A kernel that may fail for a member, with the parameters that members.cl lays out.
 struct CheckedJob {
-  Kernel& kernel;
-  Size group;
+  std::vector<const char*> files;  // Of inst/kernels/linalg/batch.
+  const char* kernel;
+  Teams teams;
+  Size rows, cols;  // Of a member's result.
   double work;
-  Size workspace;  // Elements for each member. If any, they are bound as solve.cl takes them.
-  std::function<void(Kernel&)> bind_rest;
+  Size workspace = 0;  // Elements for each member. If any, they are bound after the results.
+  Size panel = 1;
 };
 
-// The results have the shape of the last operand's members.
+FittedProgram program_for(const CheckedJob& job, Kind kind) {
+  const std::string key = std::string("batch ") + job.files.back() + type_name(kind.type) +
+                          std::to_string(job.teams.group) + (job.teams.alone ? " " : ",") +
+                          std::to_string(job.panel);
+  return kind.context->remembered(key, job.teams.group, [&](ProgramSpec& spec, Size group) {
+    spec.add("matrix/batch").add("linalg/batch/members").define("REAL", kind.type);
+    spec.define("TEAM", job.teams.alone ? 1 : group).define("PANEL", std::min(job.panel, group));
+    for (const char* file : job.files) spec.add(std::string("linalg/batch/") + file);
+  });
+}
+
+template <typename T>
+T read_element(Context& context, const Buffer& buffer, Size position) {
+  std::vector<T> leading(position + 1);
+  context.read(buffer, leading.data(), (position + 1) * static_cast<Size>(sizeof(T)));
+  return leading.back();
+}
+
+// `codes` starts with the flag, which can be trusted only if it was `cleared`.
+std::optional<MemberFailure> first_failure(Kind kind, const Buffer& codes, Size members,
+                                           bool cleared, const Buffer& work) {
+  Context& context = *kind.context;
+  if (cleared && read_element<cl_int>(context, codes, 0) == 0) return {};
+  std::vector<cl_int> found(1 + members);
+  context.read(codes, found.data(), (1 + members) * kCodeBytes);
+  for (Size member = 0; member < members; ++member) {
+    const int code = found[1 + member];
+    if (code == 0) continue;
+    if (code != kIllConditioned) return {{member, code, 0}};
+    return {{member, code,
+             kind.type == DType::Double ? read_element<double>(context, work, member)
+                                        : read_element<float>(context, work, member)}};
+  }
+  return {};
+}
+
 BatchResult run_checked(const CheckedJob& job, const std::vector<Batch>& operands,
-                        const BatchRequest& request) {
+                        const BatchRequest& request,
+                        const std::function<void(Kernel&)>& bind_rest) {
   Context& context = *request.kind.context;
   const Size count = std::max(operands.front().count, operands.back().count);
-  const Size element = size_of(request.kind.type), code_bytes = sizeof(cl_int);
-  BatchResult result{
-      Matrix::allocate(request.kind, operands.back().rows(), operands.back().cols() * count), {}};
-  const auto compute = [&](const Chunk& chunk) {
+  const Size work_bytes = job.workspace * size_of(request.kind.type);
+  BatchResult result{Matrix::allocate(request.kind, job.rows, job.cols * count), {}};
+  const FittedProgram program = program_for(job, request.kind);
+  const Size per_group = job.teams.alone ? program.group : 1;
+  for_each_chunk(operands, {result.x, count}, 2 * kCodeBytes + work_bytes, [&](const Chunk& chunk) {
     const Size members = chunk.members.size();
-    const Buffer codes = context.pool().acquire(members * code_bytes);
-    const Buffer work = context.pool().acquire(members * job.workspace * element);
-    chunk.bind(job.kernel).bind_more(codes);
-    if (work) job.kernel.bind_more(work, members);
-    job.bind_rest(job.kernel);
-    chunk.run(job.kernel, members, job.group, job.work);
-    if (request.spares) return true;
+    const Buffer codes = context.pool().acquire((1 + members) * kCodeBytes);
+    const Buffer work = context.pool().acquire(members * work_bytes);
+    const bool clears = !request.spares && members > kFewCodes;
+    const cl_int zero = 0;
+    if (clears) context.write(codes, &zero, kCodeBytes);
 
-    std::vector<cl_int> found(members);
-    context.read(codes, found.data(), members * code_bytes);
-    const auto failed =
-        std::find_if(found.begin(), found.end(), [](int code) { return code != 0; });
-    if (failed == found.end()) return true;
-    const Size member = failed - found.begin();
-    result.failure = {chunk.members.begin + member, *failed, 0};
-    if (*failed == kIllConditioned) {
-      with_type(request.kind.type, [&](auto zero) {
-        std::vector<decltype(zero)> rconds(member + 1);
-        context.read(work, rconds.data(), (member + 1) * element);
-        result.failure->rcond = static_cast<double>(rconds.back());
-      });
-    }
-    return false;
-  };
-  for_each_chunk(operands, {result.x, count}, code_bytes + job.workspace * element, compute);
+    Kernel& kernel = chunk.bind(program.kernel(job.kernel)).bind_more(codes, members);
+    if (work) kernel.bind_more(work);
+    bind_rest(kernel);
+    chunk.run(kernel, ceil_div(members, per_group), program.group,
+              job.work * static_cast<double>(per_group));
+    if (!request.spares) result.failure = first_failure(request.kind, codes, members, clears, work);
+    if (result.failure) result.failure->member += chunk.members.begin;
+    return !result.failure;
+  });
   return result;
+}
+
+// For a kernel of solve.cl. Nothing if the members are too large.
+std::optional<CheckedJob> lu_job(const Context& context, const char* kernel, Size n, Size cols,
+                                 Size count) {
+  const double work = product_of(n, n, n) / 3 + product_of(n, n, cols);
+  if (!suits_groups(context, kSolveBreakEven, work, count, n * std::max(n, cols))) return {};
+  const Teams teams = substitution_teams(context, n, std::max(n, cols), count);
+  return {{{"substitute", "solve"}, kernel, teams, n, cols, work, n * (n + 2) + 1}};
 }
 
 }  // namespace
 
 std::optional<BatchResult> cholesky_batch(const Batch& a, const BatchRequest& request) {
-  Context& context = *request.kind.context;
+  const Context& context = *request.kind.context;
   const Size n = a.rows();
   const double work = product_of(n, n, n) / 6;
   if (!suits_groups(context, kCholeskyBreakEven, work, a.count, n * n)) return {};
-  const FittedProgram program = cholesky_program(request.kind, n, a.count);
-  const auto bind_rest = [n](Kernel& kernel) { kernel.bind_more(n); };
-  return run_checked({program.kernel("cholesky"), program.group, work, 0, bind_rest}, {a}, request);
+  // Large groups finish a member sooner, but more of their work-items are idle.
+  const Size shared = n <= 32 ? 32 : n <= 64 ? 64 : fills_device(context, a.count) ? 128 : 256;
+  const Teams teams = choose_teams(context, n <= 8, a.count, shared);
+  const char* file = teams.alone ? "cholesky_serial" : "cholesky";
+  const Size panel = teams.alone ? 1 : n <= 64 ? 16 : 32;
+  return run_checked({{file}, "cholesky", teams, n, n, work, 0, panel}, {a}, request,
+                     [n](Kernel& kernel) { kernel.bind_more(n); });
 }
 
 std::optional<BatchResult> solve_batch(const Batch& a, const std::optional<Batch>& b, double tol,
                                        const BatchRequest& request) {
-  Context& context = *request.kind.context;
   const Batch& sides = b ? *b : a;
-  const Size n = a.rows(), cols = sides.cols();
-  const double work = product_of(n, n, n) / 3 + product_of(n, n, cols);
-  if (!suits_groups(context, kSolveBreakEven, work, std::max(a.count, sides.count),
-                    n * std::max(n, cols))) {
-    return {};
-  }
-  const FittedProgram program = batch_program(
-      request.kind, substitution_group(context, n, std::max(n, cols)), {"substitute", "solve"});
-  const auto bind_rest = [&](Kernel& kernel) {
-    kernel.bind_more(n, cols, !b, Real{request.kind.type, tol});
-  };
-  return run_checked({program.kernel("solve"), program.group, work, n * (n + 2) + 1, bind_rest},
-                     {a, sides}, request);
+  const auto job = lu_job(*request.kind.context, "solve", a.rows(), sides.cols(),
+                          std::max(a.count, sides.count));
+  if (!job || sides.cols() == 0) return {};
+  return run_checked(*job, {a, sides}, request, [&](Kernel& kernel) {
+    kernel.bind_more(a.rows(), sides.cols(), !b, Real{request.kind.type, tol});
+  });
+}
+
+std::optional<BatchResult> pivots_batch(const Batch& a, const BatchRequest& request) {
+  auto job = lu_job(*request.kind.context, "pivots", a.rows(), 1, a.count);
+  if (!job) return {};
+  ++job->rows;
+  return run_checked(*job, {a}, request, [&](Kernel& kernel) { kernel.bind_more(a.rows()); });
 }
 
 std::optional<BatchResult> trsm_batch(const Batch& t, bool lower, bool transposed, const Batch& b,
                                       const BatchRequest& request) {
-  Context& context = *request.kind.context;
-  const Size n = t.rows(), cols = b.cols();
+  const Context& context = *request.kind.context;
+  const Size n = t.rows(), cols = b.cols(), count = std::max(t.count, b.count);
   const double work = product_of(n, n, cols) / 2;
-  if (!suits_groups(context, kTrsmBreakEven, work, std::max(t.count, b.count), n * cols)) return {};
-  const FittedProgram program = batch_program(request.kind, substitution_group(context, n, cols),
-                                              {"substitute", "backsolve"});
-  const auto bind_rest = [&](Kernel& kernel) { kernel.bind_more(n, cols, lower, transposed); };
-  return run_checked({program.kernel("backsolve"), program.group, work, 0, bind_rest}, {t, b},
-                     request);
+  if (!suits_groups(context, kTrsmBreakEven, work, count, n * cols)) return {};
+  const Teams teams = substitution_teams(context, n, cols, count);
+  return run_checked({{"substitute", "backsolve"}, "backsolve", teams, n, cols, work}, {t, b},
+                     request,
+                     [&](Kernel& kernel) { kernel.bind_more(n, cols, lower, transposed); });
 }
 
 Matrix gemm_batch(const Batch& a, bool trans_a, const Batch& b, bool trans_b, Kind kind) {
@@ -180,7 +229,8 @@ Matrix gemm_batch(const Batch& a, bool trans_a, const Batch& b, bool trans_b, Ki
     return true;
   };
   const auto by_micro_tiles = [&](const Chunk& chunk) {
-    const FittedProgram program = batch_program(kind, 128, {"gemm"});
+    const FittedProgram program = kind.context->fit_groups(
+        128, ProgramSpec().add("matrix/batch").add("linalg/batch/gemm").define("REAL", kind.type));
     const Size items =
         chunk.members.size() * ceil_div(rows, kBatchMicroTile) * ceil_div(cols, kBatchMicroTile);
     Kernel& kernel = chunk.bind(program.kernel("gemm"))
@@ -189,11 +239,10 @@ Matrix gemm_batch(const Batch& a, bool trans_a, const Batch& b, bool trans_b, Ki
               product_of(program.group, kBatchMicroTile * kBatchMicroTile, depth));
     return true;
   };
-  // A work-item makes a whole sum, so a long one counts as a large member.
+  // A work-item makes a whole sum, which must not take longer than a launch for each member would.
   const double work = product_of(rows, cols, depth);
-  const Size items = count * ceil_div(rows, kBatchMicroTile) * ceil_div(cols, kBatchMicroTile);
   const bool is_small = suits_groups(*kind.context, kGemmBreakEven, work, 1, rows * cols) &&
-                        depth <= std::max<Size>(256, std::min<Size>(items, 32 * kKiB));
+                        depth <= std::max<Size>(256, 32 * std::min(count, kKiB));
   if (is_small || depth == 0) {
     for_each_chunk({a, b}, out, 0, by_micro_tiles);
   } else {

@@ -37,6 +37,10 @@ std::optional<BatchResult> cholesky_batch(const Batch& a, const BatchRequest& re
 std::optional<BatchResult> solve_batch(const Batch& a, const std::optional<Batch>& b, double tol,
                                        const BatchRequest& request);
 
+// For determinants: a column for each member, of the pivots of that member over a unit, and then
+// the unit with the sign of the permutation.
+std::optional<BatchResult> pivots_batch(const Batch& a, const BatchRequest& request);
+
 // `lower` is said of t before it is transposed.
 std::optional<BatchResult> trsm_batch(const Batch& t, bool lower, bool transposed, const Batch& b,
                                       const BatchRequest& request);

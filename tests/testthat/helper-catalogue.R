@@ -273,7 +273,7 @@ catalogue <- list(
   seeded_kmeans = new_operation(sort(kmeansGpu(ties, 3)$centers), sort(ties[1:3, ])),
   cholesky = new_operation(in_blocks(chol(spd))),
   solve = new_operation(in_blocks(solve(square))),
-  determinant = new_operation(det(square)),
+  determinant = new_operation(in_blocks(det(square))),
   least_squares = new_operation(qr.solve(slim, seq_len(nrow(slim)))),
   eigen = new_operation(
     eigen(spd), comparable = function(e) e$vectors %*% (e$values * t(e$vectors))

@@ -35,6 +35,7 @@ catalogue <- c(catalogue, list(
   small_cholesky = new_operation(chol(spd)),
   shared_cholesky = new_operation(withr::with_options(list(clstats.form = "portable"), chol(spd))),
   small_solve = new_operation(solve(square)),
+  small_determinant = new_operation(det(square)),
   small_backsolve = new_operation(backsolve(spd, square)),
   batch_cholesky = new_operation(
     cholBatch(multiples(spd)), cbind(chol(spd), chol(2 * spd), chol(3 * spd))

@@ -66,6 +66,20 @@ test_that("work-groups that share a member agree, on any device", {
   expect_factors(cholBatch(vclMatrix(side_by_side(x), type = "float"))[], x, "float")
 })
 
+test_that("many tiny members take a work-item each, and the first to fail is found", {
+  skip_without_device("float")
+  withr::local_options(clstats.form = "portable")
+  few <- definite_batch(3L, 7L, "float")
+  count <- 70007L
+  many <- function(x) matrix(x, 3L, length(x) / 21L * count)
+  x <- vclMatrix(many(few), type = "float")
+  expect_equal(cholBatch(x)[], many(map_members(chol, few)), tolerance = 1e-5)
+  wanted <- many(map_members(function(a) solve(a, 1:3), few))
+  expect_equal(solveBatch(x, 1:3), wanted, tolerance = 1e-5)
+  x[1L, 3L * c(50000L, count) - 2L] <- -1
+  expect_error(cholBatch(x), "^member 50000: ", class = "clstats_error_indefinite")
+})
+
 test_that("members that are too large for a work-group go one by one", {
   skip_without_device()
   in_blocks(check_batches(6L, "double", gpuMatrix))
@@ -75,7 +89,7 @@ test_that("a small matrix takes one launch, its checks included", {
   skip_without_device()
   a <- vclMatrix(definite_batch(5L, 1L)[, , 1L])
   b <- vclVector(as.double(1:5))
-  for (call in alist(chol(a), solve(a), solve(a, b), solve(a, 1:5), backsolve(a, b))) {
+  for (call in alist(chol(a), solve(a), solve(a, b), solve(a, 1:5), backsolve(a, b), det(a))) {
     before <- clstats:::usage()$launches
     eval(call)
     expect_equal(clstats:::usage()$launches - before, 1, info = deparse(call))

@@ -8,7 +8,7 @@ for (type in real_types) {
     })
   })
 
-  test_that(paste("determinant() has base R's sign and size in", type), {
+  test_both_ways(paste("determinant() has base R's sign and size in", type), {
     skip_without_device(type)
     for (n in c(1L, 2L, 9L, 70L)) {
       a <- stored_as(with_spectrum(seq(3, 2, length.out = n)), type)[n:1, , drop = FALSE]
@@ -100,7 +100,7 @@ test_both_ways("solve() refuses what base R refuses", {
   expect_error(solve(identity_matrix(2), 1:3), class = "clstats_error_shape")
 })
 
-test_that("determinants of singular, missing and empty matrices are base R's", {
+test_both_ways("determinants of singular, missing and empty matrices are base R's", {
   skip_without_device()
   for (x in list(matrix(c(1, 2, 2, 4), 2), matrix(0, 3, 3), matrix(0, 0, 0))) {
     expect_same(determinant(vclMatrix(x)), determinant(x))

@@ -1,5 +1,6 @@
-// Entry points for chol(), solve() and backsolve() of a matrix that one work-group takes. They make
-// the whole result, since R would take longer over that than the device does over the rest.
+// Entry points for chol(), solve(), det() and backsolve() of a matrix that one work-group takes.
+// They make the whole result, since R would take longer over that than the device does over the
+// rest.
 //
 // `values` lists the matrix and any right side. They give NULL if those are too large, or do not
 // conform.
@@ -86,6 +87,15 @@ SEXP cpp_small_solve(SEXP values, SEXP names, SEXP tol) {
                        rows.isNULL() && cols.isNULL() ? R_NilValue : list_of({rows, cols}));
 }
 CLSTATS_ENTRY(cpp_small_solve);
+
+// R values, as pivots_batch() has them. A matrix that is not finite gives NULL too.
+SEXP cpp_small_pivots(const Matrix& x) {
+  const Kind kind{&x.context(), Place::Device, x.context().real_for(x.type())};
+  const auto result = pivots_batch({x, 1}, {kind, false});
+  if (!result || (result->failure && result->failure->code < 0)) return R_NilValue;
+  return to_r(result->failure ? std::vector<double>{0, 1} : to_values(result->x));
+}
+CLSTATS_ENTRY(cpp_small_pivots);
 
 // With the leading `order` rows and columns.
 SEXP cpp_small_trsm(SEXP values, SEXP names, Size order, bool lower, bool transposed) {

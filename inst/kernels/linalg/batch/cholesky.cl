@@ -67,5 +67,5 @@ __kernel IN_GROUPS void cholesky(MEMBERS(a), RESULTS, long order, long first) {
   for (int row = PANEL + ID; row < n; row += GROUP) {
     for (int col = 0; col < row / PANEL * PANEL; ++col) out[row + col * n] = 0;
   }
-  report(code, codes + MEMBER, out, n * n);
+  report(code, codes, MEMBER, out, n * n);
 }

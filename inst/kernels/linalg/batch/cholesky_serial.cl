@@ -1,4 +1,4 @@
-// The job of cholesky.cl for a CPU, where one work-item takes a member. It follows members.cl.
+// The job of cholesky.cl for a team of one, as on a CPU. It follows members.cl.
 //
 // Crout's order: an element of R comes from the inner product of the columns above it and above its
 // row's pivot. Those are contiguous, and 4 by 2 of the products run together in vector registers.
@@ -14,6 +14,7 @@ INLINE Four lane_sums(Four p, Four q, Four r, Four s) {
 
 __kernel IN_GROUPS void cholesky(MEMBERS(a), RESULTS, long order, long first) {
   const long n = order;
+  if (IS_SURPLUS) return;
   GO_TO_MEMBER(a);
   out += out_offset + MEMBER * n * n;
 
@@ -52,5 +53,5 @@ __kernel IN_GROUPS void cholesky(MEMBERS(a), RESULTS, long order, long first) {
   for (long col = 0; col < n; ++col) {
     PLAIN for (long row = col + 1; row < n; ++row) out[row + col * n] = 0;
   }
-  report(code, codes + MEMBER, out, n * n);
+  report(code, codes, MEMBER, out, n * n);
 }

@@ -1,5 +1,5 @@
 // op(a) op(b) for each member, for members too small to fill a device by the tiled loop. It follows
-// members.cl, but a work-item takes a micro-tile, so that members of any size fill the groups.
+// matrix/batch.cl. A work-item takes a micro-tile, so that members of any size fill the groups.
 //
 // Launch   1-D, a work-item for each micro-tile of each member, in groups from `first` on.
 // Edges    depth = 0 gives 0.

@@ -30,13 +30,15 @@ INLINE REAL sum_of_sizes(__global const REAL* x, int n) {
 }
 
 // Overwrites lu with its factors, and interchanges the rows of x alike. Returns 0, or the position
-// of the first zero pivot.
-INLINE int factor(__global REAL* lu, int n, __global REAL* x, int cols) {
+// of the first zero pivot. `*odd` says whether the number of interchanges is.
+INLINE int factor(__global REAL* lu, int n, __global REAL* x, int cols, bool* odd) {
+  *odd = false;
   int first_zero = 0;
   for (int k = 0; k < n; ++k) {
     __global REAL* column = lu + k * n;
     const int chosen = largest_at(column, k, n);
     const REAL pivot = column[chosen];
+    *odd ^= chosen != k;
     first_zero = first_zero == 0 && pivot == 0 ? k + 1 : first_zero;
     SYNC;
     FOR_SHARE(c, chosen == k ? 0 : n + cols) {
@@ -56,10 +58,11 @@ INLINE int factor(__global REAL* lu, int n, __global REAL* x, int cols) {
 // Layout   `work` has one element for each of `count` members, and then n (n + 2) for each.
 // Edges    With a positive `tol`, work[m] gets the reciprocal condition number. With `inverts`, b
 //          counts as the identity.
-__kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* work, long count,
-                              long order, long cols, int inverts, REAL tol, long first) {
-  __local REAL shares[GROUP];
+__kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* work, long order,
+                              long cols, int inverts, REAL tol, long first) {
+  __local REAL shares[TEAM];
   const int n = order, size = n * cols;
+  if (IS_SURPLUS) return;
   GO_TO_MEMBER(a);
   GO_TO_MEMBER(b);
   out += out_offset + MEMBER * size;
@@ -75,8 +78,9 @@ __kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* wo
     const REAL sum = sum_of_sizes(lu + c * n, n);
     norm = sum > norm ? sum : norm;
   }
-  norm = group_max(norm, shares);
-  const int first_zero = factor(lu, n, out, cols);
+  norm = team_max(norm, shares);
+  bool odd;
+  const int first_zero = factor(lu, n, out, cols, &odd);
   int code = finite ? first_zero : NOT_FINITE;
 
   // Solve 0 is the user's. The others estimate the inverse's 1-norm as inverse_norm1() does in
@@ -124,5 +128,22 @@ __kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* wo
     if (rcond < tol) code = ILL_CONDITIONED;
   }
   FOR_SHARE(e, a_unit == b_unit ? 0 : size) out[e] *= DIVIDE(b_unit, a_unit);
-  report(code, codes + MEMBER, out, size);
+  report(code, codes, MEMBER, out, size);
+}
+
+// The factors of a determinant: the n pivots of a over a unit, and then that unit, with the sign of
+// the permutation. `work` is as above.
+__kernel IN_GROUPS void pivots(MEMBERS(a), RESULTS, __global REAL* work, long order, long first) {
+  __local REAL shares[TEAM];
+  const int n = order;
+  if (IS_SURPLUS) return;
+  GO_TO_MEMBER(a);
+  out += out_offset + MEMBER * (n + 1);
+  __global REAL* lu = work + count + MEMBER * n * (n + 2);
+
+  bool finite, odd;
+  const REAL unit = copy_with_headroom(a, a_ld, n, n, lu, &finite, shares);
+  const int first_zero = factor(lu, n, out, 0, &odd);
+  FOR_SHARE(k, n + 1) out[k] = k < n ? lu[k * (n + 1)] : odd ? -unit : unit;
+  report(finite ? first_zero : NOT_FINITE, codes, MEMBER, out, n + 1);
 }

@@ -1,13 +1,13 @@
-// Substitution by a whole work-group, and the scaling that keeps it in range. It follows
+// Substitution by a team, and the scaling that keeps it in range. It follows
 // members.cl.
 
-// Every work-item gets the largest of their values. `shares` has GROUP elements.
-INLINE REAL group_max(REAL value, __local REAL* shares) {
-#if GROUP > 1
+// Every work-item gets the largest of their values. `shares` has TEAM elements.
+INLINE REAL team_max(REAL value, __local REAL* shares) {
+#if TEAM > 1
   SYNC;
   shares[ID] = value;
   SYNC;
-  for (int k = 0; k < GROUP; ++k) value = shares[k] > value ? shares[k] : value;
+  for (int k = 0; k < TEAM; ++k) value = shares[k] > value ? shares[k] : value;
 #endif
   return value;
 }
@@ -28,8 +28,8 @@ INLINE REAL copy_with_headroom(__global const REAL* from, long ld, int rows, int
     largest = size > largest ? size : largest;
     smallest = size > 0 && size < smallest ? size : smallest;
   }
-  largest = group_max(largest, shares);
-  smallest = -group_max(-smallest, shares);
+  largest = team_max(largest, shares);
+  smallest = -team_max(-smallest, shares);
   *finite = largest < INFINITY;
   REAL unit = largest > 0 && largest * large <= 1 ? 1 / step : 1;
   PLAIN while (*finite && largest >= large && unit < step && 2 * unit <= smallest * limit) unit *=
@@ -40,25 +40,25 @@ INLINE REAL copy_with_headroom(__global const REAL* from, long ld, int rows, int
 }
 
 // Elements that a work-item loads before it stores one, which hides a GPU's latency.
-#define IN_FLIGHT (GROUP > 32 ? 8 : GROUP > 1 ? 2 : 1)
+#define IN_FLIGHT (TEAM > 32 ? 8 : TEAM > 1 ? 2 : 1)
 
 // One step of elimination: from the rows [begin, end) of each column of x, takes `multipliers`
 // times its element in row k over `divisor`. The fewer the columns, the more work-items share each.
 INLINE void eliminate(__global const REAL* multipliers, long stride, REAL divisor, int k, int begin,
                       int end, __global REAL* x, int ld, int cols) {
-  int team = GROUP;
-  while (team > (GROUP > 32 ? 16 : 4) && team * cols > GROUP) team /= 2;
-  for (int c = ID / team; c < cols; c += GROUP / team) {
+  int lanes = TEAM;
+  while (lanes > (TEAM > 32 ? 16 : 4) && lanes * cols > TEAM) lanes /= 2;
+  for (int c = ID / lanes; c < cols; c += TEAM / lanes) {
     __global REAL* column = x + c * ld;
     const REAL solved = divisor == 1 ? column[k] : DIVIDE(column[k], divisor);
-    for (int i = begin + ID % team; i < end; i += IN_FLIGHT * team) {
+    for (int i = begin + ID % lanes; i < end; i += IN_FLIGHT * lanes) {
       REAL updated[IN_FLIGHT];
       UNROLL for (int q = 0; q < IN_FLIGHT; ++q) {
-        const int row = i + q * team < end ? i + q * team : i;
+        const int row = i + q * lanes < end ? i + q * lanes : i;
         updated[q] = fma(-multipliers[row * stride], solved, column[row]);
       }
       UNROLL for (int q = 0; q < IN_FLIGHT; ++q) {
-        if (i + q * team < end) column[i + q * team] = updated[q];
+        if (i + q * lanes < end) column[i + q * lanes] = updated[q];
       }
     }
   }
