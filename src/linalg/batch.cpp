@@ -1,7 +1,6 @@
 #include "linalg/batch.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <string>
 #include <vector>
 
@@ -48,11 +47,6 @@ double product_of(Size a, Size b, Size c) {
   return static_cast<double>(a) * static_cast<double>(b) * static_cast<double>(c);
 }
 
-Size knob(const char* name, Size usual) {  // KNOB
-  const char* value = std::getenv(name);
-  return value ? std::atol(value) : usual;
-}
-
 // How work-items are dealt out: `group` of them to a member, or if `alone` one.
 struct Teams {
   Size group;
@@ -62,8 +56,6 @@ struct Teams {
 // `shared` is the group for members that are too large, or too few, to take one work-item each.
 Teams choose_teams(const Context& context, bool is_tiny, Size count, Size shared) {
   if (!shares_tiles(context)) return {1, true};
-  if (knob("K_TEAM", 0) > 0)
-    return knob("K_TEAM", 0) == 1 ? Teams{64, true} : Teams{knob("K_TEAM", 0), false};  // KNOB
   if (is_tiny && count >= kMembersToFillUnit * context.device().compute_units) return {64, true};
   return {shared, false};
 }
@@ -75,7 +67,7 @@ bool fills_device(const Context& context, Size count) {
 // For the kernels that substitute, in matrices of `order` by `cols`.
 Teams substitution_teams(const Context& context, Size order, Size cols, Size count) {
   const Size most = fills_device(context, count / 8) ? 64 * 64 : 32 * 32;
-  return choose_teams(context, order * std::max(order, cols) <= 64, count,
+  return choose_teams(context, order <= 8 && order * cols <= 16, count,
                       order * cols <= most && order * order <= most ? 32 : 256);
 }
 
@@ -160,7 +152,7 @@ std::optional<CheckedJob> lu_job(const Context& context, const char* kernel, Siz
                                  Size count) {
   const double work = product_of(n, n, n) / 3 + product_of(n, n, cols);
   if (!suits_groups(context, kSolveBreakEven, work, count, n * std::max(n, cols))) return {};
-  const Teams teams = substitution_teams(context, n, std::max(n, cols), count);
+  const Teams teams = substitution_teams(context, n, cols, count);
   return {{{"substitute", "solve"}, kernel, teams, n, cols, work, n * (n + 2) + 1}};
 }
 
@@ -173,7 +165,7 @@ std::optional<BatchResult> cholesky_batch(const Batch& a, const BatchRequest& re
   if (!suits_groups(context, kCholeskyBreakEven, work, a.count, n * n)) return {};
   // Large groups finish a member sooner, but more of their work-items are idle.
   const Size shared = n <= 32 ? 32 : n <= 64 ? 64 : fills_device(context, a.count) ? 128 : 256;
-  const Teams teams = choose_teams(context, n <= 8, a.count, shared);
+  const Teams teams = choose_teams(context, n <= 6, a.count, shared);
   const char* file = teams.alone ? "cholesky_serial" : "cholesky";
   const Size panel = teams.alone ? 1 : n <= 64 ? 16 : 32;
   return run_checked({{file}, "cholesky", teams, n, n, work, 0, panel}, {a}, request,

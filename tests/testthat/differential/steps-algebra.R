@@ -179,8 +179,13 @@ recipes$triangular <- function(x) {
   }
   r <- solution_step(call("chol", square), condition)
   flip <- chance(0.5)
-  switch(pick(1:3),
+  switch(pick(1:4),
     solution_step(call("chol2inv", r), condition),
+    step(
+      bquote(cholBatch(unname(cbind(.(square), 4L * .(square))))),
+      like = bquote(unname(cbind(chol(.(square)), 2 * chol(.(square))))),
+      ulps = 4 * ncol(a) * condition, size = 2 * max(abs(host(r)))
+    ),
     solution_step(call("backsolve", r, b, transpose = flip), condition, object = is_object(b)),
     solution_step(call("cov2cor", square), 1)
   )
