@@ -58,9 +58,10 @@ cholBatch <- function(x, errors = c("stop", "NA")) {
   found <- .Call(cpp_cholesky_batch, a, result, spares)
   if (is.double(found)) in_member(found[[1L]], refuse_indefinite(found[[2L]]))
   found <- found %||% by_member(blocked_cholesky, list(a), result, spares)
-  out <- batch_like(found, a$count, x)
-  dimnames(out) <- if (!inherits(x, "dist")) dimnames(x)
-  out
+  if (is_array(x)) {
+    return(wrap(found, dimnames = dimnames(x)))
+  }
+  structure(batch_like(found, a$count, x), dimnames = dimnames(x))
 }
 
 #' @rdname clstats-batches

@@ -44,6 +44,10 @@ catalogue <- c(catalogue, list(
     solveBatch(multiples(square), seq_len(nrow(square))),
     outer(solve(square, seq_len(nrow(square))), 1 / 1:3)
   ),
+  batch_backsolve = new_operation(
+    backsolveBatch(multiples(spd), multiples(square)),
+    matrix(backsolve(spd, square), nrow(spd), 3L * nrow(spd))
+  ),
   batch_product = new_operation(
     gemmBatch(multiples(x), x, transA = TRUE, batch = c(3, 1)), multiples(crossprod(x))
   ),
