@@ -6,9 +6,11 @@
 #' which are arbitrary, may differ from base R's.
 #'
 #' The reduction to tridiagonal or bidiagonal form, and all products of vectors, run on the device.
-#' The reduced problem is solved on the host in double precision, by divide and conquer with the
-#' routines of R's LAPACK. A `gpuMatrix` is copied to the device whole. With vectors, an n by n
-#' matrix needs room for about 6 such matrices in `eigen()`, and 12 in `svd()`.
+#' The reduced problem is solved in double precision, by divide and conquer. R's LAPACK solves its
+#' small parts on the host, and also its secular equations unless the device is a GPU with double
+#' precision. Values without vectors come from R's LAPACK as well. A `gpuMatrix` is copied to the
+#' device whole. With vectors, an n by n matrix needs room for about 6 such matrices in `eigen()`,
+#' and 12 in `svd()`.
 #'
 #' For a matrix that is not symmetric, `eigen()` gives base R's result, as R objects, computed on
 #' the host and with a message.
@@ -31,13 +33,12 @@
 #' }
 NULL
 
-# The values, as R numbers, and the vectors of a finite working matrix, which is destroyed.
-spectrum_of <- function(work, symmetric, with_vectors) {
-  scale <- power_of_two_near(max_abs(work), type_of(work))
-  inplace(`*`, work, 1 / scale)
-  found <- .Call(cpp_spectrum, work@address, symmetric, with_vectors)
-  vectors <- lapply(found[-1L], function(address) if (!is.null(address)) wrap(address))
-  c(list(found[[1L]] * scale), vectors)
+# Scales a working matrix with this largest value to about 1, and returns the unit. Values far below
+# the largest do not count here, so they may underflow.
+normalise <- function(work, largest) {
+  unit <- power_of_two_near(largest, type_of(work))
+  rescale(work, 1 / unit)
+  unit
 }
 
 #' @rdname clstats-spectral
@@ -82,26 +83,31 @@ setMethod("eigen", "clMatrix", function(x, symmetric, only.values = FALSE, EISPA
     return(base::eigen(x[], FALSE, only.values))
   }
   .Call(cpp_keep_triangle, work@address, TRUE)
-  found <- spectrum_of(work, TRUE, !only.values)
+  unit <- normalise(work, max_abs(work))
+  found <- .Call(cpp_eigen, work@address, !only.values)
   list(
-    values = values_as_result(found[[1L]], result),
-    vectors = if (!only.values) as_result(found[[2L]], result)
+    values = values_as_result(found[[1L]] * unit, result),
+    vectors = if (!only.values) as_result(wrap(found[[2L]]), result)
   )
 })
 
-# Of a working matrix with no fewer rows than columns. A tall one is first reduced to its R.
-tall_svd <- function(work, nu, nv, result) {
-  n <- ncol(work)
-  factored <- if (nrow(work) > n) qr.clArray(work, tol = 0)
-  found <- spectrum_of(if (is.null(factored)) work else qr.R(factored), FALSE, nu + nv > 0)
-  u <- if (nu > 0) leading_block(found[[2L]], n, min(nu, n))
-  if (nu > 0 && !is.null(factored)) {
-    top <- u
-    u <- working_identity(nrow(work), nu, result)
-    u[seq_len(n), seq_len(ncol(top))] <- top
-    apply_q(factored, u, FALSE)
+# Of `unit` times a working matrix that is scaled to about 1, and is destroyed.
+svd_of_normalised <- function(work, unit, nu, nv, result) {
+  found <- if (extents(work)[[1L]] >= extents(work)[[2L]]) {
+    .Call(cpp_svd, work@address, nu, nv > 0)
+  } else {
+    .Call(cpp_svd, t(work)@address, nv, nu > 0)[c(1L, 3L, 2L)]
   }
-  list(d = found[[1L]], u = u, v = if (nv > 0) leading_block(found[[3L]], n, nv))
+  leading <- function(address, count) {
+    vectors <- wrap(address)
+    if (count < ncol(vectors)) vectors <- leading_block(vectors, nrow(vectors), count)
+    as_result(vectors, result)
+  }
+  c(
+    list(d = values_as_result(found[[1L]] * unit, result)),
+    if (nu > 0) list(u = leading(found[[2L]], nu)),
+    if (nv > 0) list(v = leading(found[[3L]], nv))
+  )
 }
 
 #' @rdname clstats-spectral
@@ -114,10 +120,6 @@ setMethod("svd", "clArray", function(x, nu = min(n, p), nv = min(n, p), LINPACK 
   nv <- min(check_whole(nv), p)
   result <- result_placement(x)
   work <- working_copy(x, result)
-  # Values far below the largest do not count here, so they may underflow.
-  unit <- units_for(check_finite(work, "x"), result$type)
-  rescale(work, 1 / unit)
-  found <- if (n >= p) tall_svd(work, nu, nv, result) else tall_svd(t(work), nv, nu, result)
-  vectors <- stats::setNames(found[if (n >= p) 2:3 else 3:2], c("u", "v"))[c(nu, nv) > 0]
-  c(list(d = values_as_result(found$d * unit, result)), lapply(vectors, as_result, result))
+  unit <- normalise(work, check_finite(work, "x"))
+  svd_of_normalised(work, unit, nu, nv, result)
 })

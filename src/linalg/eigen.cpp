@@ -2,23 +2,25 @@
 
 #include <utility>
 
-#include "linalg/householder.h"
 #include "linalg/lapack.h"
-#include "linalg/tridiagonal.h"
 #include "linalg/tridiagonal_eigen.h"
-#include "linalg/utils.h"
+#include "linalg/two_sided.h"
 
 namespace clstats {
 
 SymmetricEigen symmetric_eigen(const Matrix& a, bool with_vectors) {
-  keep_triangle(a, true, true);
-  Tridiagonal t = tridiagonalise(a);
+  const Size n = a.rows();
+  Reduced t = tridiagonalise(a);
   if (!with_vectors) {
-    lapack::sterf(a.rows(), t.diagonal.data(), t.off_diagonal.data());
+    lapack::sterf(n, t.diagonal.data(), t.off_diagonal.data());
     return {{t.diagonal.rbegin(), t.diagonal.rend()}, {}};
   }
-  Eigenpairs pairs = tridiagonal_eigen(t.diagonal, t.off_diagonal, a.kind(), a.rows());
-  apply_q_from_second_row(t.q, pairs.vectors);
+  if (n <= kFewColumns) {
+    const std::vector<double> vectors = lapack::steqr(n, t.diagonal.data(), t.off_diagonal.data());
+    return {t.diagonal, t.left_times(vectors, n)};
+  }
+  Eigenpairs pairs = tridiagonal_eigen(t.diagonal, t.off_diagonal, a.kind(), n);
+  t.apply_left(pairs.vectors);
   return {std::move(pairs.values), pairs.vectors};
 }
 

@@ -1,6 +1,8 @@
 // The only file outside r/ with a header of R, and it takes only the Fortran prototypes.
 #include "linalg/lapack.h"
 
+#include <algorithm>
+
 #include "runtime/error.h"
 
 // R before 4.3 passes the lengths of Fortran strings only on request. Without STRICT_R_HEADERS it
@@ -54,7 +56,24 @@ std::vector<double> steqr(Size n, double* d, double* e) {
   int info = 0;
   F77_CALL(dsteqr)("I", &order, d, e, vectors.data(), &order, work.data(), &info FCONE);
   require_convergence(info);
+  std::reverse(d, d + n);
+  for (Size k = 0; k < n / 2; ++k) {
+    double* column = vectors.data() + k * n;
+    std::swap_ranges(column, column + n, vectors.data() + (n - 1 - k) * n);
+  }
   return vectors;
+}
+
+void orthonormalise(Size n, double* a) {
+  const auto order = static_cast<int>(n);
+  std::vector<double> taus(n);
+  std::vector<double> work(n);
+  std::vector<double> signs(n);
+  int info = 0;
+  F77_CALL(dgeqr2)(&order, &order, a, &order, taus.data(), work.data(), &info);
+  for (Size k = 0; k < n; ++k) signs[k] = a[k + k * n] < 0 ? -1 : 1;
+  F77_CALL(dorg2r)(&order, &order, &order, a, &order, taus.data(), work.data(), &info);
+  for (Size k = 0; k < n * n; ++k) a[k] *= signs[k / n];
 }
 
 }  // namespace clstats::lapack

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "linalg/lapack.h"
-#include "linalg/secular.h"
 #include "linalg/utils.h"
-#include "matrix/copy.h"
+#include "runtime/client.h"
+#include "runtime/thread_pool.h"
 #include "tile/gemm.h"
 
 namespace clstats {
@@ -15,10 +15,25 @@ namespace {
 
 constexpr Size kLargestLeaf = 64;
 
+// The kernels need double precision. On a CPU, and for small problems, the host is as quick and
+// builds no program.
+std::unique_ptr<SecularSolver> choose_secular_solver(Kind kind, Size order) {
+  const Device& device = kind.context->device();
+  const bool pays = (device.kind != "cpu" && order > 256) || client().string("form") == "portable";
+  return device.has_double && pays ? secular_solver_on_device(kind, order)
+                                   : secular_solver_on_host(kind);
+}
+
+Size middle_of(Range rows) { return rows.begin + split_point(rows.size(), 4, rows.size()); }
+
 class TridiagonalSolver {
  public:
   TridiagonalSolver(std::vector<double> diagonal, std::vector<double> off_diagonal, Kind kind)
-      : diagonal_(std::move(diagonal)), off_diagonal_(std::move(off_diagonal)), kind_(kind) {
+      : diagonal_(std::move(diagonal)),
+        off_diagonal_(std::move(off_diagonal)),
+        kind_(kind),
+        order_(static_cast<Size>(diagonal_.size())),
+        secular_(choose_secular_solver(kind, order_)) {
     for (const auto* part : {&diagonal_, &off_diagonal_}) {
       for (const double value : *part) scale_ = std::max(scale_, std::abs(value));
     }
@@ -28,49 +43,64 @@ class TridiagonalSolver {
     }
   }
 
-  // Of the whole matrix.
   Eigenpairs solve(Size wanted) {
-    Eigenpairs all = solve({0, static_cast<Size>(diagonal_.size())}, wanted);
+    Eigenpairs all = merge({0, order_}, solve_leaves(), wanted);
     for (double& value : all.values) value *= scale_;
     return all;
   }
 
  private:
-  Eigenpairs solve(Range rows, Size wanted);
-  Eigenpairs solve_leaf(Range rows, Size wanted);
+  void divide(Range rows, std::vector<Range>& leaves);
+  Matrix solve_leaves();
+  Eigenpairs merge(Range rows, const Matrix& leaf_vectors, Size wanted);
 
   std::vector<double> diagonal_, off_diagonal_;
   Kind kind_;
+  Size order_;
+  std::unique_ptr<SecularSolver> secular_;
   double scale_ = 0;
 };
 
-Eigenpairs TridiagonalSolver::solve_leaf(Range rows, Size wanted) {
-  const Size n = rows.size();
-  double* increasing = diagonal_.data() + rows.begin;
-  const std::vector<double> vectors =
-      lapack::steqr(n, increasing, off_diagonal_.data() + rows.begin);
-
-  std::vector<double> values;
-  std::vector<double> chosen;
-  for (Size k = n - 1; k >= n - wanted; --k) {
-    values.push_back(increasing[k]);
-    chosen.insert(chosen.end(), vectors.begin() + k * n, vectors.begin() + (k + 1) * n);
-  }
-  return {values, from_values(chosen, kind_).reshaped(n, wanted)};
+// The matrix is two halves, each with a corner changed, plus a term of rank one.
+void TridiagonalSolver::divide(Range rows, std::vector<Range>& leaves) {
+  if (rows.size() <= kLargestLeaf) return leaves.push_back(rows);
+  const Size middle = middle_of(rows);
+  diagonal_[middle - 1] -= std::abs(off_diagonal_[middle - 1]);
+  diagonal_[middle] -= std::abs(off_diagonal_[middle - 1]);
+  divide({rows.begin, middle}, leaves);
+  divide({middle, rows.end}, leaves);
 }
 
-Eigenpairs TridiagonalSolver::solve(Range rows, Size wanted) {
-  const Size n = rows.size();
-  if (n <= kLargestLeaf) return solve_leaf(rows, wanted);
+// Leaves their values in the diagonal, and returns their vectors side by side.
+Matrix TridiagonalSolver::solve_leaves() {
+  std::vector<Range> leaves;
+  divide({0, order_}, leaves);
+  std::vector<double> all(kLargestLeaf * order_);
+  parallel_for(static_cast<Size>(leaves.size()), 2, [&](Range chunk) {
+    for (Size leaf = chunk.begin; leaf < chunk.end; ++leaf) {
+      const Size first = leaves[leaf].begin;
+      const Size n = leaves[leaf].size();
+      const std::vector<double> vectors =
+          lapack::steqr(n, diagonal_.data() + first, off_diagonal_.data() + first);
+      for (Size k = 0; k < n; ++k) {
+        std::copy_n(vectors.begin() + k * n, n, all.begin() + (first + k) * kLargestLeaf);
+      }
+    }
+  });
+  return from_values(all, kind_).reshaped(kLargestLeaf, order_);
+}
 
-  // The matrix is two halves, each with a corner changed, plus a term of rank one.
-  const Size upper = split_point(n, 4, n);
-  const Size middle = rows.begin + upper;
+Eigenpairs TridiagonalSolver::merge(Range rows, const Matrix& leaf_vectors, Size wanted) {
+  const Size n = rows.size();
+  if (n <= kLargestLeaf) {
+    return {{diagonal_.begin() + rows.begin, diagonal_.begin() + rows.begin + wanted},
+            leaf_vectors.block({0, n}, {rows.begin, rows.begin + wanted})};
+  }
+  const Size middle = middle_of(rows);
+  const Size upper = middle - rows.begin;
   const double coupling = off_diagonal_[middle - 1];
-  diagonal_[middle - 1] -= std::abs(coupling);
-  diagonal_[middle] -= std::abs(coupling);
-  const Eigenpairs top = solve({rows.begin, middle}, upper);
-  const Eigenpairs bottom = solve({middle, rows.end}, n - upper);
+  const Eigenpairs top = merge({rows.begin, middle}, leaf_vectors, upper);
+  const Eigenpairs bottom = merge({middle, rows.end}, leaf_vectors, n - upper);
 
   std::vector<double> d = top.values;
   d.insert(d.end(), bottom.values.begin(), bottom.values.end());
@@ -78,19 +108,11 @@ Eigenpairs TridiagonalSolver::solve(Range rows, Size wanted) {
   for (const double value : to_values(bottom.vectors.block({0, 1}, {0, n - upper}))) {
     z.push_back(coupling < 0 ? -value : value);
   }
-  const RankOneUpdate update(std::move(d), std::move(z), std::abs(coupling));
+  Eigenpairs update = secular_->solve(std::move(d), std::move(z), std::abs(coupling), wanted);
 
-  const Matrix on_host = Matrix::allocate(kind_.at(Place::Host).of(DType::Double), n, wanted);
-  parallel_for(wanted, std::max<Size>(1, 256 * kKiB / n), [&](Range chunk) {
-    for (Size k = chunk.begin; k < chunk.end; ++k) {
-      update.write_vector(k, reinterpret_cast<double*>(on_host.element(k * n)));
-    }
-  });
-  const Matrix update_vectors = copy_as(on_host, kind_);
-  Eigenpairs out{std::vector<double>(wanted), Matrix::allocate(kind_, n, wanted)};
-  for (Size k = 0; k < wanted; ++k) out.values[k] = update.value(k);
+  Eigenpairs out{std::move(update.values), Matrix::allocate(kind_, n, wanted)};
   for (const auto& [half, part] : {std::pair{&top, Range{0, upper}}, {&bottom, Range{upper, n}}}) {
-    gemm_resident({half->vectors}, {update_vectors.block(part, {0, wanted})},
+    gemm_resident({half->vectors}, {update.vectors.block(part, {0, wanted})},
                   out.vectors.block(part, {0, wanted}), 1, 0);
   }
   return out;

@@ -1,94 +1,243 @@
 #include "linalg/two_sided.h"
 
 #include <algorithm>
-#include <array>
+#include <utility>
 
+#include "elementwise/lines.h"
+#include "linalg/householder.h"
 #include "linalg/utils.h"
+#include "runtime/error.h"
 #include "tile/gemm.h"
 
 namespace clstats {
+
+#include "../../inst/kernels/linalg/two_sided_arguments.cl"
+
 namespace {
 
-constexpr Size kTwoSidedBlock = 64;
+constexpr Size kTwoSidedBlock = 32;
+constexpr Size kPanelTerms = 2 * kTwoSidedBlock;
+
+// A phase on more elements outlasts the cost of its launch, and a chain of them would be long.
+constexpr Size kMostChainedElements = Size{1} << 25;
+constexpr Size kChainPatience = Size{1} << 21;  // Looks at the count of groups that are done.
+constexpr Size kChainGaveUp = Size{1} << 30;
+
+// The program, and the options that the host must know.
+struct ReductionProgram {
+  bool serial = false, chained = false;
+  Size tile_rows = 0, tile_cols = 0;
+  FittedProgram fitted{};
+
+  ReductionProgram(const Matrix& a, bool symmetric) : chained(has_volta_ptx(a.context())) {
+    try {
+      build(a, symmetric);
+    } catch (const Error& error) {
+      if (!chained || error.kind() != ErrorKind::Build) throw;
+      chained = false;
+      build(a, symmetric);
+    }
+  }
+
+  void build(const Matrix& a, bool symmetric) {
+    Context& context = a.context();
+    const bool large = shares_tiles(context) && context.device().local_memory >= 32 * kKiB;
+    fitted = context.fit_groups(large ? 256 : 64, [&](Size group) {
+      serial = !shares_tiles(context) || group == 1;
+      Size col_lanes = 1;
+      while (4 * col_lanes * col_lanes < group) col_lanes *= 2;
+      tile_rows = serial ? 256 : 4 * group / col_lanes;
+      // Narrow tiles are quicker to build.
+      const Size micro_cols = serial || a.cols() > kFewColumns ? 8 : 1;
+      tile_cols = serial ? 64 : micro_cols * col_lanes;
+      return linalg_program(a, "two_sided_arguments")
+          .add("linalg/group_total")
+          .add("linalg/two_sided")
+          .define("SYMMETRIC", Size{symmetric})
+          .define("SERIAL", Size{serial})
+          .define("CHAINED", Size{chained})
+          .define("PATIENCE", kChainPatience)
+          .define("GAVE_UP", kChainGaveUp)
+          .define("TERMS", kPanelTerms)
+          .define("TILE_ROWS", tile_rows)
+          .define("TILE_COLS", tile_cols)
+          .define("MICRO_COLS", micro_cols);
+    });
+  }
+};
+
+class TwoSidedReduction {
+ public:
+  TwoSidedReduction(const Matrix& a, bool symmetric)
+      : a_(a),
+        context_(a.context()),
+        symmetric_(symmetric),
+        program_(a, symmetric),
+        chains_(program_.chained),
+        q_(zeros(a.kind(), a.rows(), a.cols())),
+        p_(symmetric ? q_ : zeros(a.kind(), a.cols(), a.cols())),
+        work_(zeros(a.kind(), lay_out_workspace(), 1)),
+        counts_(context_.upload(std::vector<cl_int>(ceil_div(a.cols(), kTwoSidedBlock)))) {}
+
+  Reduced run();
+
+ private:
+  Size lay_out_workspace();
+  Matrix in_workspace(Size offset, Size rows, Size cols) const {
+    return work_.block({offset, offset + rows * cols}, {0, 1}).reshaped(rows, cols);
+  }
+  void start_block(Size begin);
+  Kernel& bound(const char* name) const;
+  bool run_chain(Size steps) const;
+  void run_phases_apart(Size steps) const;
+
+  const Matrix& a_;
+  Context& context_;
+  bool symmetric_;
+  ReductionProgram program_;
+  bool chains_;
+  ReductionBlock block_{};
+  Matrix q_, p_, work_;
+  Buffer counts_;
+};
+
+// Returns its size.
+Size TwoSidedReduction::lay_out_workspace() {
+  const Size rows = block_.rows = a_.rows();
+  const Size cols = block_.cols = a_.cols();
+  block_.offset = a_.offset();
+  block_.ld = a_.leading_dim();
+  const Size down = block_.tile_row_end = ceil_div(rows, program_.tile_rows);
+  const Size across = block_.tile_col_end = ceil_div(cols, program_.tile_cols);
+  // Not a large power of two apart, a panel's columns do not evict each other from a cache.
+  block_.left_ld = round_up(rows, 32) + 16;
+  block_.right_ld = round_up(cols, 32) + 16;
+
+  Size size = 0;
+  const auto take = [&size](Size count) { return std::exchange(size, size + round_up(count, 32)); };
+  block_.left = take(block_.left_ld * kPanelTerms);
+  block_.right = take(block_.right_ld * kPanelTerms);
+  block_.reduced = take(2 * cols);
+  block_.line = take(rows);
+  block_.squares = take(rows);
+  block_.row_sums = take(rows * across);
+  block_.col_sums = take(cols * down);
+  block_.panel_sums = take(kPanelTerms * down);
+  block_.quadratic_forms = take(down * down * (program_.tile_rows / program_.tile_cols));
+  return size;
+}
+
+void TwoSidedReduction::start_block(Size begin) {
+  const Size ratio = program_.tile_rows / program_.tile_cols;
+  block_.begin = begin;
+  block_.tile_row_begin = begin / program_.tile_rows;
+  block_.tile_col_begin = symmetric_ ? block_.tile_row_begin * ratio : begin / program_.tile_cols;
+  const Size down = block_.tile_row_end - block_.tile_row_begin;
+  block_.matrix_tiles = symmetric_ ? ratio * down * (down + 1) / 2
+                                   : down * (block_.tile_col_end - block_.tile_col_begin);
+  block_.tiles = block_.matrix_tiles + down * ceil_div(kPanelTerms, program_.tile_cols);
+
+  // Every finisher repeats some sums, so there are only as many as fill the device.
+  const Size group = program_.fitted.group;
+  const Size length = a_.rows() - begin;
+  const Size items = context_.device().compute_units * group;
+  block_.team = program_.serial ? 1 : std::max<Size>(1, group / 16);
+  while (block_.team > 1 && block_.team * length > items) block_.team /= 2;
+  block_.finishers = ceil_div(length * block_.team, group);
+}
+
+Kernel& TwoSidedReduction::bound(const char* name) const {
+  Kernel& kernel = program_.fitted.kernel(name).bind(by_value(block_), a_.buffer(), work_.buffer(),
+                                                     q_.buffer(), p_.buffer());
+  return program_.chained ? kernel.bind_more(counts_) : kernel;
+}
+
+// The block in one launch. Returns whether that succeeded; if not, the matrix is as before.
+bool TwoSidedReduction::run_chain(Size steps) const {
+  const Size groups = block_.finishers + steps * (block_.tiles + block_.finishers);
+  bound("run_phases").step(block_.tiles).launch_groups(groups, program_.fitted.group);
+  std::vector<cl_int> counts(block_.begin / kTwoSidedBlock + 1);
+  context_.read(counts_, counts.data(), static_cast<Size>(counts.size() * sizeof(cl_int)));
+  return counts.back() == groups;
+}
+
+void TwoSidedReduction::run_phases_apart(Size steps) const {
+  const bool chained = program_.chained;
+  const Size group = program_.fitted.group;
+  Kernel& multiply = bound(chained ? "run_phases" : "multiply_tiles");
+  Kernel& finish = bound(chained ? "run_phases" : "finish_steps");
+  for (Size step = -1; step < steps; ++step) {
+    const Size task = (step + 1) * (block_.tiles + block_.finishers);
+    if (step >= 0) {
+      multiply.step(chained ? task : step).launch_groups(block_.tiles, program_.serial ? 1 : group);
+    }
+    finish.step(chained ? task + block_.tiles : step).launch_groups(block_.finishers, group);
+  }
+}
+
+Reduced TwoSidedReduction::run() {
+  const Size n = a_.cols();
+  const Matrix left = in_workspace(block_.left, block_.left_ld, kPanelTerms);
+  const Matrix right = in_workspace(block_.right, block_.right_ld, kPanelTerms);
+  for (Size begin = 0; begin < n; begin += kTwoSidedBlock) {
+    const Range rows{begin, a_.rows()};
+    const Range cols{begin, n};
+    if (begin > 0) {
+      const Range terms{0, kPanelTerms};
+      gemm_resident({left.block(rows, terms)}, {right.block(cols, terms), true},
+                    a_.block(rows, cols), -1, 1, symmetric_ ? Part::Lower : Part::All);
+      checkpoint(context_, begin, n);
+    }
+    start_block(begin);
+    const Size steps = symmetric_ ? std::min(kTwoSidedBlock, cols.size() - 1)
+                                  : std::min(kPanelTerms, 2 * cols.size() - 1);
+    if (chains_ && rows.size() * cols.size() <= kMostChainedElements) {
+      chains_ = run_chain(steps);
+      if (chains_) continue;
+    }
+    run_phases_apart(steps);
+  }
+
+  Reduced out{{}, {}, q_, p_, symmetric_};
+  const std::vector<double> interleaved = to_values(in_workspace(block_.reduced, 2 * n, 1));
+  for (Size j = 0; j < n; ++j) {
+    out.diagonal.push_back(interleaved[2 * j]);
+    out.off_diagonal.push_back(interleaved[2 * j + 1]);
+  }
+  return out;
+}
+
+Matrix reflected(const Matrix& vectors, bool symmetric, const std::vector<double>& c, Size cols) {
+  const FittedProgram program = ReductionProgram(vectors, symmetric).fitted;
+  const Matrix corner = from_values(c, vectors.kind());
+  Matrix out = Matrix::allocate(vectors.kind(), vectors.rows(), cols);
+  program.kernel("reflect_columns")
+      .bind(vectors.buffer(), vectors.rows(), vectors.cols(), corner.buffer(), out.buffer())
+      .launch_groups(cols, program.group);
+  return out;
+}
 
 }  // namespace
 
-TwoSidedReduction::TwoSidedReduction(const Matrix& a, bool symmetric)
-    : a_(a),
-      u_(zeros(a.kind(), a.rows(), a.rows())),
-      y_(zeros(a.kind(), a.rows(), kTwoSidedBlock)),
-      v_(symmetric ? u_ : zeros(a.kind(), a.rows(), a.rows())),
-      x_(symmetric ? y_ : zeros(a.kind(), a.rows(), kTwoSidedBlock)),
-      program_(a.context().fit_groups(a.context().device().kind == "cpu" ? 16 : 256,
-                                      linalg_program(a, "two_sided"))),
-      gemv_(program_.kernel("gemv")),
-      householder_vector_(program_.kernel("householder_vector")),
-      symmetric_correction_(program_.kernel("symmetric_correction")),
-      scratch_(Matrix::allocate(a.kind(), kTwoSidedBlock, 1)) {}
-
-void TwoSidedReduction::gemv(const StridedView& a, const StridedView& x, const StridedView& y,
-                             bool subtracts) const {
-  if (a.rows == 0 || a.cols == 0) return;
-  // Where rows are adjacent, a group takes at least 8 of them: one sector of the cache.
-  const Size most = a.col_stride == 1 ? program_.group : std::max<Size>(1, program_.group / 8);
-  Size team = 1;
-  while (team < most && 8 * team < a.cols) team *= 2;
-  bind_views(gemv_, a, a.rows, a.cols, x, y, subtracts, team)
-      .launch_groups(ceil_div(a.rows, program_.group / team), program_.group);
+void Reduced::apply_left(const Matrix& c) const {
+  symmetric ? apply_right(c) : apply_q(q, c, false);
 }
 
-void TwoSidedReduction::step(const StridedView& a, Size j, Size from, Size top, const Side& own,
-                             const Side& other) const {
-  const Range rows{top, a.rows};
-  const Range later{j + 1, a.cols};
-  const StridedView u = own.vectors.column(rows, own.count);
-  const StridedView y = own.products.column(later, own.count);
-
-  // The two terms, each as a tall factor and a wide one.
-  struct Term {
-    const StridedView& tall;
-    const StridedView& wide;
-    Range done;
-  };
-  const std::array<Term, 2> terms{Term{own.vectors, own.products, {0, own.count}},
-                                  Term{other.products, other.vectors, {0, other.count}}};
-  for (const Term& term : terms) {
-    gemv(term.tall.block({from, a.rows}, term.done),
-         term.wide.block({j, j + 1}, term.done).transposed(), a.column({from, a.rows}, j), true);
-  }
-  if (rows.size() == 0) return;
-  bind_views(householder_vector_, a.column(rows, j), rows.size(), u)
-      .launch_groups(1, program_.group);
-
-  gemv(a.block(rows, later).transposed(), u, y, false);
-  for (const Term& term : terms) {
-    gemv(term.tall.block(rows, term.done).transposed(), u, StridedView(scratch_), false);
-    gemv(term.wide.block(later, term.done), StridedView(scratch_), y, true);
-  }
+// These vectors leave the first row alone.
+void Reduced::apply_right(const Matrix& c) const {
+  apply_q_from_second_row(p.block({1, p.rows()}, {0, p.cols() - 1}), c);
 }
 
-void TwoSidedReduction::symmetric_correction(const StridedView& product,
-                                             const StridedView& vector) const {
-  bind_views(symmetric_correction_, product, product.rows, vector).launch_groups(1, program_.group);
+Matrix Reduced::left_times(const std::vector<double>& c, Size cols) const {
+  return reflected(q, symmetric, c, cols);
 }
 
-void TwoSidedReduction::run(
-    const std::function<void(Size j, Side& left, Side& right)>& reduce_column) const {
-  const Size n = a_.rows();
-  const Range all{0, n};
-  for (Size first = 0; first < n; first += kTwoSidedBlock) {
-    const Range block = part(first, kTwoSidedBlock, n);
-    Side left{StridedView(u_).block(all, block), StridedView(y_), 0};
-    Side right{StridedView(v_).block(all, block), StridedView(x_), 0};
-    for (Size j = block.begin; j < block.end; ++j) reduce_column(j, left, right);
-
-    const Range rest{block.end, n};
-    const Range done{0, block.size()};
-    const Matrix trailing = a_.block(rest, rest);
-    gemm_resident({u_.block(rest, block)}, {y_.block(rest, done), true}, trailing, -1, 1);
-    gemm_resident({x_.block(rest, done)}, {v_.block(rest, block), true}, trailing, -1, 1);
-    checkpoint(a_.context(), block.end, n);
-  }
+Matrix Reduced::right_times(const std::vector<double>& c) const {
+  return reflected(p, symmetric, c, p.cols());
 }
+
+Reduced tridiagonalise(const Matrix& a) { return TwoSidedReduction(a, true).run(); }
+
+Reduced bidiagonalise(const Matrix& a) { return TwoSidedReduction(a, false).run(); }
 
 }  // namespace clstats

@@ -22,6 +22,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     spd = function() with_spectrum(seq(2, 1, length.out = order), symmetric = TRUE),
     square = function() with_spectrum(seq(1.1, 0.9, length.out = order)),
     slim = function() with_spectrum(seq(2, 1, length.out = order), rows = order + 3L, cols = order),
+    mirrored = function() stats::toeplitz(c(2, 1, numeric(70L))), # Its halves have the same values.
     streams = function() {
       setBaseCreator()
       unname(createStreamsCpu(8L))
@@ -62,6 +63,8 @@ row_sums <- function(x) {
 pair_distances <- function(a, b, ...) {
   as.matrix(stats::dist(rbind(a, b), ...))[seq_len(nrow(a)), -seq_len(nrow(a))]
 }
+
+from_eigenpairs <- function(e) e$vectors %*% (e$values * t(e$vectors))
 
 three_smallest <- function(d) t(apply(d, 1L, function(row) sort(row)[1:3]))
 
@@ -275,9 +278,12 @@ catalogue <- list(
   solve = new_operation(in_blocks(solve(square))),
   determinant = new_operation(in_blocks(det(square))),
   least_squares = new_operation(qr.solve(slim, seq_len(nrow(slim)))),
-  eigen = new_operation(
-    eigen(spd), comparable = function(e) e$vectors %*% (e$values * t(e$vectors))
+  eigen = new_operation(eigen(spd), comparable = from_eigenpairs),
+  secular = new_operation(
+    withr::with_options(list(clstats.form = "portable"), eigen(mirrored, TRUE)),
+    comparable = from_eigenpairs
   ),
+  principal_components = new_operation(prcomp(tall)$sdev),
   svd = new_operation(svd(slim), comparable = function(s) list(s$d, s$u %*% (s$d * t(s$v)))),
   streams = new_operation(dim(createStreamsGpu(70)), c(70, 12)),
   uniform = new_operation(runifGpu(67:66, streams, c(4, 2), max = 2), 2 * uniforms(streams, 67:66)),

@@ -59,6 +59,21 @@ for (type in real_types) {
   })
 }
 
+test_that("the reductions with chained phases compile", {
+  skip_without_device("float")
+  skip_on_cran()
+  find_clang()
+  withr::local_options(clstats.form = "portable")
+  x <- vclMatrix(diag(3), type = "float")
+  eigen(x, TRUE)
+  svd(x)
+  ids <- grep("=float .*SERIAL=0 -DCHAINED=0", clstats:::built_programs(), value = TRUE)
+  expect_length(ids, 2L)
+  for (id in sub("CHAINED=0", "CHAINED=1", ids)) {
+    expect_emits(read_program(id), c("ld.acquire.gpu", "red.release.gpu"), fp64 = FALSE)
+  }
+})
+
 test_that("Canberra's quotient by Newton's steps compiles", {
   skip_without_device("double")
   skip_on_cran()
@@ -123,6 +138,7 @@ test_that("no other kernel has inline PTX", {
     "linalg/lu.cl", "tile/forms/mma.cl", "tile/narrow/forms/mma.cl", "tile/narrow/forms/wgmma.cl",
     "tile/residues/split.cl", "pairwise/metrics/dot_product.cl",
     "pairwise/metrics/quotient.cl",
+    "linalg/two_sided.cl",
     "elementwise/scan.cl", "elementwise/sort/radix.cl"
   ))
 })

@@ -48,6 +48,59 @@ for (type in real_types) {
   })
 }
 
+# Wilkinson's matrices, barely joined: the secular equations have roots very near their poles.
+glued <- function(n, glue) {
+  x <- diag(abs(rep_len(-10:10, n)))
+  x[cbind(2:n, 2:n - 1L)] <- rep_len(c(rep(1, 20L), glue), n - 1L)
+  x + t(x) - diag(diag(x))
+}
+
+for (type in real_types) {
+  test_that(paste("the kernels for GPUs reproduce hard matrices in", type), {
+    skip_without_device(type)
+    withr::local_options(clstats.form = "portable")
+    cases <- c(structured(135), list(glued = glued(135, 1e-7), random = with_spectrum(
+      c(random_matrix(259L, 1L)),
+      symmetric = TRUE
+    )))
+    for (name in names(cases)) {
+      expect_eigen(stored_as(cases[[name]], type), type, name)
+      expect_svd(stored_as(cases[[name]][, 1:70], type), type, name)
+    }
+    expect_svd(random_matrix(259L, 259L, type), type)
+    expect_svd(random_matrix(700L, 37L, type), type)
+  })
+}
+
+test_that("svd() is right on either side of the limits for few columns", {
+  skip_without_device("double")
+  most <- if (deviceType() == "cpu") 4096 else 32768
+  for (shape in list(c(64, 64), c(65, 64), c(66, 65), c(most, 3), c(most + 1, 3))) {
+    x <- random_matrix(shape[[1L]], shape[[2L]])
+    expect_svd(x, "double", toString(shape))
+    if (nrow(x) < 100L) expect_orthonormal(svd(vclMatrix(x), nrow(x), 0)$u[], "double")
+  }
+})
+
+test_that("small singular values of graded columns keep their digits", {
+  skip_without_device("double")
+  for (cols in c(20L, 80L)) {
+    x <- random_matrix(200L, cols) %*% diag(10^-seq(0, 40, length.out = cols))
+    wanted <- svd(qr.R(qr(x, tol = 0)), 0, 0)$d
+    expect_lt(max(abs(svd(vclMatrix(x), 0, 0)$d[] / wanted - 1)), 1e-12)
+  }
+  x <- x[, 1:60]
+  expect_identical(svd(vclMatrix(x))$d[], svd(vclMatrix(x), 0, 0)$d[])
+})
+
+test_that("a reduction takes at most two launches for each reflector", {
+  skip_without_device()
+  x <- vclMatrix(with_spectrum(1:200, symmetric = TRUE))
+  clstats:::usage(reset = TRUE)
+  eigen(x, TRUE, only.values = TRUE)
+  expect_lt(clstats:::usage()$launches, 2 * 200 + 60)
+})
+
 test_that("values come in base R's order, in the family of the input", {
   skip_without_device()
   found <- eigen(gpuMatrix(c(2, 1, 1, 2), 2), symmetric = TRUE)

@@ -5,6 +5,7 @@
 #include "linalg/householder.h"
 #include "linalg/lu.h"
 #include "linalg/qr.h"
+#include "linalg/standardise.h"
 #include "linalg/svd.h"
 #include "linalg/trsm.h"
 #include "linalg/utils.h"
@@ -49,16 +50,29 @@ void cpp_reflect(const Matrix& packed, const std::vector<double>& taus, bool tra
 }
 CLSTATS_ENTRY(cpp_reflect);
 
-SEXP cpp_spectrum(const Writable& work, bool symmetric, bool with_vectors) {
-  const auto pointer = [](const std::optional<Matrix>& x) { return x ? to_r(*x) : R_NilValue; };
-  if (symmetric) {
-    const SymmetricEigen found = symmetric_eigen(work, with_vectors);
-    return list_of({to_r(found.values), pointer(found.vectors), R_NilValue});
-  }
-  const Svd found = svd(work, with_vectors);
-  return list_of({to_r(found.values), pointer(found.u), pointer(found.v)});
+SEXP vectors_or_null(const std::optional<Matrix>& x) { return x ? to_r(*x) : R_NilValue; }
+
+SEXP cpp_eigen(const Writable& work, bool with_vectors) {
+  const SymmetricEigen found = symmetric_eigen(work, with_vectors);
+  return list_of({to_r(found.values), vectors_or_null(found.vectors)});
 }
-CLSTATS_ENTRY(cpp_spectrum);
+CLSTATS_ENTRY(cpp_eigen);
+
+SEXP cpp_svd(const Writable& work, Size nu, bool with_v) {
+  const Svd found = svd(work, nu, with_v);
+  return list_of({to_r(found.values), vectors_or_null(found.u), vectors_or_null(found.v)});
+}
+CLSTATS_ENTRY(cpp_svd);
+
+SEXP cpp_measure_columns(const Matrix& work, bool centres) {
+  return to_r(measure_columns(work, centres));
+}
+CLSTATS_ENTRY(cpp_measure_columns);
+
+void cpp_standardise_columns(const Writable& work, const std::vector<double>& moments) {
+  standardise_columns(work, moments);
+}
+CLSTATS_ENTRY(cpp_standardise_columns);
 
 }  // namespace
 }  // namespace clstats
