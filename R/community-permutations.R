@@ -185,7 +185,11 @@ prepare_quadratic_forms <- function(data) {
     # Permuting the distances is the same as permuting the columns by the inverse.
     if (data$moves_distances) orders <- inverse_permutations(orders)
     place <- working_placement(d, 3 * length(orders) * width)
-    rows <- .Call(cpp_extract_kept, placed(data$columns, place)@address, c(orders), NULL, TRUE)
+    chosen <- if (place$on_device) placed(orders, placement(place$context, TRUE, "integer"))
+    rows <- .Call(
+      cpp_extract_kept, placed(data$columns, place)@address,
+      if (place$on_device) chosen@address else c(orders), NULL, TRUE
+    )
     stacked <- wrap(.Call(cpp_construct, rows, n, ncol(orders) * width, place))
     matrix(read_vector(colSums(stacked * (d %*% stacked))@address), ncol = width)
   }

@@ -15,12 +15,14 @@ CLSTATS_ENTRY(cpp_permuted_products);
 
 // Of each `n` integers, which are a permutation of 1 to n.
 SEXP cpp_invert_permutations(SEXP orders, Size n) {
-  SEXP inverses = allocate_vector(INTSXP, XLENGTH(orders));
+  const Rcpp::Shield<SEXP> inverses(allocate_vector(INTSXP, XLENGTH(orders)));
   const int* from = INTEGER(orders);
   int* to = INTEGER(inverses);
-  for (Size first = 0; first < XLENGTH(orders); first += n) {
-    for (Size i = 0; i < n; ++i) to[first + from[first + i] - 1] = static_cast<int>(i + 1);
-  }
+  parallel_for(XLENGTH(orders), round_up(Size{1} << 19, n), [&](Range some) {
+    for (Size first = some.begin; first < some.end; first += n) {
+      for (Size i = 0; i < n; ++i) to[first + from[first + i] - 1] = static_cast<int>(i + 1);
+    }
+  });
   return inverses;
 }
 CLSTATS_ENTRY(cpp_invert_permutations);
