@@ -9,7 +9,7 @@ namespace clstats {
 namespace {
 
 // Up to here squares are summed as stats::dist sums them, which gives its bits and its ties.
-constexpr Size kFewColumns = 32;
+constexpr Size kPlainSumColumns = 32;
 // The columns of a slice. Products are summed a slice at a time, which keeps their rounding within
 // the promised accuracy. It also bounds the time of one work-group.
 constexpr Size kManyColumns = 4096;
@@ -87,7 +87,7 @@ std::vector<Pass> power_passes(const PassRequest& request, double p, bool rooted
     direct.guards_underflow = true;
     return {direct, scaled};
   }
-  if (p != 2 || request.columns <= kFewColumns) return {direct};
+  if (p != 2 || request.columns <= kPlainSumColumns) return {direct};
   direct.fused = true;
   Pass gram = gram_pass(rooted);
   gram.guards_rounding = true;
@@ -131,7 +131,7 @@ std::vector<Pass> binary_passes(const PassRequest& request) {
 std::vector<Pass> canberra_passes(const PassRequest& request) {
   Pass finite{"canberra_finite", Work::Heavy, Transform::Bound}, any{"canberra", Work::Heavy};
   finite.needs_finite_rows = true;
-  finite.fused = request.columns > kFewColumns;
+  finite.fused = request.columns > kPlainSumColumns;
   any.uses = {"pairwise/metrics/canberra_state"};
   finite.uses = {any.uses.front(), "pairwise/bounds", "pairwise/metrics/quotient"};
   return {finite, any};
