@@ -44,7 +44,7 @@ kmeansGpu <- function(x, centers, iter.max = 100, nstart = 1) {
   x <- as_rows(x, "x")
   shape <- rows_and_columns(x)
   if (shape[[2L]] == 0) abort("shape", "`x` has no columns to cluster by.")
-  is_count <- length(centers) == 1L && !is_array(centers)
+  is_count <- is.atomic(centers) && length(centers) == 1L
   given <- if (!is_count) check_centres(centers, x)
   k <- if (is_count) check_whole(centers, least = 1) else nrow(given)
   if (k > shape[[1L]]) refuse_centres(k, sprintf("only %s rows", show_count(shape[[1L]])))

@@ -13,6 +13,7 @@ namespace {
 constexpr Size kSegmentRows = 4096;
 constexpr Size kSpanColumns = 4;
 constexpr Size kMostBlockBytes = 4096 * kMiB, kMostSparseBlockBytes = 2048 * kMiB;
+constexpr Size kMostBlockPairs = 8192 * kMiB;  // Of a row and a centre, which bounds a launch.
 // A label, a square, and the trials.
 constexpr Size kColumnBytes = 4 + 8 + 8 * KmeansTable::kTrials;
 
@@ -33,8 +34,8 @@ Kernel& KmeansTable::Block::bind(Kernel& kernel) const {
                      values.cols());
 }
 
-// A block takes up to half of the room, and the columns an eighth. The rest is for the centres and
-// the neighbour search.
+// The blocks take up to half of the room, and the columns an eighth. The rest is for the centres
+// and the neighbour search.
 KmeansTable::KmeansTable(const Matrix& x, Size k)
     : x_(with_rows_held(x)),
       kind_(x.kind().at(Place::Device).of(x.context().real_for(DType::Integer))) {
@@ -48,9 +49,12 @@ KmeansTable::KmeansTable(const Matrix& x, Size k)
   const Size most_buffer = context.pool().most_in_one();
   const bool fits = rows() * kColumnBytes <= std::min(room / 8, most_buffer);
   columns_place_ = fits ? Place::Device : Place::Host;
-  const Size most = std::min(std::min(room / 2, most_bytes) / row_bytes,
-                             most_buffer / std::max({8 * cols(), search, sums, kColumnBytes}));
+  const Size most = std::min({std::min(room / 2, most_bytes) / row_bytes, kMostBlockPairs / k,
+                              most_buffer / std::max({8 * cols(), search, sums, kColumnBytes})});
   block_rows_ = most >= rows() ? rows() : std::max(kChunk, most / kChunk * kChunk);
+  if (block_rows_ >= rows() || (!is_lazy(x) && rows() * row_bytes <= room / 2)) {
+    kept_.resize(ceil_div(rows(), block_rows_));
+  }
 }
 
 void KmeansTable::for_each_block(const std::function<void(Block&)>& visit) {
@@ -58,7 +62,7 @@ void KmeansTable::for_each_block(const std::function<void(Block&)>& visit) {
     const Range range = part(top, block_rows_, rows());
     const ProgressPart progress(range, rows());
     std::optional<Block> passing;
-    std::optional<Block>& block = block_rows_ >= rows() ? whole_ : passing;
+    std::optional<Block>& block = kept_.empty() ? passing : kept_[top / block_rows_];
     if (!block) {
       const Matrix values = stage(x_, range, {0, cols()}, kind_.type);
       block.emplace(Block{range, values, NearestCentre(values)});
@@ -70,8 +74,7 @@ void KmeansTable::for_each_block(const std::function<void(Block&)>& visit) {
 }
 
 Matrix KmeansTable::take(const std::vector<Size>& chosen) const {
-  const Matrix& from = whole_ ? whole_->values : x_;
-  return strided_as(gather(from, {{{}, chosen}, {{0, cols()}, {}}}, from.type()), kind_);
+  return strided_as(gather(x_, {{{}, chosen}, {{0, cols()}, {}}}, x_.type()), kind_);
 }
 
 ClusterSums::ClusterSums(Kind kind, Size k, Size cols, Size all_rows)

@@ -23,7 +23,7 @@ class KmeansTable {
     Kernel& bind(Kernel& kernel) const;
   };
 
-  // Sizes the blocks for k centres. One that holds all of x stays on the device.
+  // Sizes the blocks for k centres. They stay on the device if all fit, and x is dense or just one.
   KmeansTable(const Matrix& x, Size k);
 
   Size rows() const { return x_.rows(); }
@@ -46,7 +46,7 @@ class KmeansTable {
   Kind kind_;
   Place columns_place_;
   Size block_rows_;
-  std::optional<Block> whole_;
+  std::vector<std::optional<Block>> kept_;  // Empty if they pass through.
 };
 
 class ClusterSums {
@@ -56,7 +56,7 @@ class ClusterSums {
   // The device memory that add() takes for a row.
   static Size bytes(Size k, Size cols);
 
-  // Takes the next `rows`. Both matrices are strided, and on the device.
+  // Takes the next `rows`. Both matrices are strided, on the device, and start at whole chunks.
   void add(Range rows, const Matrix& values, const Matrix& labels);
 
   // Once all rows are in.

@@ -24,7 +24,7 @@ __kernel void relabel(__global const int* restrict found, __global int* restrict
   labels[first + item] = found[item];
 }
 
-// For each cluster in each segment. A list ends with -1.
+// For each cluster in each segment. A list ends with -1. `first` and `skip` are multiples of 8.
 __kernel void link_members(__global const int* restrict labels, long first, long rows, long skip,
                            long k, __global int* restrict heads, __global int* restrict next,
                            __global int* sizes, long begin, long end) {
@@ -32,12 +32,21 @@ __kernel void link_members(__global const int* restrict labels, long first, long
   const int label = item % k + 1, top = max(item / k * SEGMENT - skip, 0L);
   labels += first;
   int head = -1, size = 0;
-#pragma unroll 8
-  for (int i = min((item / k + 1) * SEGMENT - skip, rows) - 1; i >= top; --i) {
-    if (labels[i] != label) continue;
-    next[i] = head;
-    head = i;
-    ++size;
+  int i = min((item / k + 1) * SEGMENT - skip, rows);
+#define LINK(row, own)  \
+  if ((own) == label) { \
+    next[row] = head;   \
+    head = row;         \
+    ++size;             \
+  }
+  for (; (i - top) % 8 != 0; --i) LINK(i - 1, labels[i - 1]);
+#pragma unroll 2
+  for (i -= 8; i >= top; i -= 8) {
+    const int8 eight = *(__global const int8*)(labels + i);
+    if (!any(eight == label)) continue;
+    LINK(i + 7, eight.s7)
+    LINK(i + 6, eight.s6) LINK(i + 5, eight.s5) LINK(i + 4, eight.s4) LINK(i + 3, eight.s3)
+        LINK(i + 2, eight.s2) LINK(i + 1, eight.s1) LINK(i, eight.s0)
   }
   heads[item] = head;
   if (size > 0) atomic_add(sizes + label - 1, size);
