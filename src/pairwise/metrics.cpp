@@ -16,8 +16,8 @@ constexpr Size kManyColumns = 4096;
 constexpr Size kManyPowers = 512;
 // From here large tiles fill the device.
 constexpr Size kManyRows = 4096;
-// From here products pick neighbours faster than direct sums do.
-constexpr Size kFewestEstimated = 8;
+// From here products pick neighbours faster than direct sums do: in double, and in fp16.
+constexpr Size kFewestEstimated = 8, kFewestPrefiltered = 2;
 constexpr double kLargestWholePower = 16;
 // Residues take moduli until a pair is served at this share of its squared lengths.
 constexpr double kMostResidueGuard = 1.0 / 16;
@@ -237,7 +237,9 @@ PairwisePlan plan_filter(const Metric& metric, double p, const Matrix& y, DType 
   if (plan.real == DType::Double && direct.power == 2) {
     direct.fused = false;  // For the bits of stats::dist, and so its order among near ties.
     plan.passes = {direct};
-    if (y.cols() >= kFewestEstimated) plan.passes = {gram_pass(direct.rooted), direct};
+    const bool has_fp16 = !narrow_rates(y.context().device()).empty();
+    if (y.cols() >= (has_fp16 ? kFewestPrefiltered : kFewestEstimated))
+      plan.passes = {gram_pass(direct.rooted), direct};
   }
   Pass& first = plan.passes.front();
   if (!first.uses_products()) return plan;
