@@ -57,11 +57,9 @@ chol.clMatrix <- function(x, pivot = FALSE, ...) {
 blocked_cholesky <- function(x, result) {
   # The device factors the lower triangle.
   work <- t(if (describe(x@address)$triangle) working_copy(x, result) else to_device(x, result))
-  order <- .Call(cpp_cholesky, work@address)
-  if (order > 0) refuse_indefinite(order)
-  work <- t(work)
-  .Call(cpp_keep_triangle, work@address, FALSE)
-  work
+  found <- .Call(cpp_cholesky, work@address)
+  if (found[[1L]] > 0) refuse_indefinite(as.double(found[[1L]]))
+  if (is.null(found[[2L]])) work else wrap(found[[2L]])
 }
 
 refuse_indefinite <- function(order, ...) {

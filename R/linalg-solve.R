@@ -54,7 +54,8 @@ solve_lu <- function(lu, work, transposed = FALSE) {
   work
 }
 
-# Solves with a matrix of this 1-norm, unless its reciprocal condition number is below `tol`.
+# Solves with a matrix of this 1-norm, unless its reciprocal condition number is below `tol`. A
+# NULL `rhs` is the identity.
 #
 # Estimating that takes several more solves. So four irregular right sides are solved along with the
 # user's. The chance is about 1e-12 that all of them have under a thousandth in the direction that
@@ -64,8 +65,8 @@ solve_checked <- function(lu, rhs, norm, tol, result) {
   if (!is.na(zero)) refuse_system(zero)
   n <- length(lu$order)
   size <- min(1, norm)
-  probes <- vclMatrix(size * sin(seq_len(4L * n)^2), n, type = result$type, ctx_id = result$context)
-  work <- solve_lu(lu, cbind(wrap(.Call(cpp_extract, rhs@address, lu$order, NULL)), probes))
+  sides <- .Call(cpp_lu_sides, lu$factors@address, lu$order, if (!is.null(rhs)) rhs@address, size)
+  work <- solve_lu(lu, wrap(sides))
   stretch <- sqrt(max(base::colSums(work[, ncol(work) - 0:3, drop = FALSE]^2))) / size
   if (tol > 0 && !isTRUE(1000 * sqrt(n) * stretch * norm * tol < 1)) {
     rcond <- 1 / (norm * inverse_norm1(lu, size, result))
@@ -76,7 +77,6 @@ solve_checked <- function(lu, rhs, norm, tol, result) {
 
 # The solution as a working matrix, for a system that is too large for one work-group.
 blocked_solve <- function(a, rhs, tol, result) {
-  n <- nrow(a)
   resident <- to_device(a, result)
   norm <- norm_of(resident, "O")
   unit <- headroom_unit(resident, if (is.finite(norm)) norm else check_finite(resident, "a"))
@@ -86,7 +86,7 @@ blocked_solve <- function(a, rhs, tol, result) {
   }
   lu <- factor_lu(resident, result)
   rhs_unit <- if (is.null(rhs)) 1 else headroom_unit(rhs)
-  sides <- if (rhs_unit == 1) rhs %||% working_identity(n, n, result) else rhs * (1 / rhs_unit)
+  sides <- if (rhs_unit == 1) rhs else rhs * (1 / rhs_unit)
   rescale(solve_checked(lu, sides, norm, tol, result), rhs_unit / unit)
 }
 

@@ -30,7 +30,7 @@
 #'   default, `"auto"`, compiles those whose size or repetition repays it.
 #' * `clstats.form`: forces one form of the tiled loop, `"portable"`, `"vector"` (CPU devices) or
 #'   `"mma"` (the tensor cores of NVIDIA's data-centre cards, also called `"matrix"`), for tests and
-#'   benchmarks. `"portable"` also gives sorts and scans the form that any GPU can run.
+#'   benchmarks. `"portable"` also gives sorts, scans and `chol()` the form that any GPU can run.
 #' * `clstats.narrow`: `"none"` keeps [products][clstats-products], distances and neighbours from
 #'   using int8 and fp16, as does setting `clstats.form`. `"wgmma"`, `"mma"` or `"portable"` uses
 #'   that form of them wherever it is valid, and `"float"` filters neighbours in float, for tests
@@ -121,6 +121,8 @@ setting <- function(name) {
     cache_pocl = as.double(isTRUE(getOption("clstats.cache_pocl"))),
     # For tests and benchmarks: whether a factorisation takes one work-group, whatever its size.
     one_group = option_number("clstats.one_group", -1, -1),
+    # For tests of the panels whose work-groups wait for each other, and of their giving up.
+    resident_groups = option_number("clstats.resident_groups", 0, least = 0),
     # In the order of Fusion, in src/elementwise/expression.h.
     fusion = match(check_choice(
       getOption("clstats.fusion", "auto"), fusion_modes, "options(clstats.fusion)", "option"

@@ -12,6 +12,11 @@ measure("solve, one right side,", a, function(x) solve(x, side), function(found,
   ratio(x %*% found - side, norm(x) * norm(found))
 })
 
+small <- deepcopy(block(a, 1, 1000, 1, 1000))
+measure("inverse", small, solve, function(found, x) {
+  ratio(x %*% found - identity_matrix(1000), norm(x) * norm(found))
+})
+
 measure("qr", a, qr, function(found, x) {
   q <- qr.Q(found)
   c(departure(q), ratio(q %*% qr.R(found) - x, norm(x)))

@@ -36,7 +36,7 @@ and \code{"always"} compiles a kernel for every chain of them, for tests and ben
 default, \code{"auto"}, compiles those whose size or repetition repays it.
 \item \code{clstats.form}: forces one form of the tiled loop, \code{"portable"}, \code{"vector"} (CPU devices) or
 \code{"mma"} (the tensor cores of NVIDIA's data-centre cards, also called \code{"matrix"}), for tests and
-benchmarks. \code{"portable"} also gives sorts and scans the form that any GPU can run.
+benchmarks. \code{"portable"} also gives sorts, scans and \code{chol()} the form that any GPU can run.
 \item \code{clstats.narrow}: \code{"none"} keeps \link[=clstats-products]{products}, distances and neighbours from
 using int8 and fp16, as does setting \code{clstats.form}. \code{"wgmma"}, \code{"mma"} or \code{"portable"} uses
 that form of them wherever it is valid, and \code{"float"} filters neighbours in float, for tests

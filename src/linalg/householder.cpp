@@ -23,9 +23,9 @@ void apply_block_reflector(const Matrix& v, const Matrix& c, bool transposed) {
   // Sizes are rounded up, so that the pool can hand out the same buffer again.
   const Matrix w = Matrix::allocate(v.kind(), count, round_up(c.cols(), 4 * kOuterBlock))
                        .block({0, count}, {0, c.cols()});
-  gemm_resident({v, true}, {c}, w, 1, 0);
+  gemm_trailing({v, true}, {c}, w, 1, 0);
   trsm({{t_inverse}, transposed}, {w});
-  gemm_resident({v}, {w}, c, -1, 1);
+  gemm_trailing({v}, {w}, c, -1, 1);
 }
 
 // `vectors_of` gives those rows and columns of the vectors.

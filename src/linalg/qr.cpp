@@ -7,6 +7,7 @@
 #include "elementwise/map.h"
 #include "elementwise/reduce.h"
 #include "linalg/householder.h"
+#include "linalg/mailbox.h"
 #include "linalg/strided_view.h"
 #include "linalg/utils.h"
 #include "matrix/copy.h"
@@ -51,18 +52,21 @@ class RecursiveQr {
       : a_(a),
         taus_(taus),
         context_(a.context()),
-        program_(context_.fit_groups(context_.device().local_memory >= 40 * kKiB ? 128 : 32,
+        program_(context_.fit_groups(is_cpu() ? 8 : 256,
                                      [this](Size group) {
-                                       return linalg_program(a_, "qr").define("PANEL",
-                                                                              panel_for(group));
+                                       return panel_program(a_, "linalg/qr", panel_for(group))
+                                           .define("OWN", rows_per_item());
                                      })),
         panel_width_(panel_for(program_.group)),
-        max_groups_(context_.device().compute_units),
-        kernel_(program_.kernel("qr_panel")),
-        sums_(context_.pool().acquire(2 * (max_groups_ + 1) * panel_width_ * size_of(a.type()))) {}
+        chunk_(program_.group / panel_width_ * rows_per_item()),
+        most_groups_(std::max(context_.device().compute_units, resident_groups(context_.device()))),
+        mailboxes_(context_, groups_for(a.rows()) + 1, panel_width_) {}
 
   // Factors these columns, from the diagonal down.
-  void factor(Range cols) const;
+  void factor(Range cols);
+
+  // Whether that has to be done again.
+  bool gave_up() { return mailboxes_.gave_up(); }
 
   // Applies the reflectors of the columns `done` to the columns `cols`.
   void update(Range done, Range cols) const {
@@ -71,31 +75,37 @@ class RecursiveQr {
   }
 
  private:
-  Size panel_for(Size group) const {
-    return std::min<Size>(group, context_.device().kind == "cpu" ? 8 : 32);
+  bool is_cpu() const { return context_.device().kind == "cpu"; }
+  Size panel_for(Size group) const { return std::min<Size>(group, is_cpu() ? 8 : 32); }
+
+  // Fewer are quicker to build and to run, while the device can hold all the rows.
+  Size rows_per_item() const {
+    const bool fits = a_.rows() <= context_.device().compute_units * 128;
+    return fits && !is_cpu() ? 16 : 32;
   }
+  Size groups_for(Size rows) const { return std::min(most_groups_, ceil_div(rows, chunk_)); }
 
   const Matrix& a_;
   const Matrix& taus_;
   Context& context_;
   FittedProgram program_;
-  Size panel_width_, max_groups_;
-  Kernel& kernel_;
-  Buffer sums_;
+  Size panel_width_, chunk_, most_groups_;
+  Mailboxes mailboxes_;
 };
 
-void RecursiveQr::factor(Range cols) const {
+void RecursiveQr::factor(Range cols) {
   if (cols.size() > panel_width_) {
     const Range left{cols.begin, cols.begin + split_point(cols.size(), panel_width_)};
     factor(left);
     update(left, {left.end, cols.end});
     return factor({left.end, cols.end});
   }
-  const Range rows{cols.begin, a_.rows()};
-  bind_views(kernel_, StridedView(a_).block(rows, cols), rows.size(), cols.size(), sums_,
-             StridedView(taus_).column(cols, 0));
-  const Size groups = std::min(max_groups_, ceil_div(rows.size(), program_.group));
-  for (Size j = -1; j < cols.size(); ++j) kernel_.step(j).launch_groups(groups, program_.group);
+  const Matrix panel = a_.block({cols.begin, a_.rows()}, cols);
+  const Size groups = groups_for(panel.rows());
+  Kernel& kernel = program_.kernel("qr_panel")
+                       .bind(panel.buffer(), panel.offset(), panel.leading_dim(), panel.rows(),
+                             panel.cols(), taus_.buffer(), cols.begin);
+  mailboxes_.run(kernel, cols.size(), groups, program_.group, groups * chunk_ >= panel.rows());
 }
 
 // Moves the `count` columns from `first` on to the end.
@@ -124,12 +134,16 @@ Qr qr(const Matrix& a, double tolerance) {
     return col < out.rank && std::abs(left) < tolerance * (norm > 0 ? norm : 1);
   };
 
-  const RecursiveQr factorisation(a, out.taus);
+  RecursiveQr factorisation(a, out.taus);
   for (Size first = 0; first < steps;) {
     const Range cols = part(first, kOuterBlock, steps);
     const Matrix block = a.block({first, a.rows()}, cols);
     const Matrix saved = copy_as(block, a.kind());
     factorisation.factor(cols);
+    if (factorisation.gave_up()) {
+      overwrite(block, saved);
+      factorisation.factor(cols);
+    }
     const std::vector<double> diagonal = read_diagonal(block);
     Size end = first;
     while (end < cols.end && !is_negligible(end, diagonal[end - first])) ++end;

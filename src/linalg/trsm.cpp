@@ -8,7 +8,16 @@
 namespace clstats {
 namespace {
 
-constexpr Size kRhsPerTeam = 4;  // NRHS in trsm.cl.
+Size sides_per_group(Size group) { return std::min<Size>(group, 8); }
+
+FittedProgram trsm_program(const Matrix& like) {
+  Context& context = like.context();
+  return context.fit_groups(context.device().kind == "cpu" ? 64 : 256, [&](Size group) {
+    return linalg_program(like, "strips")
+        .add("linalg/trsm")
+        .define("SIDES", sides_per_group(group));
+  });
+}
 
 StridedView view_of(const GemmOperand& op) {
   return op.transposed ? StridedView(op.x).transposed() : StridedView(op.x);
@@ -16,34 +25,24 @@ StridedView view_of(const GemmOperand& op) {
 
 }  // namespace
 
-Size diagonal_block_size(const Matrix& like, Size group) {
-  return std::min<Size>(group, like.context().device().local_memory >= 40 * kKiB ? 64 : 32);
-}
-
-FittedProgram diagonal_block_program(const Matrix& like, const char* file) {
-  return like.context().fit_groups(256, [&](Size group) {
-    return linalg_program(like, "diagonal_block")
-        .add(file)
-        .define("BLOCK", diagonal_block_size(like, group));
-  });
-}
-
 TriangularSolver::TriangularSolver(const Matrix& like)
-    : program_(diagonal_block_program(like, "linalg/trsm")),
-      block_size_(diagonal_block_size(like, program_.group)),
+    : program_(trsm_program(like)),
+      block_size_(program_.group),
       trsm_block_(program_.kernel("trsm_block")) {}
 
 void TriangularSolver::solve(const Triangle& t, const GemmOperand& b) const {
   const Size n = b.rows();
   if (n == 0 || b.cols() == 0) return;
   if (n <= block_size_) {
+    // PoCL would compile the kernel again for each size.
+    const bool is_cpu = b.x.context().device().kind == "cpu";
+    const Size group = is_cpu ? block_size_ : std::min(block_size_, round_up(n, 64));
     // An upper triangle is a lower one read from its last corner.
     const StridedView matrix = view_of(t.matrix);
     bind_views(trsm_block_,
                t.lower ? matrix : matrix.rows_reversed().transposed().rows_reversed().transposed(),
                n, t.unit, t.lower ? view_of(b) : view_of(b).rows_reversed(), b.cols())
-        .launch_groups(ceil_div(b.cols(), program_.group / block_size_ * kRhsPerTeam),
-                       program_.group);
+        .launch_groups(ceil_div(b.cols(), sides_per_group(program_.group)), group);
     return;
   }
   const Size middle = split_point(n, block_size_, n);

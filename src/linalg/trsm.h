@@ -15,10 +15,6 @@ struct Triangle {
 // Overwrites b with the solution of t x = b. Either may stand for its transpose.
 void trsm(const Triangle& t, const GemmOperand& b);
 
-// The program of a file that follows diagonal_block.cl, and the largest block that it takes.
-FittedProgram diagonal_block_program(const Matrix& like, const char* file);
-Size diagonal_block_size(const Matrix& like, Size group);
-
 // trsm() for a caller that solves many times, in the type and on the device of `like`.
 class TriangularSolver {
  public:

@@ -11,7 +11,8 @@ namespace clstats {
 namespace {
 
 constexpr std::array<const char*, 3> kFormNames{"portable", "vector", "mma"};
-constexpr std::array<const char*, 5> kWorkNames{"product", "small", "light", "heavy", "few"};
+constexpr std::array<const char*, 6> kWorkNames{"product", "small", "tiny",
+                                                "light",   "heavy", "few"};
 
 // Options and tables may call the mma form "matrix".
 std::string present_name(const std::string& word) { return word == "matrix" ? "mma" : word; }
@@ -38,7 +39,7 @@ bool is_consistent(const TuningRow& row) {
     case Form::Mma:
       break;
   }
-  return row.work <= Work::Small && t.stages >= 2 && t.step >= 8 * t.width && t.micro_rows >= 16 &&
+  return row.work <= Work::Tiny && t.stages >= 2 && t.step >= 8 * t.width && t.micro_rows >= 16 &&
          t.micro_cols >= 16;
 }
 
@@ -104,8 +105,9 @@ std::vector<Tiling> tilings(const Device& device, Work work) {
       found.push_back(row.tiling);
     }
   }
-  if (work == Work::Few) {
-    for (const Tiling& tiling : tilings(device, Work::Light)) found.push_back(tiling);
+  if (work == Work::Few || work == Work::Tiny) {
+    const Work next = work == Work::Few ? Work::Light : Work::Small;
+    for (const Tiling& tiling : tilings(device, next)) found.push_back(tiling);
   }
   if (found.empty()) {
     throw Error(ErrorKind::Device,

@@ -15,6 +15,7 @@ enum class Form { Portable, Vector, Mma };
 enum class Work {
   Product,  // One multiply-add: all that tensor cores can do.
   Small,    // The same, for few tiles or few columns.
+  Tiny,     // The same, for so few of both that latency takes most of the time.
   Light,    // A few cheap instructions.
   Heavy,    // A division or a power.
   Few       // Light work on so few columns that the epilogue takes most of the time.

@@ -90,6 +90,14 @@ bool is_among_first_small(const Matrix& c, Size depth) {
          (c.type() == DType::Double || !prefers_double(context)) && left-- > 0;
 }
 
+// The size of tiles for so many cells of c, each of this depth.
+Work product_work(const Matrix& c, Size cells, Size depth) {
+  const Size units = c.context().device().compute_units;
+  if (2 * cells <= units && depth < 2 * kShallowestSplit) return Work::Tiny;
+  const bool is_narrow = depth < 2 * kShallowestSplit || std::min(c.rows(), c.cols()) < kCell;
+  return cells < 4 * units || is_narrow ? Work::Small : Work::Product;
+}
+
 // All cells, unless some are given.
 void multiply_slice(const TileOperand& a, const TileOperand& b, const Update& update, Size splits,
                     const std::vector<Cell>* some, ProgressShare share) {
@@ -98,13 +106,12 @@ void multiply_slice(const TileOperand& a, const TileOperand& b, const Update& up
   const Size depth = a.depth();
   const Size cells =
       some != nullptr ? static_cast<Size>(some->size()) : count_cells(c.rows(), c.cols(), false);
-  const bool small = cells < 4 * context.device().compute_units || depth < kShallowestSplit * 2 ||
-                     std::min(c.rows(), c.cols()) < kCell;
   const bool starts = is_among_first_small(c, depth);
   TileJob job = gemm_job(c);
   // The vector form packs its operands, which hides their orientation.
   job.shares_transposes = starts || context.device().kind == "cpu";
-  const TileLoop loop(starts ? Work::Heavy : small ? Work::Small : Work::Product, a, b, job);
+  const TileLoop loop(starts ? Work::Heavy : product_work(c, cells * splits, depth / splits), a, b,
+                      job);
   const Size split_depth = round_up(std::max<Size>(1, ceil_div(depth, splits)), kCell);
   if (split_depth >= depth) {
     update.bind(loop.kernel(), loop.types().accumulated);
@@ -144,7 +151,7 @@ void multiply_resident(const GemmOperand& a, const GemmOperand& b, const Update&
                        ProgressShare share) {
   const Range all{0, a.cols()};
   const auto residues = ResidueGemm::plan(rows_of(a, all), rows_of(b.flipped(), all),
-                                          update.part_of_c == Part::Symmetric);
+                                          update.part_of_c != Part::All && are_transposes(a, b));
   if (!residues) return multiply_wide(a, b, all, update, nullptr, share);
 
   for (Size first = 0; first < all.end; first += residues->depth()) {
@@ -268,6 +275,14 @@ void gemm_resident(const GemmOperand& a, const GemmOperand& b, const Matrix& c, 
                    double beta, Part part_of_c) {
   if (c.size() > 0)
     multiply_wide(a, b, {0, a.cols()}, {c, alpha, beta, part_of_c}, nullptr, {0, 0});
+}
+
+void gemm_trailing(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
+                   double beta, Part part_of_c) {
+  if (std::min({c.rows(), c.cols(), a.cols()}) < 2 * kCell) {
+    return gemm_resident(a, b, c, alpha, beta, part_of_c);
+  }
+  multiply_resident(a, b, {c, alpha, beta, part_of_c}, {0, 0});
 }
 
 }  // namespace clstats

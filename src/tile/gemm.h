@@ -40,4 +40,9 @@ enum class Part {
 void gemm_resident(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
                    double beta, Part part_of_c = Part::All);
 
+// The same for a factorisation's update of the columns to come, which is made of int8 residues
+// where it is large enough for that to pay. Then it waits for the device, and takes spare memory.
+void gemm_trailing(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
+                   double beta, Part part_of_c = Part::All);
+
 }  // namespace clstats

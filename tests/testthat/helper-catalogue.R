@@ -21,6 +21,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     distances = function() as.matrix(stats::dist(random_matrix(n, 2L))),
     spd = function() with_spectrum(seq(2, 1, length.out = order), symmetric = TRUE),
     square = function() with_spectrum(seq(1.1, 0.9, length.out = order)),
+    past_panel = function() with_spectrum(seq(3, 2, length.out = 34L)),
     slim = function() with_spectrum(seq(2, 1, length.out = order), rows = order + 3L, cols = order),
     mirrored = function() stats::toeplitz(c(2, 1, numeric(70L))), # Its halves have the same values.
     streams = function() {
@@ -275,7 +276,11 @@ catalogue <- list(
   ),
   seeded_kmeans = new_operation(sort(kmeansGpu(ties, 3)$centers), sort(ties[1:3, ])),
   cholesky = new_operation(in_blocks(chol(spd))),
+  cholesky_by_panels = new_operation(
+    withr::with_options(list(clstats.form = "portable"), in_blocks(chol(spd)))
+  ),
   solve = new_operation(in_blocks(solve(square))),
+  two_panels = new_operation(in_blocks(determinant(past_panel))$modulus),
   determinant = new_operation(in_blocks(det(square))),
   least_squares = new_operation(qr.solve(slim, seq_len(nrow(slim)))),
   eigen = new_operation(eigen(spd), comparable = from_eigenpairs),

@@ -45,17 +45,17 @@ for (architecture in names(mma_shapes)) {
 }
 
 for (type in real_types) {
-  test_that(paste("the LU panel with a grid-wide barrier compiles in", type), {
+  test_that(paste("the LU panel with maxima over warps compiles in", type), {
     skip_without_device(type)
     skip_on_cran()
     find_clang()
-    determinant(vclMatrix(diag(3), type = type))
+    determinant(vclMatrix(diag(300), type = type))
     ids <- grep(sprintf("=%s .* linalg/lu( |$)", type), clstats:::built_programs(), value = TRUE)
     program <- read_program(ids[[1L]])
-    on_nvidia <- c("-DGRID_SYNC=1", "-DGROUP=256", "-DPANEL=32")
+    on_nvidia <- c("-DWARP_MAXIMA=1", "-DGROUP=256", "-DPANEL=32")
     places <- match(sub("=.*", "", on_nvidia), sub("=.*", "", program$options))
     program$options[places] <- on_nvidia
-    expect_emits(program, c("membar.gl", "trap"), fp64 = type == "double")
+    expect_emits(program, c("redux.sync.max", "ld.volatile.global"), fp64 = type == "double")
   })
 }
 

@@ -1,5 +1,12 @@
 // The unblocked, right-looking Cholesky factorisation of a diagonal block (the job of LAPACK's
-// potf2). It follows diagonal_block.cl.
+// potf2), for CPU devices.
+//
+// Options  BLOCK: the largest order of a block, which divides GROUP. A work-item serves row
+//          id % BLOCK, in the columns of its team, id / BLOCK.
+
+#define TEAMS (GROUP / BLOCK)
+#define COLS_PER_TEAM (BLOCK / TEAMS)
+#define FOR_TEAM_COLS UNROLL for (int q = 0, c = team; q < COLS_PER_TEAM; ++q, c += TEAMS)
 
 // Overwrites the lower triangle of a with its Cholesky factor. A work-item keeps its elements in
 // registers, and each column passes through local memory when it is complete.

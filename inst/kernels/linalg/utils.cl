@@ -11,3 +11,6 @@
 #else
 #define NEGLIGIBLE 0x1p-100f
 #endif
+
+// Lets one instruction read two elements of a local array.
+#define PAIRED __attribute__((aligned(16)))

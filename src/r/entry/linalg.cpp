@@ -15,7 +15,12 @@
 namespace clstats {
 namespace {
 
-double cpp_cholesky(const Writable& work) { return static_cast<double>(cholesky(work)); }
+// The order of the minor that is not positive definite, or 0, and the factor unless `work` is that.
+SEXP cpp_cholesky(const Writable& work) {
+  const UpperCholesky found = upper_cholesky(work);
+  return list_of({to_r(static_cast<int>(found.failed_minor)),
+                  found.r.shares_storage(work) ? R_NilValue : to_r(found.r)});
+}
 CLSTATS_ENTRY(cpp_cholesky);
 
 void cpp_keep_triangle(const Writable& work, bool lower) { keep_triangle(work, lower, false); }
@@ -34,6 +39,19 @@ SEXP cpp_lu(const Writable& work) {
   return list_of({to_r(found.order), to_r(found.odd)});
 }
 CLSTATS_ENTRY(cpp_lu);
+
+// `order` counts from 1.
+Matrix cpp_lu_sides(const Matrix& factors, const std::vector<double>& order, SEXP sides,
+                    double probe_size) {
+  std::optional<Matrix> b;
+  if (!Rf_isNull(sides)) b = from_r<Matrix>(sides);
+  std::vector<cl_int> rows;
+  rows.reserve(order.size());
+  for (const double row : order) rows.push_back(static_cast<cl_int>(row) - 1);
+  if (b) factors.context().require_same(b->context());
+  return sides_with_probes(factors, rows, b, probe_size);
+}
+CLSTATS_ENTRY(cpp_lu_sides);
 
 SEXP cpp_qr(const Writable& work, double tolerance) {
   const Qr found = qr(work, tolerance);
