@@ -49,7 +49,7 @@ for (type in real_types) {
     skip_without_device(type)
     skip_on_cran()
     find_clang()
-    determinant(vclMatrix(diag(300), type = type))
+    in_blocks(determinant(vclMatrix(diag(3), type = type)))
     ids <- grep(sprintf("=%s .* linalg/lu( |$)", type), clstats:::built_programs(), value = TRUE)
     program <- read_program(ids[[1L]])
     on_nvidia <- c("-DWARP_MAXIMA=1", "-DGROUP=256", "-DPANEL=32")
