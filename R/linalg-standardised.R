@@ -33,7 +33,9 @@ column_standards <- function(x, center, scale) {
   }
   scales <- if (isTRUE(scale)) lengths / sqrt(max(1, nrow(x) - 1)) else if (!isFALSE(scale)) scale
   check_scales(scales, x, isTRUE(scale), centres)
-  unit <- units_for(max(lengths / abs(scales %||% 1)), widest_real(x))
+  size <- max(lengths / abs(scales %||% 1))
+  if (!is.finite(size)) abort("nonfinite", "`x` has columns whose lengths overflow.")
+  unit <- units_for(size, widest_real(x))
   if (unit != 1) scales <- (scales %||% rep(1, ncol(x))) * unit
   list(centres = centres, scales = scales, unit = unit)
 }

@@ -1,5 +1,6 @@
 // Entry points for the Lanczos solver and the truncated SVD.
 #include "elementwise/map.h"
+#include "elementwise/transpose.h"
 #include "matrix/copy.h"
 #include "matrix/pipeline.h"
 #include "matrix/sparse.h"
@@ -26,6 +27,13 @@ Matrix cpp_fixed_noise(Size end, Size rows, Size cols, Kind kind) {
 }
 CLSTATS_ENTRY(cpp_fixed_noise);
 
+// Those of a sparse matrix come from its compressed columns, or each block would pass all entries.
+Matrix copy_columns(const Matrix& x, Range cols, Kind kind) {
+  const Range rows{0, x.rows()};
+  if (Sparse::of(x) == nullptr) return copy_as(x.block(rows, cols), kind);
+  return transpose(copy_as(transpose(x).block(cols, rows), kind));
+}
+
 // Adds to `gram` the cross-product of the columns of x, or `of_rows`. The columns are first centred
 // and scaled by those of the two pointers that are not NULL. x may be lazy, and stays so.
 void cpp_add_gram(const Unsettled& x, bool of_rows, SEXP centres, SEXP scales, const Matrix& gram) {
@@ -36,7 +44,8 @@ void cpp_add_gram(const Unsettled& x, bool of_rows, SEXP centres, SEXP scales, c
   for (Size first = 0; first < length; first += step) {
     const Range lines = part(first, step, length), all{0, order};
     const Range cols = of_rows ? lines : all;
-    const Matrix block = copy_as(x.block(of_rows ? all : lines, cols), kind);
+    const Matrix block =
+        of_rows ? copy_columns(x, lines, kind) : copy_as(x.block(lines, all), kind);
     for (const auto& [name, pointer] : {std::pair{"-", centres}, {"/", scales}}) {
       if (pointer == R_NilValue) continue;
       const Matrix row = stage(from_r<Matrix>(pointer), cols, {0, 1}).transposed();
