@@ -6,11 +6,10 @@
 #' which are arbitrary, may differ from base R's.
 #'
 #' The reduction to tridiagonal or bidiagonal form, and all products of vectors, run on the device.
-#' The reduced problem is solved in double precision, by divide and conquer. R's LAPACK solves its
-#' small parts on the host, and also its secular equations unless the device is a GPU with double
-#' precision. Values without vectors come from R's LAPACK as well. A `gpuMatrix` is copied to the
-#' device whole. With vectors, an n by n matrix needs room for about 6 such matrices in `eigen()`,
-#' and 12 in `svd()`.
+#' The reduced problem is solved in double precision, by divide and conquer. A GPU with double
+#' precision finds the values of a large one, and otherwise R's LAPACK does so on the host. A
+#' `gpuMatrix` is copied to the device whole. With vectors, an n by n matrix needs room for about 6
+#' such matrices in `eigen()`, and 12 in `svd()`.
 #'
 #' For a matrix that is not symmetric, `eigen()` gives base R's result, as R objects, computed on
 #' the host and with a message.

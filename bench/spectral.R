@@ -1,4 +1,4 @@
-# eigen() and svd() in double, with vectors: up to 4096 on a GPU, and to 512 on a CPU device.
+# eigen() and svd() in double: up to 4096 on a GPU, and to 512 on a CPU device.
 source("bench/ratios.R")
 set.seed(1)
 
@@ -15,4 +15,9 @@ for (n in if (on_gpu) c(1000L, 4096L) else c(125L, 512L)) {
     product <- tcrossprod(sweep(found$u, 2L, found$d, "*"), found$v)
     c(departure(found$u), departure(found$v), ratio(product - x, norm(x)))
   })
+
+  # The squares of the values add up to those of the elements.
+  of_squares <- function(found, x) abs(sum(found^2) / sum(x^2) - 1) / n / .Machine$double.eps
+  measure("eigen, values only,", definite, function(x) eigen(x, TRUE, TRUE)$values, of_squares)
+  measure("svd, values only,", a, function(x) svd(x, 0L, 0L)$d, of_squares)
 }

@@ -35,11 +35,10 @@ which are arbitrary, may differ from base R's.
 }
 \details{
 The reduction to tridiagonal or bidiagonal form, and all products of vectors, run on the device.
-The reduced problem is solved in double precision, by divide and conquer. R's LAPACK solves its
-small parts on the host, and also its secular equations unless the device is a GPU with double
-precision. Values without vectors come from R's LAPACK as well. A \code{gpuMatrix} is copied to the
-device whole. With vectors, an n by n matrix needs room for about 6 such matrices in \code{eigen()},
-and 12 in \code{svd()}.
+The reduced problem is solved in double precision, by divide and conquer. A GPU with double
+precision finds the values of a large one, and otherwise R's LAPACK does so on the host. A
+\code{gpuMatrix} is copied to the device whole. With vectors, an n by n matrix needs room for about 6
+such matrices in \code{eigen()}, and 12 in \code{svd()}.
 
 For a matrix that is not symmetric, \code{eigen()} gives base R's result, as R objects, computed on
 the host and with a message.

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "linalg/bisection.h"
 #include "linalg/lapack.h"
 #include "linalg/tridiagonal_eigen.h"
 #include "linalg/two_sided.h"
@@ -11,6 +12,9 @@ namespace clstats {
 SymmetricEigen symmetric_eigen(const Matrix& a, bool with_vectors) {
   const Size n = a.rows();
   Reduced t = tridiagonalise(a);
+  if (!with_vectors && solves_tridiagonal(a.context(), n)) {
+    return {bisect(a.context(), t.diagonal, t.off_diagonal, n), {}};
+  }
   if (!with_vectors) {
     lapack::sterf(n, t.diagonal.data(), t.off_diagonal.data());
     return {{t.diagonal.rbegin(), t.diagonal.rend()}, {}};

@@ -1,5 +1,5 @@
 // The symmetric eigenproblem, as LAPACK's syevd: tridiagonalise, solve by divide and conquer, and
-// back-transform the vectors. The values alone come from sterf.
+// back-transform the vectors. The values alone come from bisection or sterf.
 #pragma once
 
 #include <optional>

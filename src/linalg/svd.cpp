@@ -7,10 +7,13 @@
 
 #include <algorithm>
 
+#include "linalg/bisection.h"
+#include "linalg/cholesky.h"
 #include "linalg/householder.h"
 #include "linalg/lapack.h"
 #include "linalg/qr.h"
 #include "linalg/tridiagonal_eigen.h"
+#include "linalg/trsm.h"
 #include "linalg/two_sided.h"
 #include "linalg/utils.h"
 #include "matrix/copy.h"
@@ -30,23 +33,53 @@ std::vector<double> golub_kahan_form(const Reduced& b) {
   return interleaved;
 }
 
+std::vector<double> not_negative(std::vector<double> values) {
+  for (double& value : values) value = std::max(value, 0.0);
+  return values;
+}
+
+std::vector<double> singular_values(Context& context, Reduced b) {
+  const auto n = static_cast<Size>(b.diagonal.size());
+  if (solves_tridiagonal(context, n)) {
+    return not_negative(bisect(context, std::vector<double>(2 * n), golub_kahan_form(b), n));
+  }
+  lapack::lasq1(n, b.diagonal.data(), b.off_diagonal.data());
+  return b.diagonal;
+}
+
 Matrix with_diagonal(const std::vector<double>& diagonal, Kind kind, Size rows) {
   Matrix out = zeros(kind, rows, static_cast<Size>(diagonal.size()));
   assign(out.flattened(), diagonal_of(out), from_values(diagonal, kind), kind.type);
   return out;
 }
 
-// Every other row of `both`, from `first` on, made orthonormal column by column.
-Matrix orthonormal_half(const Matrix& both, Size first) {
-  const Size n = both.cols();
-  Selection half = everything(both);
+// Cholesky QR, which is quicker than Householder's, and as good for columns that are nearly
+// orthogonal already. Returns whether it succeeded; if not, x is as before.
+bool orthonormalise_by_cholesky(const Matrix& x) {
+  const Matrix gram = Matrix::allocate(x.kind(), x.cols(), x.cols());
+  gemm_resident({x, true}, {x}, gram, 1, 0, Part::Symmetric);
+  if (cholesky(gram) != 0) return false;
+  trsm({{gram}, true}, {x, true});
+  return true;
+}
+
+// Every other row of the vectors, from `first` on, made orthonormal column by column. Their cosines
+// are about the precision times the condition number.
+Matrix orthonormal_half(const Eigenpairs& both, Size first) {
+  const Kind kind = both.vectors.kind();
+  const Size n = both.vectors.cols();
+  Selection half = everything(both.vectors);
   for (Size k = 0; k < n; ++k) half.rows.list.push_back(first + 2 * k);
-  const Matrix packed = gather(both, half, both.type());
+  Matrix packed = gather(both.vectors, half, kind.type);
+  const double precision = kind.type == DType::Double ? 0x1p-52 : 0x1p-23;
+  const double least = 16 * static_cast<double>(n) * precision * both.values.front();
+  if (both.values.back() > least && orthonormalise_by_cholesky(packed)) return packed;
+
   const Matrix taus = qr(packed, 0).taus;
 
   std::vector<double> signs = read_diagonal(packed);
   for (double& sign : signs) sign = sign < 0 ? -1 : 1;
-  Matrix out = with_diagonal(signs, both.kind(), n);
+  Matrix out = with_diagonal(signs, kind, n);
   apply_packed_q(packed, taus, out, false);
   return out;
 }
@@ -61,12 +94,11 @@ std::vector<double> orthonormal_half(const std::vector<double>& both, Size n, Si
 
 Svd svd_of_few_columns(const Matrix& a, Size nu, bool with_v) {
   const Size n = a.cols();
-  Reduced b = bidiagonalise(a);
+  const Reduced b = bidiagonalise(a);
   std::vector<double> diagonal(2 * n);
   const std::vector<double> both =
       lapack::steqr(2 * n, diagonal.data(), golub_kahan_form(b).data());
-  lapack::lasq1(n, b.diagonal.data(), b.off_diagonal.data());
-  Svd out{b.diagonal, {}, {}};
+  Svd out{singular_values(a.context(), b), {}, {}};
   if (nu > 0) out.u = b.left_times(orthonormal_half(both, n, 1), nu);
   if (with_v) out.v = b.right_times(orthonormal_half(both, n, 0));
   return out;
@@ -77,10 +109,9 @@ Svd svd_of_square(const Matrix& a, bool with_u, bool with_v) {
   const Reduced b = bidiagonalise(a);
   const Eigenpairs both =
       tridiagonal_eigen(std::vector<double>(2 * n), golub_kahan_form(b), a.kind(), n);
-  Svd out{both.values, {}, {}};
-  for (double& value : out.values) value = std::max(value, 0.0);
-  if (with_u) out.u = orthonormal_half(both.vectors, 1);
-  if (with_v) out.v = orthonormal_half(both.vectors, 0);
+  Svd out{not_negative(both.values), {}, {}};
+  if (with_u) out.u = orthonormal_half(both, 1);
+  if (with_v) out.v = orthonormal_half(both, 0);
   if (out.u) b.apply_left(*out.u);
   if (out.v) b.apply_right(*out.v);
   return out;
@@ -112,9 +143,7 @@ Svd svd(const Matrix& a, Size nu, bool with_v) {
   if (nu > 0 || with_v) {
     return few ? svd_of_few_columns(a, nu, with_v) : svd_of_square(a, nu > 0, with_v);
   }
-  Reduced b = bidiagonalise(a);
-  lapack::lasq1(a.cols(), b.diagonal.data(), b.off_diagonal.data());
-  return {b.diagonal, {}, {}};
+  return {singular_values(a.context(), bidiagonalise(a)), {}, {}};
 }
 
 }  // namespace clstats

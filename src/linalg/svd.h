@@ -1,5 +1,6 @@
 // The singular value decomposition: bidiagonalise (gebrd), solve the Golub-Kahan tridiagonal form
-// by divide and conquer, and back-transform the vectors. The values alone come from dqds (lasq1).
+// by divide and conquer, and back-transform the vectors. The values alone come from bisection or
+// dqds (lasq1), which keep the digits of small ones.
 #pragma once
 
 #include <optional>

@@ -15,15 +15,6 @@ namespace {
 
 constexpr Size kLargestLeaf = 64;
 
-// The kernels need double precision. On a CPU, and for small problems, the host is as quick and
-// builds no program.
-std::unique_ptr<SecularSolver> choose_secular_solver(Kind kind, Size order) {
-  const Device& device = kind.context->device();
-  const bool pays = (device.kind != "cpu" && order > 256) || client().string("form") == "portable";
-  return device.has_double && pays ? secular_solver_on_device(kind, order)
-                                   : secular_solver_on_host(kind);
-}
-
 Size middle_of(Range rows) { return rows.begin + split_point(rows.size(), 4, rows.size()); }
 
 class TridiagonalSolver {
@@ -33,7 +24,8 @@ class TridiagonalSolver {
         off_diagonal_(std::move(off_diagonal)),
         kind_(kind),
         order_(static_cast<Size>(diagonal_.size())),
-        secular_(choose_secular_solver(kind, order_)) {
+        secular_(solves_tridiagonal(*kind.context, order_) ? secular_solver_on_device(kind, order_)
+                                                           : secular_solver_on_host(kind)) {
     for (const auto* part : {&diagonal_, &off_diagonal_}) {
       for (const double value : *part) scale_ = std::max(scale_, std::abs(value));
     }
@@ -119,6 +111,12 @@ Eigenpairs TridiagonalSolver::merge(Range rows, const Matrix& leaf_vectors, Size
 }
 
 }  // namespace
+
+bool solves_tridiagonal(const Context& context, Size order) {
+  const Device& device = context.device();
+  return device.has_double &&
+         ((device.kind != "cpu" && order > 256) || client().string("form") == "portable");
+}
 
 Eigenpairs tridiagonal_eigen(std::vector<double> diagonal, std::vector<double> off_diagonal,
                              Kind kind, Size wanted) {

@@ -9,6 +9,10 @@
 
 namespace clstats {
 
+// Whether the device should find the values. Its kernels need double precision. On a CPU, and for
+// small problems, the host is as quick and builds no program.
+bool solves_tridiagonal(const Context& context, Size order);
+
 // The `wanted` largest eigenvalues, and their vectors in a matrix of this kind.
 Eigenpairs tridiagonal_eigen(std::vector<double> diagonal, std::vector<double> off_diagonal,
                              Kind kind, Size wanted);

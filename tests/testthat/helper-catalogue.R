@@ -288,6 +288,9 @@ catalogue <- list(
     withr::with_options(list(clstats.form = "portable"), eigen(mirrored, TRUE)),
     comparable = from_eigenpairs
   ),
+  bisection = new_operation(
+    withr::with_options(list(clstats.form = "portable"), svd(tall, 0L, 0L)$d)
+  ),
   principal_components = new_operation(prcomp(tall)$sdev),
   svd = new_operation(svd(slim), comparable = function(s) list(s$d, s$u %*% (s$d * t(s$v)))),
   streams = new_operation(dim(createStreamsGpu(70)), c(70, 12)),

@@ -6,7 +6,7 @@ complaints <- function(source, options = character(), fp64 = FALSE) {
 
 # A device without double precision is never given these files.
 double_only <- c(
-  "linalg/secular", "linalg/secular_arguments",
+  "linalg/bisection", "linalg/secular", "linalg/secular_arguments",
   "random/fisher", "tile/forms/mma", "tile/forms/vector", "pairwise/metrics/angle",
   "pairwise/metrics/gram", "pairwise/metrics/dot_product", "pairwise/metrics/gram_missing",
   "pairwise/metrics/overlap", "pairwise/expand", "pairwise/prefilter", "pairwise/rounding"

@@ -87,10 +87,33 @@ test_that("small singular values of graded columns keep their digits", {
   for (cols in c(20L, 80L)) {
     x <- random_matrix(200L, cols) %*% diag(10^-seq(0, 40, length.out = cols))
     wanted <- svd(qr.R(qr(x, tol = 0)), 0, 0)$d
-    expect_lt(max(abs(svd(vclMatrix(x), 0, 0)$d[] / wanted - 1)), 1e-12)
+    for (form in list(NULL, "portable")) {
+      found <- withr::with_options(list(clstats.form = form), svd(vclMatrix(x), 0, 0)$d[])
+      expect_lt(max(abs(found / wanted - 1)), 1e-12)
+    }
   }
   x <- x[, 1:60]
   expect_identical(svd(vclMatrix(x))$d[], svd(vclMatrix(x), 0, 0)$d[])
+})
+
+test_that("bisection gives the values of a diagonal matrix exactly", {
+  skip_without_device("double")
+  withr::local_options(clstats.form = "portable")
+  values <- c(3, 3, 0.1, 1e-200, 0, 0, -1e-250, -7)
+  x <- vclMatrix(diag(rev(values)))
+  expect_identical(eigen(x, only.values = TRUE)$values[], values)
+  expect_identical(svd(x, 0, 0)$d[], sort(abs(values), TRUE))
+})
+
+test_that("singular vectors are orthonormal whatever the condition number", {
+  for (type in real_types) {
+    skip_without_device(type)
+    # Cholesky QR serves down to 1e-4 in float, and to 2e-13 in double.
+    for (smallest in c(1e-3, 2e-4, 1e-4, 1e-12, 3e-13, 2e-13)) {
+      x <- with_spectrum(c(1, smallest * seq(1.01, 1, length.out = 69L)))
+      expect_svd(stored_as(x, type), type, smallest)
+    }
+  }
 })
 
 test_that("a reduction takes at most two launches for each reflector", {

@@ -407,8 +407,9 @@ __kernel IN_GROUPS void finish_steps(BLOCK_PARAMETERS, long number) {
 // matrix c is `corner`, of that order, continued as the identity (LAPACK's orm2r).
 //
 // Launch   1-D, a group for each column of `out`.
-__kernel IN_GROUPS void reflect_columns(__global const REAL* vectors, long rows, long order,
-                                        __global const REAL* corner, __global REAL* out) {
+__kernel IN_GROUPS void reflect_columns(__global const REAL* restrict vectors, long rows,
+                                        long order, __global const REAL* corner,
+                                        __global REAL* restrict out) {
   __local REAL2 shared[GROUP + SPAN];
   const int id = get_local_id(0);
   const long j = get_group_id(0);
@@ -425,12 +426,12 @@ __kernel IN_GROUPS void reflect_columns(__global const REAL* vectors, long rows,
   do {
     __global const REAL* u = vectors + k * rows;
     REAL2 sums = 0;  // The column's product with u, and u'u, which rounding has left only near 2.
-#pragma nounroll
+#pragma unroll 4
     for (int i = begin; i < end; i += stride)
       sums = fma((REAL2)u[i], (REAL2)(column[i], u[i]), sums);
     sums = group_sums(sums, shared);
     const REAL factor = sums.y > 0 ? DIVIDE(-2 * sums.x, sums.y) : 0;
-#pragma nounroll
+#pragma unroll 4
     for (int i = begin; i < end; i += stride) column[i] = fma(factor, u[i], column[i]);
   } while (--k >= 0);
 }

@@ -1,0 +1,36 @@
+#include "linalg/bisection.h"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "runtime/client.h"
+
+namespace clstats {
+
+std::vector<double> bisect(Context& context, const std::vector<double>& diagonal,
+                           const std::vector<double>& off_diagonal, Size wanted) {
+  std::vector<double> rows;
+  for (std::size_t i = 0; i < diagonal.size(); ++i) {
+    rows.insert(rows.end(), {diagonal[i], i > 0 ? off_diagonal[i - 1] : 0});
+  }
+  std::vector<double> values(wanted);
+  const Buffer matrix = context.upload(rows);
+  const Buffer keys = context.upload(values);
+  Kernel& kernel =
+      context.kernel(ProgramSpec().add("linalg/bisection").define("REAL", DType::Double), "bisect")
+          .bind(matrix, static_cast<Size>(diagonal.size()), wanted, keys);
+  for (Size bit = 63; bit >= 0; --bit) {
+    kernel.step(bit).launch(wanted);
+    context.keep_in_step();
+    client().check_interrupt();
+  }
+  context.read(keys, values.data(), wanted * size_of(DType::Double));
+
+  // So near 0, the counts depend on what stands in for a zero pivot.
+  for (double& value : values) value = std::abs(value) < 0x1p-1000 ? 0 : value;
+  std::sort(values.begin(), values.end(), std::greater<>());
+  return values;
+}
+
+}  // namespace clstats

@@ -1,0 +1,15 @@
+// The eigenvalues of a symmetric tridiagonal matrix without its vectors, by bisection on the
+// device.
+#pragma once
+
+#include <vector>
+
+#include "runtime/context.h"
+
+namespace clstats {
+
+// The `wanted` largest, decreasing.
+std::vector<double> bisect(Context& context, const std::vector<double>& diagonal,
+                           const std::vector<double>& off_diagonal, Size wanted);
+
+}  // namespace clstats
