@@ -20,9 +20,9 @@ unit() {
   rules=$(echo "$rules" && echo "$name.o:" "$@" ./*/*.h ../inst/kernels/*/arguments.cl)
 }
 objects='' rules=''
-unit frame runtime/*.cpp runtime/platform/posix.cpp matrix/*.cpp custom/*.cpp r/*.cpp \
-  r/entry/*.cpp init.cpp
-unit algorithms elementwise/*.cpp tile/*.cpp random/*.cpp pairwise/*.cpp linalg/*.cpp cluster/*.cpp
+unit frame runtime/*.cpp runtime/platform/posix.cpp matrix/*.cpp custom/*.cpp random/*.cpp \
+  r/*.cpp r/entry/*.cpp init.cpp
+unit algorithms elementwise/*.cpp tile/*.cpp pairwise/*.cpp linalg/*.cpp cluster/*.cpp
 [ "$makevars" = Makevars ] || unit windows runtime/platform/windows.cpp
 
 {
