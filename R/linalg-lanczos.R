@@ -125,8 +125,7 @@ ritz_pairs <- function(projected, priority, place, count = nrow(projected)) {
   on_gpu <- all_devices()[[place$context]]$kind != "cpu"
   if (n > largest_stored_operator || (n > (if (on_gpu) 256 else 512) && has_eigen_room(n, place))) {
     work <- working_copy(as_operand_like(projected, placed(0, place)), place)
-    .Call(cpp_keep_triangle, work@address, TRUE)
-    found <- stats::setNames(spectrum_of(work, TRUE, TRUE)[1:2], c("values", "vectors"))
+    found <- symmetric_eigen(work, TRUE)
   } else {
     found <- base::eigen(as_r_value(projected), symmetric = TRUE)
   }

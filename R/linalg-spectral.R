@@ -81,14 +81,20 @@ setMethod("eigen", "clMatrix", function(x, symmetric, only.values = FALSE, EISPA
     inform_host_fallback("The matrix is not symmetric")
     return(base::eigen(x[], FALSE, only.values))
   }
-  .Call(cpp_keep_triangle, work@address, TRUE)
-  unit <- normalise(work, max_abs(work))
-  found <- .Call(cpp_eigen, work@address, !only.values)
+  found <- symmetric_eigen(work, !only.values)
   list(
-    values = values_as_result(found[[1L]] * unit, result),
-    vectors = if (!only.values) as_result(wrap(found[[2L]]), result)
+    values = values_as_result(found$values, result),
+    vectors = if (!only.values) as_result(found$vectors, result)
   )
 })
+
+# From the lower triangle of a working matrix, which is destroyed. The values are R's.
+symmetric_eigen <- function(work, with_vectors) {
+  .Call(cpp_keep_triangle, work@address, TRUE)
+  unit <- normalise(work, max_abs(work))
+  found <- .Call(cpp_eigen, work@address, with_vectors)
+  list(values = found[[1L]] * unit, vectors = if (with_vectors) wrap(found[[2L]]))
+}
 
 # Of `unit` times a working matrix that is scaled to about 1, and is destroyed.
 svd_of_normalised <- function(work, unit, nu, nv, result) {
