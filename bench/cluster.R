@@ -36,9 +36,10 @@ lloyd_step("Lloyd step: 30 centres", function() normals(many, 50L), 30L)
 
 if (is_wanted("k-means++")) {
   x <- clustered(many, 50L)
-  time <- seconds(function() fit <<- kmeansGpu(x, 30L), 1L)
+  # A single start may miss a cluster.
+  time <- seconds(function() fit <<- kmeansGpu(x, 30L, nstart = 3L), 1L)
   stopifnot(abs(fit$size / (many / 30) - 1) < 0.2)
-  report("k-means++ and Lloyd to the end, 30 clusters", time, paste(fit$iter, "iterations"))
+  report("k-means++ and Lloyd to the end, 30 clusters, 3 starts", time)
 }
 
 # Squared distances from one row of an R matrix to all.

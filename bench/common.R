@@ -7,6 +7,7 @@ on_gpu <- deviceType() == "gpu"
 cat("Device:", currentDevice()$device, "\n")
 
 is_wanted <- function(name) {
+  force(name) # Callers assign it in the call.
   words <- commandArgs(trailingOnly = TRUE)
   length(words) == 0L || any(vapply(words, grepl, NA, name, fixed = TRUE))
 }

@@ -4,7 +4,6 @@ source("bench/common.R")
 
 n <- if (on_gpu) 20000L else 2000L
 named <- function(what, rows = n) sprintf("%s, %s samples", what, format(rows, big.mark = ","))
-runs <- function(name) nzchar(name) && is_wanted(name)
 agrees <- function(got, wanted) stopifnot(isTRUE(all.equal(got, wanted, check.attributes = FALSE)))
 
 # Abundances of 50 species along five gradients.
@@ -41,19 +40,19 @@ check_axes <- function(d, points) {
 }
 
 set.seed(1)
-if (runs(name <- named("cmdscale, stored"))) {
+if (is_wanted(name <- named("cmdscale, stored"))) {
   d <- bray()
   check_axes(d, timed(name, function() cmdscale(d, 10), 3L))
 }
 
 rows <- if (on_gpu) 200000L else 4000L
-if (runs(name <- named("cmdscale, lazy", rows))) {
+if (is_wanted(name <- named("cmdscale, lazy", rows))) {
   d <- distLazy(abundances(rows), method = "bray")
   check_axes(d, timed(name, function() cmdscale(d, 10)))
 }
 
 rows <- if (on_gpu) 1000000L else 20000L
-if (runs(name <- named("silhouette, lazy, 10 groups", rows))) {
+if (is_wanted(name <- named("silhouette, lazy, 10 groups", rows))) {
   groups <- sample(10L, rows, TRUE)
   d <- distLazy(normals(rows, 50L) + groups / 4)
   widths <- timed(name, function() cluster::silhouette(groups, d))
@@ -63,7 +62,7 @@ if (runs(name <- named("silhouette, lazy, 10 groups", rows))) {
   agrees(widths[rows, 3L], (other - own) / max(own, other))
 }
 
-if (runs(name <- named("PERMANOVA"))) {
+if (is_wanted(name <- named("PERMANOVA"))) {
   d <- bray()
   data <- variables()
   table <- timed(name, function() permanovaGpu(d ~ site + depth + ph, data))
@@ -71,7 +70,7 @@ if (runs(name <- named("PERMANOVA"))) {
 }
 
 for (method in c("pearson", "spearman")) {
-  if (runs(name <- named(paste("Mantel,", method)))) {
+  if (is_wanted(name <- named(paste("Mantel,", method)))) {
     d <- bray()
     e <- d + bray()
     found <- timed(name, function() mantelGpu(d, e, method))
@@ -79,7 +78,7 @@ for (method in c("pearson", "spearman")) {
   }
 }
 
-if (runs(name <- named("ANOSIM, 9 groups"))) {
+if (is_wanted(name <- named("ANOSIM, 9 groups"))) {
   d <- bray()
   site <- variables()$site
   found <- timed(name, function() anosimGpu(d, site))
@@ -89,14 +88,14 @@ if (runs(name <- named("ANOSIM, 9 groups"))) {
   rm(found, within)
 }
 
-if (runs(name <- named("peer: cmdscale", 1000L))) {
+if (is_wanted(name <- named("peer: cmdscale", 1000L))) {
   d <- bray(1000L)
   other <- system.time(wanted <- stats::cmdscale(as.dist(d), 10))[["elapsed"]]
   agrees(abs(cmdscale(d, 10)), abs(wanted))
   report(name, seconds(function() cmdscale(d, 10), 1L), sprintf("stats %.1f s", other))
 }
 
-if (runs(name <- named("peer: adonis2, 99 permutations", 2000L))) {
+if (is_wanted(name <- named("peer: adonis2, 99 permutations", 2000L))) {
   d <- as.dist(bray(2000L))
   data <- variables(2000L)
   beside_peer(
@@ -105,7 +104,7 @@ if (runs(name <- named("peer: adonis2, 99 permutations", 2000L))) {
   )
 }
 
-if (runs(name <- named("peer: mantel", 500L))) {
+if (is_wanted(name <- named("peer: mantel", 500L))) {
   d <- as.dist(bray(500L))
   e <- as.dist(bray(500L))
   beside_peer(
@@ -114,7 +113,7 @@ if (runs(name <- named("peer: mantel", 500L))) {
   )
 }
 
-if (runs(name <- named("peer: anosim", 500L))) {
+if (is_wanted(name <- named("peer: anosim", 500L))) {
   d <- as.dist(bray(500L))
   site <- variables(500L)$site
   beside_peer(
