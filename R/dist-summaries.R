@@ -14,3 +14,16 @@ inform_square <- function(x, generation = 1L) {
     ))
   }
 }
+
+# The two operands of a covariance. To base R a "dist" object is the vector of its pairs, and beside
+# one our distances are too.
+as_pairs_beside_dist <- function(x, y) {
+  both <- list(x, y)
+  is_pairs <- function(z) holds_distances(z) || (is_array(z) && is_vector(z))
+  if (!any(vapply(both, inherits, NA, "dist")) || !is_pairs(x) || !is_pairs(y)) {
+    return(both)
+  }
+  lapply(both, function(z) {
+    if (!is_array(z)) as.vector(z) else if (is_vector(z)) z else pairs_of(z)
+  })
+}

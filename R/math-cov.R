@@ -6,7 +6,9 @@
 #' device. The columns are centred before they are multiplied, so a large offset costs no accuracy.
 #' Very large or small columns are scaled first, so only the data and the result must fit the type.
 #'
-#' @param x,y Matrices or vectors of this package. One of them may be an R object.
+#' @param x,y Matrices or vectors of this package. One of them may be an R object. Beside an R
+#'   `"dist"` object, the result of [dist()] counts as the vector of its pairs, so
+#'   `cor(d, cophenetic(tree))` is one number.
 #' @param V A covariance matrix of this package.
 #' @param use How to treat missing values, as in [stats::cov()]. `"pairwise.complete.obs"` passes
 #'   over the data several times for each column of `y`, and so is much slower than the others.
@@ -201,9 +203,9 @@ cov_or_cor_method <- function(correlate) {
     if (is.null(y) && is_vector(x)) {
       abort("argument", "supply both 'x' and 'y' or a matrix-like 'x'")
     }
-    inform_square(x)
-    inform_square(y)
-    cov_or_cor(x, y, use, correlate, method)
+    both <- as_pairs_beside_dist(x, y)
+    for (one in both) inform_square(one)
+    cov_or_cor(both[[1L]], both[[2L]], use, correlate, method)
   }
 }
 
@@ -211,9 +213,10 @@ set_pair_methods("cov", cov_or_cor_method(correlate = FALSE))
 set_pair_methods("cor", cov_or_cor_method(correlate = TRUE))
 
 set_pair_methods("var", function(x, y = NULL, na.rm = FALSE, use) {
-  inform_square(x)
+  both <- as_pairs_beside_dist(x, y)
+  inform_square(both[[1L]])
   if (missing(use)) use <- if (check_flag(na.rm)) "na.or.complete" else "everything"
-  cov_or_cor(x, y, use, correlate = FALSE)
+  cov_or_cor(both[[1L]], both[[2L]], use, correlate = FALSE)
 })
 
 #' @rdname clstats-cov

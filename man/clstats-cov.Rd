@@ -31,7 +31,9 @@ var(x, y = NULL, na.rm = FALSE, use)
 \S4method{cov2cor}{clMatrix}(V)
 }
 \arguments{
-\item{x, y}{Matrices or vectors of this package. One of them may be an R object.}
+\item{x, y}{Matrices or vectors of this package. One of them may be an R object. Beside an R
+\code{"dist"} object, the result of \code{\link[=dist]{dist()}} counts as the vector of its pairs, so
+\code{cor(d, cophenetic(tree))} is one number.}
 
 \item{na.rm}{Whether to drop the rows that have a missing value.}
 
