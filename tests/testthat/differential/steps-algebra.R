@@ -181,12 +181,34 @@ recipes$triangular <- function(x) {
   flip <- chance(0.5)
   switch(pick(1:4),
     solution_step(call("chol2inv", r), condition),
-    step(
-      bquote(cholBatch(unname(cbind(.(square), 4L * .(square))))),
-      like = bquote(unname(cbind(chol(.(square)), 2 * chol(.(square))))),
-      ulps = 4 * ncol(a) * condition, size = 2 * max(abs(host(r)))
-    ),
+    batch_step(square, r, condition, flip),
     solution_step(call("backsolve", r, b, transpose = flip), condition, object = is_object(b)),
     solution_step(call("cov2cor", square), 1)
   )
+}
+
+# A batch of two members, made of a positive definite matrix and its Cholesky factor.
+batch_step <- function(square, r, condition, flip) {
+  both <- function(first, second) bquote(unname(cbind(.(first), .(second))))
+  forms <- pick(list(
+    list(
+      bquote(cholBatch(.(both(square, bquote(4L * .(square)))))),
+      both(call("chol", square), bquote(2 * chol(.(square))))
+    ),
+    list(call("solveBatch", both(square, r)), both(call("solve", square), call("solve", r))),
+    list(
+      call("backsolveBatch", both(r, square), both(square, r), flip),
+      both(
+        call("backsolve", r, square, transpose = flip),
+        call("backsolve", square, r, transpose = flip)
+      )
+    ),
+    list(
+      call("gemmBatch", both(r, square), both(square, r)),
+      both(call("%*%", r, square), call("%*%", square, r))
+    ),
+    list(call("diagBatch", both(square, r)), both(call("diag", square), call("diag", r)))
+  ))
+  size <- max(abs(eval(forms[[2L]], case$host)))
+  step(forms[[1L]], forms[[2L]], ulps = 4 * nrow(host(r)) * condition, size = size)
 }

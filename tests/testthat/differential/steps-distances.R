@@ -92,3 +92,53 @@ recipes$mantel <- function(x) {
     object = FALSE, ulps = 100 * rows, size = 1
   )
 }
+
+recipes$named_distance <- function(x) {
+  x <- as_table(x)
+  if (is.null(x) || !all(host(x) > 0)) {
+    return(NULL)
+  }
+  formulas <- list(
+    bray = function(a, b) sum(abs(a - b)) / sum(a + b), hamming = function(a, b) sum(a != b),
+    hellinger = function(a, b) sqrt(sum((sqrt(a / sum(a)) - sqrt(b / sum(b)))^2))
+  )
+  method <- pick(names(formulas))
+  all_pairs <- function(x) {
+    rows <- seq_len(nrow(x))
+    outer(rows, rows, Vectorize(function(i, j) formulas[[method]](x[i, ] + 0, x[j, ] + 0) + 0))
+  }
+  step(
+    bquote(unname(dist(.(x), .(method)))), as.call(c(all_pairs, x)),
+    ulps = 2 * ncol(host(x)) + 8, size = 1
+  )
+}
+
+# Each statistic is worked out from its definition, for two groups.
+recipes$compare_groups <- function(x) {
+  d <- stored_distances(x)
+  if (is.null(d) || !is_moderate(d)) {
+    return(NULL)
+  }
+  rows <- nrow(host(d))
+  groups <- sample(rep_len(1:2, rows))
+  same <- outer(groups, groups, "==")
+  mates <- rowSums(same)
+  order <- rbind(sample(rows))
+  forms <- pick(list(
+    list(
+      bquote(permanovaGpu(.(d) ~ g, data.frame(g = factor(.(groups))), .(order))$R2[[1L]]),
+      function(d) 1 - sum(d^2 * same / mates) / sum(d^2 / rows)
+    ),
+    list(bquote(anosimGpu(.(d), .(groups), .(order))$statistic), function(d) {
+      ranks <- rank(d[lower.tri(d)])
+      within <- same[lower.tri(d)]
+      (mean(ranks[!within]) - mean(ranks[within])) / (length(ranks) / 2)
+    }),
+    list(bquote(unname(cluster::silhouette(.(groups), .(d))[, 3L])), function(d) {
+      own <- rowSums(d * same) / (mates - 1)
+      other <- rowSums(d * !same) / (rows - mates)
+      unname((other - own) / pmax(own, other))
+    })
+  ))
+  step(forms[[1L]], as.call(c(forms[[2L]], d)), object = FALSE, ulps = 100 * rows, size = 1)
+}
