@@ -15,8 +15,6 @@
 namespace clstats {
 namespace {
 
-constexpr double kSurelyOnHost = 64.0 * kMiB;
-
 class Store final : public Epilogue {
  public:
   explicit Store(Matrix result) : result_(std::move(result)) {}
@@ -139,9 +137,10 @@ Matrix distances(const Matrix& x, const Matrix* y, const Metric& metric, double 
   const Kind kind = distance_kind(x, other);
   const double bytes = static_cast<double>(x.rows()) * static_cast<double>(other.rows()) *
                        static_cast<double>(size_of(kind.type)) / (y == nullptr ? 2 : 1);
-  // Asking the system costs more than a small job does.
-  const bool suits_host =
-      kind.place == Place::Device && (bytes <= kSurelyOnHost || bytes <= available_host_memory());
+  // Asking the system is slow, so that is left until a refusal is likely.
+  const Size room = std::min(x.context().pool().room(0), x.context().device().max_buffer);
+  const bool suits_host = kind.place == Place::Device && bytes > static_cast<double>(room) &&
+                          bytes <= available_host_memory();
   Matrix result = Matrix::allocate(
       kind, x.rows(), other.rows(), y == nullptr ? Layout::Triangle : Layout::Dense,
       text(

@@ -17,23 +17,25 @@ __kernel void find_centres(__global const X* restrict x, long offset, long ld, l
   if (k >= end) return;
 
   const int taken = min(rows, (long)SAMPLE);
-  REAL sorted[SAMPLE];
+  REAL values[SAMPLE];
+  int count = 0;
 #pragma unroll 8
   for (int s = 0; s < taken; ++s) {
     const X stored = x[offset + s * rows / taken + k * ld];
-    sorted[s] = WIDEN(X, REAL, stored);
+    const REAL value = WIDEN(X, REAL, stored);
+    count += isfinite(value) ? 1 : 0;
+    values[s] = isfinite(value) ? value : INFINITY;
   }
-  int count = 0;
+  // By counting, whose loads do not wait for each other as a sort's do.
+  REAL median = -INFINITY;
 #pragma nounroll
   for (int s = 0; s < taken; ++s) {
-    const REAL value = sorted[s];
-    if (!isfinite(value)) continue;
-    int at = count++;
-#pragma nounroll
-    for (; at > 0 && sorted[at - 1] > value; --at) sorted[at] = sorted[at - 1];
-    sorted[at] = value;
+    int below = 0;
+#pragma unroll 8
+    for (int t = 0; t < taken; ++t) below += values[t] < values[s];
+    if (below <= count / 2) median = fmax(median, values[s]);
   }
-  centre[k] = count > 0 ? sorted[count / 2] : 0;
+  centre[k] = count > 0 ? median : 0;
 }
 
 // Adds to a sum with compensation (Kahan).
