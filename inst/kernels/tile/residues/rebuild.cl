@@ -12,24 +12,30 @@
 // Edges    A pair with an UNSERVABLE row gives NaN.
 
 #if MODULI > 0
+// A stored byte, read as a double, is a subnormal number, which saves converting it. The weights
+// make up for all but SUM_UNIT of that, and the limbs start by taking back the byte's 128.
+#define SUM_UNIT 0x1p-100
 INLINE double rebuild(const uint* words, int e) {
   const double weights[][LIMBS] = {WEIGHTS}, product[] = {PRODUCT};
   double limbs[LIMBS] = {0};
-  UNROLL for (int m = 0; m < MODULI; ++m) {
-    // A conversion is slower than this addition.
-    const double residue =
-        as_double(0x43300000ul << 32 | (words[m] >> 8 * e & 255)) - (0x1p52 + 128);
-    UNROLL for (int l = 0; l < LIMBS; ++l) limbs[l] = fma(residue, weights[m][l], limbs[l]);
+  UNROLL for (int l = 0; l < LIMBS; ++l) {
+    UNROLL for (int m = 0; m < MODULI; ++m) limbs[l] -= 128 * SUM_UNIT * weights[m][l];
+    UNROLL for (int m = 0; m < MODULI; ++m) {
+      limbs[l] =
+          fma(as_double((ulong)(words[m] >> 8 * e & 255)), 0x1p974 * weights[m][l], limbs[l]);
+    }
   }
-  const double wraps = fma(limbs[LIMBS - 1], 1 / product[LIMBS - 1], 0x1.8p52) - 0x1.8p52;
-  double whole = fma(-wraps, product[LIMBS - 1], limbs[LIMBS - 1]);
+  const double top = SUM_UNIT * product[LIMBS - 1];
+  const double wraps = fma(limbs[LIMBS - 1], 1 / top, 0x1.8p52) - 0x1.8p52;
+  double whole = fma(-wraps, top, limbs[LIMBS - 1]);
   UNROLL for (int l = LIMBS - 2; l >= 0; --l) {
-    whole = fma(whole, LIMB_BASE, fma(-wraps, product[l], limbs[l]));
+    whole = fma(whole, LIMB_BASE, fma(-wraps, SUM_UNIT * product[l], limbs[l]));
   }
   return whole;
 }
 #define PLANES MODULI
 #else
+#define SUM_UNIT 1
 INLINE ACCUMULATED rebuild(const uint* words, int e) { return as_int(words[e]); }
 #define PLANES 4
 #endif
@@ -59,7 +65,7 @@ __kernel void rebuild_tiles(JOB_PARAMETERS, const TileArguments operands,
   uint all[PLANES][4];
   UNROLL for (int m = 0; m < PLANES; ++m)
       vstore4(words[m * capacity * 16 * CELL + item], 0, all[m]);
-  const ACCUMULATED unit = unit_of(a_shifts, i, 2 * extra_bits);
+  const ACCUMULATED unit = unit_of(a_shifts, i, 2 * extra_bits) / SUM_UNIT;
   UNROLL for (int quad = 0; quad < 4; ++quad) {
     uint loaded[PLANES];
     UNROLL for (int m = 0; m < PLANES; ++m) loaded[m] = all[m][quad];
