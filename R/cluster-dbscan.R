@@ -10,7 +10,9 @@
 #'
 #' Distances are exact, as in [knnGpu()], and are computed in double if the device has that. As in
 #' the dbscan package, Euclidean distances are compared with `eps` by their squares. A pair whose
-#' distance is `NA`, as the cosine distance from a row of zeros is, are not neighbours.
+#' distance is `NA`, as the cosine distance from a row of zeros is, are not neighbours. If the
+#' squares of both `eps` and the distances overflow or underflow, or their powers for
+#' `"minkowski"`, that is an error: multiply `x` and `eps` by one number.
 #'
 #' The device searches, and the host keeps the record of the clusters and of rows that are equal.
 #' No neighbourhood is stored, so memory grows only with the rows, however large `eps` is. Time
@@ -23,9 +25,9 @@
 #' @param minPts The fewest points in the neighbourhood of a core point.
 #' @param borderPoints Whether border points join clusters, or count as noise.
 #' @inheritParams dist
-#' @return A list of class `c("dbscan_fast", "dbscan")`, which the dbscan package can print and
-#'   plot. `cluster` has each row's cluster, or 0 for noise. `eps`, `minPts`, `dist` (the method)
-#'   and `borderPoints` record the arguments.
+#' @return A list of class `c("dbscan_fast", "dbscan")`, which the dbscan package can print, and
+#'   draw with `hullplot()`. `cluster` has each row's cluster, or 0 for noise. `eps`, `minPts`,
+#'   `dist` (the method) and `borderPoints` record the arguments.
 #' @references Ester, M., Kriegel, H.-P., Sander, J. and Xu, X. (1996). A density-based algorithm
 #'   for discovering clusters in large spatial databases with noise. *Proceedings of the 2nd
 #'   International Conference on Knowledge Discovery and Data Mining*, 226--231.
@@ -51,11 +53,42 @@ dbscanGpu <- function(x, eps, minPts = 5, borderPoints = TRUE, method = "euclide
     job <- prepare_metric(method, x)
     job$x <- as_table(job$x)
     if (is.function(method)) check_symmetric(job)
-    cluster <- .Call(cpp_dbscan, job$x@address, job$method, p, as.double(eps), least, borders)
+    metric <- metric_for_radius(job, p, eps)
+    cluster <- .Call(cpp_dbscan, job$x@address, metric, p, as.double(eps), least, borders)
   }
   structure(class = c("dbscan_fast", "dbscan"), list(
     cluster = cluster, eps = eps, minPts = minPts,
     dist = if (is.function(method)) "function" else method, borderPoints = borders
+  ))
+}
+
+# A sum of powers that leaves the device's range still falls on the right side of a radius whose own
+# power is well within it. Any other radius must be beyond every distance, or below every gap.
+metric_for_radius <- function(job, p, eps) {
+  powers <- c(euclidean = 2, sqEuclidean = 2, minkowski = p)
+  if (!is.character(job$method) || !job$method %in% names(powers) || eps == Inf) {
+    return(job$method)
+  }
+  power <- powers[[job$method]]
+  in_double <- widest_real(job$x) == "double"
+  range <- if (in_double) 1000 else 116 # All in powers of two.
+  digits <- if (in_double) 53 else 24
+  radius <- log2(eps) / if (job$method == "sqEuclidean") 2 else 1
+  is_rescaled <- job$method == "minkowski" && !in_double # Its kernel in float keeps in range.
+  if (power <= 1 || is_rescaled || abs(power * radius) < range) {
+    return(job$method)
+  }
+  sizes <- abs(job$x)
+  if (radius > 0 && power * log2(2 * max(sizes)) + log2(ncol(sizes)) < range) {
+    return(job$method)
+  }
+  # Only equal rows are neighbours, which needs no powers.
+  if (eps == 0 || (radius < 0 && sum(sizes > 0 & sizes <= 2^(radius + digits)) == 0)) {
+    return("maximum")
+  }
+  abort("argument", sprintf(
+    "`eps` and the distances %s when raised to the power %s. Scale `x` and `eps` %s.",
+    if (radius > 0) "overflow" else "underflow", format(power), if (radius > 0) "down" else "up"
   ))
 }
 

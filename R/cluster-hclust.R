@@ -27,7 +27,10 @@
 #' and of rows that are equal.
 #' * `"single"` takes any distance.
 #' * `"ward.D2"` takes Euclidean distance, and works from the clusters' centroids, in double even
-#'   for float data. It needs a dense `x` without missing values, and no `members`.
+#'   for float data. It needs an `x` without missing values, and no `members`. The centroids of a
+#'   sparse `x` stay sparse, and the host merges them. Where rows are spaced so smoothly that few
+#'   pairs can join at a time, the device computes the distances among about a thousand clusters,
+#'   and the host joins those.
 #'
 #' Anything else stores the distances, or refuses with their size.
 #'
@@ -65,7 +68,10 @@ setMethod("hclust", "clMatrix", function(d, method = "complete", members = NULL)
   }
   tree <- .Call(cpp_hclust, d@address, method, check_members(members, n))
   if (is.null(tree)) {
-    abort("argument", "`d` has NA, NaN or infinite distances, which cannot be clustered.")
+    abort("argument", paste(
+      "`d` has NA, NaN or infinite distances, which cannot be clustered. Look for rows with such",
+      "values, or for rows of zeros if the distance divides by their size, as \"cosine\" does."
+    ))
   }
   if (!all(is.finite(tree[[2L]]))) {
     abort("argument", sprintf(

@@ -15,7 +15,10 @@
 #'
 #' Data in host memory may be larger than the device. They then stream through it once for each
 #' iteration, and once for each centre that k-means++ chooses. A sparse matrix is expanded a block
-#' of rows at a time, and takes the time of the dense one.
+#' of rows at a time, and takes the time of the dense one. The centres are dense, and the device
+#' must have room for at least five copies of them.
+#'
+#' Data whose squared distances overflow or underflow are refused, so rescale those first.
 #'
 #' @param x A numeric matrix or data frame, a [sparse matrix][clstats-sparse], or a matrix of this
 #'   package, with a row for each point. A vector counts as one column. No value may be missing or
@@ -45,14 +48,18 @@ kmeansGpu <- function(x, centers, iter.max = 100, nstart = 1) {
   shape <- rows_and_columns(x)
   if (shape[[2L]] == 0) abort("shape", "`x` has no columns to cluster by.")
   is_count <- is.atomic(centers) && length(centers) == 1L
-  given <- if (!is_count) check_centres(centers, x)
-  k <- if (is_count) check_whole(centers, least = 1) else nrow(given)
+  if (!is_count) centers <- as_rows(centers, "centers")
+  k <- if (is_count) check_whole(centers, least = 1) else rows_and_columns(centers)[[1L]]
   if (k > shape[[1L]]) refuse_centres(k, sprintf("only %s rows", show_count(shape[[1L]])))
+  given <- if (!is_count) check_centres(centers, x)
 
   labels <- if (is_vector(x)) list(names(x), NULL) else dimnames(x)
   x <- as_table(x)
   fit <- .Call(cpp_kmeans, x@address, as.double(given), k, iter.max, if (is_count) nstart else 1)
   if (is_word(fit, "too few")) refuse_centres(k, "fewer distinct rows")
+  if (is_word(fit, "underflow")) {
+    abort("argument", "The squared distances between rows of `x` underflow. Scale it up.")
+  }
   if (is_word(fit, "not finite")) {
     abort("nonfinite", "`x` has NA, NaN or infinite values, or values whose squares overflow.")
   }
@@ -71,8 +78,8 @@ refuse_centres <- function(k, rows) {
 
 # As a plain matrix.
 check_centres <- function(centers, x) {
-  centers <- as_rows(centers, "centers")
   check_paired_rows(x, centers, c("x", "centers"))
+  check_dense_fits(centers)
   centers <- as.matrix(if (is_array(centers)) centers[] else centers)
   if (nrow(centers) == 0L) abort("shape", "`centers` has no rows.")
   if (!all(is.finite(centers))) abort("nonfinite", "`centers` has NA, NaN or infinite values.")

@@ -53,7 +53,10 @@ and of rows that are equal.
 \itemize{
 \item \code{"single"} takes any distance.
 \item \code{"ward.D2"} takes Euclidean distance, and works from the clusters' centroids, in double even
-for float data. It needs a dense \code{x} without missing values, and no \code{members}.
+for float data. It needs an \code{x} without missing values, and no \code{members}. The centroids of a
+sparse \code{x} stay sparse, and the host merges them. Where rows are spaced so smoothly that few
+pairs can join at a time, the device computes the distances among about a thousand clusters,
+and the host joins those.
 }
 
 Anything else stores the distances, or refuses with their size.

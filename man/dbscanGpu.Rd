@@ -26,9 +26,9 @@ are those of \code{\link[stats:dist]{stats::dist()}}, and then the next three, s
 \item{p}{The power of the Minkowski distance.}
 }
 \value{
-A list of class \code{c("dbscan_fast", "dbscan")}, which the dbscan package can print and
-plot. \code{cluster} has each row's cluster, or 0 for noise. \code{eps}, \code{minPts}, \code{dist} (the method)
-and \code{borderPoints} record the arguments.
+A list of class \code{c("dbscan_fast", "dbscan")}, which the dbscan package can print, and
+draw with \code{hullplot()}. \code{cluster} has each row's cluster, or 0 for noise. \code{eps}, \code{minPts},
+\code{dist} (the method) and \code{borderPoints} record the arguments.
 }
 \description{
 \code{dbscanGpu()} runs DBSCAN. A \emph{core point} has at least \code{minPts} points within \code{eps} of it, itself
@@ -42,7 +42,9 @@ package it joins the first cluster to reach it, so one between two clusters may 
 
 Distances are exact, as in \code{\link[=knnGpu]{knnGpu()}}, and are computed in double if the device has that. As in
 the dbscan package, Euclidean distances are compared with \code{eps} by their squares. A pair whose
-distance is \code{NA}, as the cosine distance from a row of zeros is, are not neighbours.
+distance is \code{NA}, as the cosine distance from a row of zeros is, are not neighbours. If the
+squares of both \code{eps} and the distances overflow or underflow, or their powers for
+\code{"minkowski"}, that is an error: multiply \code{x} and \code{eps} by one number.
 
 The device searches, and the host keeps the record of the clusters and of rows that are equal.
 No neighbourhood is stored, so memory grows only with the rows, however large \code{eps} is. Time

@@ -39,7 +39,10 @@ warning. So none is ever empty.
 
 Data in host memory may be larger than the device. They then stream through it once for each
 iteration, and once for each centre that k-means++ chooses. A sparse matrix is expanded a block
-of rows at a time, and takes the time of the dense one.
+of rows at a time, and takes the time of the dense one. The centres are dense, and the device
+must have room for at least five copies of them.
+
+Data whose squared distances overflow or underflow are refused, so rescale those first.
 }
 \examples{
 \dontshow{if (nrow(listContexts()) > 0) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

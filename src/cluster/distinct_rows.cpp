@@ -6,7 +6,10 @@
 #include <numeric>
 #include <string_view>
 
+#include "cluster/sparse_rows.h"
+#include "elementwise/sparse_steps.h"
 #include "matrix/copy.h"
+#include "matrix/sparse.h"
 #include "pairwise/lazy.h"
 
 namespace clstats {
@@ -21,6 +24,19 @@ bool is_like_norm(const Metric& metric) {
   return std::find(names.begin(), names.end(), metric.name) != names.end();
 }
 
+void add_to_hash(std::uint64_t& key, double value) {
+  value += 0.0;  // Which is 0 for -0 too.
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, &value, sizeof bits);
+  const std::uint64_t mixed = (key ^ bits ^ bits >> 32) * 0x9E3779B97F4A7C15U;
+  key = mixed ^ mixed >> 29;
+}
+
+// Infinite if a value is not finite.
+double larger_magnitude(double most, double value) {
+  return std::isnan(value) ? HUGE_VAL : std::max(most, std::abs(value));
+}
+
 // A strided matrix of doubles in host memory.
 class HostRows {
  public:
@@ -29,36 +45,14 @@ class HostRows {
         values_(reinterpret_cast<const double*>(x_.element(x_.offset()))),
         ld_(x_.leading_dim()) {}
 
-  // Infinite if a value is not finite.
   double largest_magnitude() const {
     double most = 0;
     for (Size j = 0; j < x_.cols(); ++j) {
-      for (Size i = 0, rows = x_.rows(); i < rows; ++i) {
-        most = std::isnan(at(i, j)) ? HUGE_VAL : std::max(most, std::abs(at(i, j)));
-      }
+      for (Size i = 0, rows = x_.rows(); i < rows; ++i) most = larger_magnitude(most, at(i, j));
       client().check_interrupt();
     }
     return most;
   }
-
-  // For each row, the first that equals it: by open addressing.
-  std::vector<int> first_copies() const {
-    const std::vector<std::uint64_t> keys = hashes();
-    std::vector<int> slots(2 * keys.size(), -1), first(keys.size());
-    for (int row = 0; row < x_.rows(); ++row) {
-      std::size_t slot = keys[row] % slots.size();
-      while (slots[slot] >= 0 && !(keys[slots[slot]] == keys[row] && are_equal(slots[slot], row))) {
-        slot = (slot + 1) % slots.size();
-      }
-      if (slots[slot] < 0) slots[slot] = row;
-      first[row] = slots[slot];
-      if (row % kHashGrain == 0) client().check_interrupt();
-    }
-    return first;
-  }
-
- private:
-  double at(Size i, Size j) const { return values_[i + j * ld_]; }
 
   bool are_equal(Size a, Size b) const {
     for (Size j = 0; j < x_.cols(); ++j) {
@@ -71,22 +65,70 @@ class HostRows {
     std::vector<std::uint64_t> keys(x_.rows());
     parallel_for(x_.rows(), std::max(kCell, kHashGrain / x_.cols()), [&](Range rows) {
       for (Size j = 0; j < x_.cols(); ++j) {
-        for (Size i = rows.begin; i < rows.end; ++i) {
-          const double value = at(i, j) + 0.0;  // Which is 0 for -0 too.
-          std::uint64_t bits = 0;
-          std::memcpy(&bits, &value, sizeof bits);
-          const std::uint64_t mixed = (keys[i] ^ bits ^ bits >> 32) * 0x9E3779B97F4A7C15U;
-          keys[i] = mixed ^ mixed >> 29;
-        }
+        for (Size i = rows.begin; i < rows.end; ++i) add_to_hash(keys[i], at(i, j));
       }
     });
     return keys;
   }
 
+ private:
+  double at(Size i, Size j) const { return values_[i + j * ld_]; }
+
   Matrix x_;
   const double* values_;
   Size ld_;
 };
+
+// The same for compressed rows.
+struct SparseHostRows {
+  Compressed lines;
+
+  double largest_magnitude() const {
+    const auto* values = reinterpret_cast<const double*>(lines.values.element(0));
+    return std::accumulate(values, values + lines.entries(), 0.0, larger_magnitude);
+  }
+
+  bool are_equal(Size a, Size b) const { return nonzeros(a) == nonzeros(b); }
+
+  std::vector<std::uint64_t> hashes() const {
+    std::vector<std::uint64_t> keys(lines.lines());
+    const Size grain = 1 + lines.lines() * kHashGrain / (lines.entries() + 1);
+    parallel_for(lines.lines(), grain, [&](Range rows) {
+      for (Size i = rows.begin; i < rows.end; ++i) {
+        for_each_nonzero(lines, i, [&](int column, double value) {
+          add_to_hash(keys[i], column);
+          add_to_hash(keys[i], value);
+        });
+      }
+    });
+    return keys;
+  }
+
+  std::vector<std::pair<int, double>> nonzeros(Size row) const {
+    std::vector<std::pair<int, double>> all;
+    for_each_nonzero(lines, row,
+                     [&](int column, double value) { all.emplace_back(column, value); });
+    return all;
+  }
+};
+
+// For each row, which is finite, the first that equals it: by open addressing.
+template <typename Rows>
+std::vector<int> first_copies(const Rows& rows) {
+  const std::vector<std::uint64_t> keys = rows.hashes();
+  std::vector<int> slots(2 * keys.size(), -1), first(keys.size());
+  for (int row = 0; row < static_cast<int>(keys.size()); ++row) {
+    std::size_t slot = keys[row] % slots.size();
+    while (slots[slot] >= 0 &&
+           !(keys[slots[slot]] == keys[row] && rows.are_equal(slots[slot], row))) {
+      slot = (slot + 1) % slots.size();
+    }
+    if (slots[slot] < 0) slots[slot] = row;
+    first[row] = slots[slot];
+    if (row % kHashGrain == 0) client().check_interrupt();
+  }
+  return first;
+}
 
 // The powers of the gaps are summed over the columns, and Ward's criterion weighs that by the rows.
 bool leaves_room(double magnitude, const Matrix& x, double p, DType real) {
@@ -95,25 +137,32 @@ bool leaves_room(double magnitude, const Matrix& x, double p, DType real) {
   return bits < (real == DType::Double ? 1020 : 124);
 }
 
-// Searches gather copies of the points, and need room for their lists.
+}  // namespace
+
 Place place_for_search(Context& context, Size bytes) {
   const bool fits =
       bytes <= context.pool().most_in_one() && 6 * bytes <= context.pool().room(6 * bytes);
   return fits ? Place::Device : Place::Host;
 }
 
-}  // namespace
-
 DistinctRows::DistinctRows(const Matrix& x, const Metric& metric, double p)
     : points(x), point_of(x.rows()) {
   Context& context = x.context();
   const DType real = promote(x.type(), context.real_for(DType::Integer));
   std::iota(point_of.begin(), point_of.end(), 0);
-  if (!is_lazy(x) && x.cols() > 0 && is_like_norm(metric)) {
-    const HostRows rows(x);
+  const auto compare = [&](const auto& rows) {
     const double magnitude = rows.largest_magnitude();
     is_tame = leaves_room(magnitude, x, p, real);
-    if (std::isfinite(magnitude)) point_of = rows.first_copies();
+    if (std::isfinite(magnitude)) point_of = first_copies(rows);
+  };
+  if (x.cols() > 0 && is_like_norm(metric)) {
+    if (is_lazy(x)) {
+      const SparseHostRows rows{compressed_values(x)};
+      compare(rows);
+      points = Sparse(rows.lines, false).result(real);
+    } else {
+      compare(HostRows(x));
+    }
   }
   for (int row = 0; row < x.rows(); ++row) {
     if (point_of[row] == row) {
@@ -124,10 +173,24 @@ DistinctRows::DistinctRows(const Matrix& x, const Metric& metric, double p)
       ++copies[point_of[row] = point_of[point_of[row]]];
     }
   }
+  if (count() < x.rows())
+    points = chosen_rows(points, {{}, {first_rows.begin(), first_rows.end()}});
   if (is_lazy(x)) return;
   const Place place = place_for_search(context, count() * x.cols() * size_of(real));
-  const Index distinct{{}, {first_rows.begin(), first_rows.end()}};
-  points = copy_as(count() < x.rows() ? chosen_rows(x, distinct) : x, x.kind().at(place).of(real));
+  points = copy_as(points, x.kind().at(place).of(real));
+}
+
+// The first few rows nearly always settle it.
+bool has_distinct_rows(const Matrix& x, Size least) {
+  for (Size wanted = 2 * least;; wanted *= 8) {
+    const Index some{{0, std::min(wanted, x.rows())}, {}};
+    const std::vector<int> first =
+        is_lazy(x) ? first_copies(SparseHostRows{compressed_values(sparse_rows(x, some))})
+                   : first_copies(HostRows(chosen_rows(x, some)));
+    Size distinct = 0;
+    for (Size row = 0; row < some.size(); ++row) distinct += Size{first[row] == row};
+    if (distinct >= least || wanted >= x.rows()) return distinct >= least;
+  }
 }
 
 }  // namespace clstats

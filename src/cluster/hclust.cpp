@@ -49,8 +49,9 @@ const Matrix& stored(const Matrix& distances) {
   } catch (const Error& error) {
     if (error.kind() != ErrorKind::Memory || !is_lazy(distances)) throw;
     throw Error(ErrorKind::Memory,
-                text(error.what(), " Nor does hclust() of distLazy(x) with \"single\", or with ",
-                     "\"ward.D2\" if the distance is Euclidean and x is dense and has no NA."));
+                text(error.what(),
+                     " hclust() of distLazy(x) stores no distances with \"single\", nor with ",
+                     "\"ward.D2\" if the distance is Euclidean and x has no NA."));
   }
 }
 

@@ -20,7 +20,7 @@ std::optional<std::vector<Merge>> merge_lazy_distances(const Matrix& distances,
 std::unique_ptr<DissimilarityTable> searching_table(const Matrix& points, const Metric& metric,
                                                     double p, std::optional<double> radius);
 
-// Ward's method on clusters of these sizes at these points, which it overwrites.
+// Ward's method on clusters of these sizes at these points, which are tame: see DistinctRows.
 std::vector<Merge> merge_centroids(const Matrix& points, const std::vector<double>& sizes);
 
 }  // namespace clstats

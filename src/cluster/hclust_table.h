@@ -46,6 +46,11 @@ class DissimilarityTable {
 
   // How many rows find_nearest() takes in about the time of one.
   virtual Size batch_size() const = 0;
+
+  // A table of these slots alone, which ascend, if that would be much quicker to merge in.
+  virtual std::unique_ptr<DissimilarityTable> stored_part(const std::vector<int>& /*slots*/) {
+    return nullptr;
+  }
 };
 
 // What a table is made from. Single linkage only reads the triangle, and the others copy it.

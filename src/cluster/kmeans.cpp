@@ -2,17 +2,22 @@
 
 #include <algorithm>
 #include <array>
+#include <cfloat>
 #include <limits>
 #include <numeric>
 
+#include "cluster/distinct_rows.h"
 #include "cluster/kmeans_seeding.h"
 #include "matrix/copy.h"
 #include "matrix/pipeline.h"
+#include "runtime/error.h"
 
 namespace clstats {
 namespace {
 
 constexpr double kPreparation = 0.01;  // Of the progress.
+// The centres, the last means, and the sums: whole, unfinished and of a segment.
+constexpr Size kCentreCopies = 5;
 
 using Uniforms = std::array<double, KmeansTable::kTrials>;
 
@@ -25,7 +30,7 @@ class Lloyd {
  public:
   Lloyd(KmeansTable& table, Matrix centres);
 
-  // False if there are fewer distinct rows than centres.
+  // False if squared distances tell fewer rows apart than there are centres.
   bool iterate(Size most_iterations);
 
   // Moves the centres to their clusters' means.
@@ -163,7 +168,7 @@ double total_sum_of_squares(KmeansTable& table) {
   return one.sums_of_squares().front();
 }
 
-// Nothing if there are too few distinct rows.
+// Nothing if squared distances tell too few rows apart.
 std::optional<Matrix> first_centres(KmeansTable& table, const KmeansTask& task) {
   if (!task.centres.empty()) return matrix_of(task.centres, task.k, table.kind());
   const auto first = static_cast<Size>(task.uniform() * static_cast<double>(table.rows()));
@@ -182,9 +187,25 @@ std::optional<Matrix> first_centres(KmeansTable& table, const KmeansTask& task) 
   return table.take(rows);
 }
 
+// They are dense and stay on the device, whatever x is.
+void require_room_for_centres(const Matrix& x, Size k) {
+  Pool& pool = x.context().pool();
+  const double bytes = static_cast<double>(k) * static_cast<double>(x.cols()) *
+                       static_cast<double>(size_of(x.context().real_for(DType::Integer)));
+  const std::string what = text("A table of ", k, " centers in ", x.cols(), " columns");
+  const std::string advice = "Ask for fewer centers, or take the leading components first.";
+  pool.require(bytes, what, advice);
+  const Size all = kCentreCopies * static_cast<Size>(bytes);
+  if (pool.room(all) >= all) return;
+  throw Error(ErrorKind::Memory,
+              text(what, " needs ", format_bytes(static_cast<double>(all)),
+                   " with its working copies, but ", pool.describe_limit(), ". ", advice));
+}
+
 }  // namespace
 
 KmeansFit kmeans(const Matrix& x, const KmeansTask& task) {
+  require_room_for_centres(x, task.k);
   KmeansTable table(x, task.k);
   KmeansFit fit;
   const auto failure = [&fit](KmeansFit::Outcome outcome) {
@@ -192,11 +213,15 @@ KmeansFit kmeans(const Matrix& x, const KmeansTask& task) {
     return fit;
   };
   // No sum of squared distances from one row may overflow.
-  const double most = table.kind().type == DType::Double ? std::numeric_limits<double>::max()
-                                                         : std::numeric_limits<float>::max();
+  const bool in_double = table.kind().type == DType::Double;
+  const double most = in_double ? DBL_MAX : FLT_MAX, least = in_double ? DBL_MIN : FLT_MIN;
   fit.total = total_sum_of_squares(table);
   if (!(fit.total < most / 2 / static_cast<double>(x.rows() + 1))) {
     return failure(KmeansFit::Outcome::NotFinite);
+  }
+  if (!has_distinct_rows(x, task.k)) return failure(KmeansFit::Outcome::TooFewDistinct);
+  if (task.k > 1 && fit.total < least * static_cast<double>(x.rows())) {
+    return failure(KmeansFit::Outcome::Underflow);
   }
 
   const ProgressPart of_starts(kPreparation, 1.0);
@@ -205,10 +230,10 @@ KmeansFit kmeans(const Matrix& x, const KmeansTask& task) {
     const ProgressPart of_start({start, start + 1}, task.starts);
     std::optional<ProgressPart> progress(std::in_place, 0.0, seeded);
     const std::optional<Matrix> centres = first_centres(table, task);
-    if (!centres) return failure(KmeansFit::Outcome::TooFewDistinct);
+    if (!centres) return failure(KmeansFit::Outcome::Underflow);
     progress.emplace(seeded, 1.0);
     Lloyd run(table, *centres);
-    if (!run.iterate(task.most_iterations)) return failure(KmeansFit::Outcome::TooFewDistinct);
+    if (!run.iterate(task.most_iterations)) return failure(KmeansFit::Outcome::Underflow);
     progress.emplace(1.0, 1.0);
     const std::vector<double> within = run.sums_of_squares();
     if (start > 0 && total_of(within) >= total_of(fit.within)) continue;

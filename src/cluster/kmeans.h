@@ -17,7 +17,7 @@ struct KmeansTask {
 
 // The best of the starts.
 struct KmeansFit {
-  enum class Outcome { Fitted, NotFinite, TooFewDistinct };
+  enum class Outcome { Fitted, NotFinite, TooFewDistinct, Underflow };
 
   Outcome outcome = Outcome::Fitted;
   std::vector<int> labels, sizes;

@@ -24,8 +24,8 @@ struct SearchTerms {
   // with the same rows lie together.
   std::vector<std::array<cl_int, 2>> excluded;
 
-  // For each query and row. A pair's distance, which must be "sqEuclidean", is divided by the sum
-  // of its two. That sum is at least 1.
+  // For each query and row. A pair's distance, which must be a sum of squares, is divided by the
+  // sum of its two. That sum is at least 1.
   std::vector<double> query_divisors, data_divisors;
 };
 

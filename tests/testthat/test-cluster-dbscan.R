@@ -84,6 +84,31 @@ test_that("a huge eps fits a small memory limit", {
   for (eps in c(0.6, 1e9)) expect_dbscan(x, eps)
 })
 
+test_that("powers that overflow or underflow give the right clusters, or an error", {
+  skip_without_device("double")
+  x <- blobs(60L, 2L, 3L)
+  wanted <- dbscan_by_definition(stats::dist(x), 0.7, 5L)
+  expect_refused <- function(cause, ...) {
+    expect_error(dbscanGpu(...), cause, class = "clstats_error_argument")
+  }
+  for (scale in 2^c(-480, 480)) expect_identical(dbscanGpu(x * scale, 0.7 * scale)$cluster, wanted)
+  expect_refused("overflow", x * 1e160, 0.7e160)
+  expect_refused("underflow", x * 1e-170, 0.7e-170)
+  expect_refused("overflow", x * 1e10, 1e10, method = "minkowski", p = 40)
+  expect_refused("underflow", x * 1e-10, 1e-10, method = "minkowski", p = 40)
+  expect_identical(dbscanGpu(rbind(x, 1e200, -1e308), 0.7)$cluster, c(wanted, 0L, 0L))
+  expect_identical(dbscanGpu(x, 1e300)$cluster, rep(1L, 60L))
+  twice <- rbind(x, x, 0)
+  pairs <- c(1:60, 1:60, 0L)
+  expect_identical(dbscanGpu(twice, 1e-300, 2L)$cluster, pairs)
+  for (method in c("euclidean", "sqEuclidean")) {
+    expect_identical(dbscanGpu(twice * 1e-170, 0, 2L, method = method)$cluster, pairs)
+  }
+  skip_without_sparse()
+  expect_identical(dbscanGpu(as_dgc(twice), 1e-300, 2L)$cluster, pairs)
+  expect_refused("overflow", as_dgc(x * 1e160), 0.7e160)
+})
+
 test_that("bad input is refused", {
   skip_without_device("float")
   x <- random_matrix(20L, 2L)

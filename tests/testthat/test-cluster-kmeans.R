@@ -127,6 +127,32 @@ test_that("there can be as many centres as distinct rows, and no more", {
   }
 })
 
+test_that("too many centres are refused before any is chosen", {
+  skip_without_device("float")
+  x <- cbind(rep(1:3000, each = 3L))
+  used <- usage_of(expect_error(kmeansGpu(x, 3001L), "fewer distinct rows"))
+  expect_lt(used$launches, 50)
+  expect_length(kmeansGpu(c(numeric(500L), 1, 2), 3L)$size, 3L)
+  skip_without_sparse()
+  wide <- Matrix::sparseMatrix(1:1e6, 1:1e6, x = 1)
+  expect_error(kmeansGpu(wide, 5e5), "500000 centers", class = "clstats_error_memory")
+  expect_error(kmeansGpu(wide, wide), class = "clstats_error_memory")
+  expect_error(kmeansGpu(as_dgc(x), 3001L), "fewer distinct rows")
+  local_memory_limit(2e6)
+  expect_error(kmeansGpu(wide[1:500, 1:500], 200L), "copies", class = "clstats_error_memory")
+})
+
+test_that("rows whose squared distances underflow are refused as that", {
+  skip_without_device("double")
+  x <- random_matrix(20L, 2L)
+  for (tiny in list(x * 1e-170, x * 1e-160, rbind(x * 1e-170, 1))) {
+    for (centres in list(3L, tiny[1:3, ])) {
+      expect_error(kmeansGpu(tiny, centres), "underflow", class = "clstats_error_argument")
+    }
+  }
+  expect_identical(kmeansGpu(matrix(1e-170, 4L, 2L), 1L)$size, 4L)
+})
+
 test_that("bad input is refused", {
   skip_without_device("float")
   x <- random_matrix(20L, 2L)

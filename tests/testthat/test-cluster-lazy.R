@@ -34,9 +34,54 @@ test_that("single linkage is right with each filter", {
   }
 })
 
-test_that("Ward's heights are accurate for tight clusters far from the origin", {
+test_that("Ward's tree is right for tight clusters far from the origin", {
   skip_without_device("double")
-  expect_lazy_tree(blobs(200L, 8L, 3L, apart = 1e9), "ward.D2")
+  x <- blobs(400L, 8L, 1L)
+  cases <- list(
+    apart = blobs(200L, 8L, 3L, apart = 1e9), farther = blobs(400L, 8L, 3L, apart = 1e14),
+    shifted = x + 1e14, one_column = cbind(x, x[, 1L] + 1e15), tiny = (x + 1e14) * 2^-500
+  )
+  for (name in names(cases)) expect_lazy_tree(cases[[name]], "ward.D2", info = name)
+  expect_lazy_tree(blobs(40L, 2100L, 2L, apart = 0.1) + 1e15, "ward.D2")
+  skip_without_sparse()
+  expect_lazy_tree(cbind(cases$shifted, 0), "ward.D2", make = as_dgc)
+})
+
+test_that("Ward's method joins smoothly spaced rows many at a time", {
+  skip_without_device("double")
+  steps <- seq_len(1500L)
+  turns <- sqrt(rev(steps))
+  line <- cbind(steps^1.5)
+  spiral <- turns^3 * cbind(cos(turns), sin(turns))
+  for (x in list(line, line[1:300, , drop = FALSE] + 1e12, spiral)) {
+    expect_lazy_tree(x, "ward.D2")
+  }
+  expect_lt(usage_of(lazy_tree(line, "ward.D2"))$launches, 1500)
+})
+
+test_that("Ward's method keeps sparse rows sparse, and their distances lazy", {
+  skip_without_sparse()
+  x <- as.matrix(random_sparse(300L, 40L, 0.3))
+  expect_lazy_tree(x, "ward.D2", make = as_dgc)
+  counts <- as_dgc(abs(x))
+  d <- distLazy(counts, method = "chisq")
+  wanted <- stats::hclust(as.dist(dist(vclMatrix(abs(x)), "chisq")), "ward.D2")
+  expect_equal(hclust(d, "ward.D2")[1:3], wanted[1:3])
+  expect_false(is_stored(d))
+  local_memory_limit(2e6)
+  expect_lazy_tree(x, "ward.D2", make = as_dgc)
+})
+
+test_that("equal rows of a sparse matrix are one point", {
+  skip_without_sparse()
+  # Rows 1 and 2 are equal, and a stored zero leaves row 5 as empty as the rest.
+  x <- Matrix::sparseMatrix(1:5, c(1, 1, 2, 1, 3), x = c(3, 3, 3, 4, 0), dims = c(2e5, 3))
+  expect_equal(tail(lazy_tree(x, "single")$height, 4L), c(0, 1, 3, 3))
+  heights <- lazy_tree(x, "ward.D2")$height
+  expect_identical(sum(heights > 0), 3L)
+  expect_equal(sum(heights^2), 2 * sum(scale(as.matrix(x), scale = FALSE)^2))
+  expect_identical(dbscanGpu(x, 0.5, 2L)$cluster, c(1L, 1L, 0L, 0L, rep(2L, 2e5 - 4)))
+  expect_identical(sum(lazy_tree(x * 0, "ward.D2")$height), 0)
 })
 
 test_that("ties and duplicates give a valid tree", {

@@ -25,6 +25,7 @@ SEXP cpp_kmeans(const Staged& x, const std::vector<double>& centres, Size k, Siz
   const KmeansFit fit = kmeans(x, {k, centres, most_iterations, starts, uniform});
   if (fit.outcome == KmeansFit::Outcome::NotFinite) return to_r(std::string("not finite"));
   if (fit.outcome == KmeansFit::Outcome::TooFewDistinct) return to_r(std::string("too few"));
+  if (fit.outcome == KmeansFit::Outcome::Underflow) return to_r(std::string("underflow"));
   const std::vector<double> numbers{fit.total, static_cast<double>(fit.iterations),
                                     static_cast<double>(fit.restarted)};
   return list_of(
