@@ -11,11 +11,14 @@
 #include "matrix/copy.h"
 #include "matrix/sparse.h"
 #include "pairwise/lazy.h"
+#include "runtime/error.h"
+#include "runtime/host_memory.h"
 
 namespace clstats {
 namespace {
 
 constexpr Size kHashGrain = 256 * kKiB;  // Elements.
+constexpr double kRecordBytes = 32;      // The least that the host keeps for a row.
 
 // Whether finite rows have a finite distance that their magnitudes bound, and 0 if they are equal.
 bool is_like_norm(const Metric& metric) {
@@ -145,8 +148,10 @@ Place place_for_search(Context& context, Size bytes) {
   return fits ? Place::Device : Place::Host;
 }
 
-DistinctRows::DistinctRows(const Matrix& x, const Metric& metric, double p)
-    : points(x), point_of(x.rows()) {
+DistinctRows::DistinctRows(const Matrix& x, const Metric& metric, double p) : points(x) {
+  require_host_memory(kRecordBytes * static_cast<double>(x.rows()),
+                      text("The record of ", x.rows(), " rows"), "Cluster a sample of them.");
+  point_of.resize(x.rows());
   Context& context = x.context();
   const DType real = promote(x.type(), context.real_for(DType::Integer));
   std::iota(point_of.begin(), point_of.end(), 0);

@@ -109,6 +109,14 @@ test_that("powers that overflow or underflow give the right clusters, or an erro
   expect_refused("overflow", as_dgc(x * 1e160), 0.7e160)
 })
 
+test_that("more rows than the host can keep a record of are refused", {
+  skip_without_sparse()
+  x <- as_dgc(matrix(1:6 + 0, 2L))
+  x@Dim[[1L]] <- 2000000000L
+  withr::local_options(clstats.host_memory = 1e9)
+  expect_error(dbscanGpu(x, 1), "64 GB", class = "clstats_error_memory")
+})
+
 test_that("bad input is refused", {
   skip_without_device("float")
   x <- random_matrix(20L, 2L)
