@@ -5,9 +5,14 @@
 source("tools/catalogue.R")
 
 # A driver may crash or hang, so only forks of this process open it. NULL if the fork gives nothing.
-in_fork <- function(code, seconds = 300) {
+# It is taken to hang once `progress()` has stayed the same for `seconds`.
+in_fork <- function(code, progress = function() 0L, seconds = 150) {
   job <- parallel::mcparallel(code)
-  result <- suppressWarnings(parallel::mccollect(job, wait = FALSE, timeout = seconds))
+  repeat {
+    before <- progress()
+    result <- suppressWarnings(parallel::mccollect(job, wait = FALSE, timeout = seconds))
+    if (!is.null(result) || identical(progress(), before)) break
+  }
   if (is.null(result)) {
     tools::pskill(job$pid, tools::SIGKILL)
     suppressWarnings(parallel::mccollect(job))
@@ -31,7 +36,7 @@ failing_checks <- function(checks) {
   verdicts <- function() as.logical(readLines(progress))
   record <- function(passed) cat(passed, "\n", sep = "", file = progress, append = TRUE)
   while (length(verdicts()) < length(checks)) {
-    finished <- in_fork({
+    finished <- in_fork(progress = verdicts, {
       for (k in seq(length(verdicts()) + 1L, length(checks))) {
         found <- tryCatch(checks[[k]](), error = conditionMessage)
         if (length(found) > 0L) message(paste(found, collapse = "\n"))

@@ -164,6 +164,8 @@ catalogue <- list(
   fused = new_operation(fused(exp(-x^2) + (whole > 0))),
   fused_sum = new_operation(fused(sum((x - seq_len(nrow(x)))^2))),
   distributions = new_operation(pt(x, 3) + dpois(2, exp(x))),
+  tails = new_operation(list(qnorm(pnorm(x / 2)), pgamma(abs(x), 2, lower.tail = FALSE))),
+  special = new_operation(list(lbeta(abs(x), 2), besselK(abs(x) + 1, 0.3))),
   matern = new_operation(maternGpu(abs(x), 1, 1), abs(x) * besselK(abs(x), 1)),
   ifelse = new_operation(ifelse(x > 0, x, 0)),
   sweep = new_operation(sweep(x, 2, seq_len(ncol(x)))),
@@ -179,6 +181,7 @@ catalogue <- list(
   sort = new_operation(list(sort(with_na), order(ties, x))),
   rank = new_operation(rank(ties)),
   median = new_operation(list(median(x), apply(x, 1, median))),
+  spread = new_operation(list(quantile(x), mad(x))),
   kendall = new_operation(cor(x, x[, 1], method = "kendall")),
   rowsum = new_operation(rowsum(x, seq_len(nrow(x)) %% 3)),
   kronecker = new_operation(kronecker(x, diag(2))),
@@ -192,6 +195,7 @@ catalogue <- list(
     narrowly(broad %*% t(broad)), tcrossprod(broad), needs_double = TRUE
   ),
   covariance = new_operation(cov(x)),
+  weighted = new_operation(list(weighted.mean(x, abs(x)), cov.wt(x, seq_len(nrow(x)))$cov)),
   euclidean = new_operation(as.dist(dist(x)), dist(x)),
   euclidean_broad = new_operation(dist(broad), as.matrix(dist(broad))),
   residue_distances = new_operation(
@@ -227,6 +231,10 @@ catalogue <- list(
     2 * pair_distances(x, y) + pair_distances(x, y, "maximum")
   ),
   canberra_finite = new_operation(as.dist(dist(x, "canberra")), dist(x, "canberra")),
+  leading_column = new_operation(
+    dist(x, function(a, b) sum(abs(a - mean(a) - (b - mean(b))))),
+    as.matrix(dist(x - rowMeans(x), "manhattan"))
+  ),
   correlation = new_operation(dist(x, "correlation"), 1 - cor(t(x))),
   neighbours = new_operation(knnGpu(x, y, 3)$nn.dist, three_smallest(pair_distances(y, x))),
   tied_neighbours = new_operation(
@@ -250,6 +258,10 @@ catalogue <- list(
   anosim = new_operation(
     anosimGpu(distances, halves(distances), 0)$statistic,
     anosim_by_definition(distances, halves(distances))
+  ),
+  permanova = new_operation(
+    permanovaGpu(distances ~ halves(distances), permutations = 2)$SumOfSqs,
+    squares_by_definition(distances, halves(distances))
   ),
   complete = new_operation(hclust(distances), hclust(as.dist(distances)), tree_heights),
   single = new_operation(
@@ -302,6 +314,9 @@ catalogue <- list(
   ),
   gamma = new_operation(rgammaGpu(dim(x), 1e30, scale = abs(x) / 1e30, streams = streams), abs(x)),
   poisson = new_operation(rpoisGpu(300, c(0, 99), streams) > 0, rep(c(FALSE, TRUE), 150)),
+  binomial = new_operation(rbinomGpu(300, 999, c(0.002, 0.5), streams) > 99, rep(0:1, 150)),
+  beta = new_operation(rbetaGpu(300, c(0.5, 999), 99, streams = streams) > 0.5, rep(0:1, 150)),
+  noncentral = new_operation(rtGpu(300, 99, c(-20, 20), streams) > 0, rep(0:1, 150)),
   permutation = new_operation(sampleGpu(x, streams = streams), x, function(values) sort(c(values))),
   small_sample = new_operation(length(unique(sampleGpu(400, 99, streams = streams))), 99),
   weighted_sample = new_operation(sampleGpu(3, 9, TRUE, c(0, 2, 0), streams), rep(2, 9)),
@@ -338,6 +353,8 @@ large_operations <- list(
 slow_operations <- list(
   long_cholesky = new_operation(chol(big_spd)),
   long_determinant = new_operation(determinant(big_spd)$modulus),
+  lanczos = new_operation(eigsGpu(tcrossprod(many), 2)$values, svd(many)$d[1:2]^2),
+  filtered_lanczos = new_operation(svdsGpu(big, 2)$d, svd(big, 0L, 0L)$d[1:2]),
   long_fill = new_operation(length(vclMatrix(1L, 2^13 + 1, 2^13)), 2^26 + 2^13),
   many_streams = new_operation(nrow(createStreamsCpu(2^20)), 2^20)
 )

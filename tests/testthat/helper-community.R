@@ -61,3 +61,10 @@ anosim_by_definition <- function(d, groups) {
   same <- stats::dist(groups) == 0
   (mean(ranks[!same]) - mean(ranks[same])) / (length(ranks) / 2)
 }
+
+# Between the groups, within them, and in all.
+squares_by_definition <- function(d, groups) {
+  within <- sum(d^2 * outer(groups, groups, "==") / tabulate(groups)[groups]) / 2
+  total <- sum(d^2) / (2 * nrow(d))
+  c(total - within, within, total)
+}

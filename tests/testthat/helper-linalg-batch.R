@@ -40,6 +40,10 @@ catalogue <- c(catalogue, list(
   batch_cholesky = new_operation(
     cholBatch(multiples(spd)), cbind(chol(spd), chol(2 * spd), chol(3 * spd))
   ),
+  batch_by_member = new_operation(
+    in_blocks(cholBatch(cbind(spd, spd))), cbind(chol(spd), chol(spd))
+  ),
+  batch_diagonals = new_operation(diagBatch(multiples(spd)), multiples(diag(spd))),
   batch_solve = new_operation(
     solveBatch(multiples(square), seq_len(nrow(square))),
     outer(solve(square, seq_len(nrow(square))), 1 / 1:3)

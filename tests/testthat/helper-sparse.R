@@ -21,6 +21,9 @@ skip_without_sparse <- function(type = "double") {
 }
 
 catalogue$few_eigenvalues <- new_operation(eigsGpu(spd, 2)$values, eigen(spd)$values[1:2])
+catalogue$few_components <- new_operation(
+  svdsGpu(x, 2, center = TRUE)$d, svd(scale(x, scale = FALSE))$d[1:2]
+)
 
 positive_part <- function(x) as_dgc(pmax(x[], 0))
 
