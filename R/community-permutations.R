@@ -100,7 +100,9 @@ check_permutation_matrix <- function(x, d, d_name) {
 # Within each of the `blocks` of samples. If there are few, it gives all but the identity.
 draw_permutations <- function(count, blocks) {
   n <- sum(lengths(blocks))
-  if (sum(lfactorial(lengths(blocks))) < log(count + 1.5)) {
+  log_possible <- sum(lfactorial(lengths(blocks)))
+  require_room_for_permutations(min(count, exp(log_possible)), n)
+  if (log_possible < log(count + 1.5)) {
     return(all_permutations(blocks, n)[, -1L, drop = FALSE])
   }
   if (length(blocks) == 1L) {
@@ -111,6 +113,12 @@ draw_permutations <- function(count, blocks) {
     for (k in seq_len(count)) orders[block, k] <- block[sample.int(length(block))]
   }
   orders
+}
+
+# They are held twice: as drawn, and as shared out.
+require_room_for_permutations <- function(count, n) {
+  what <- sprintf("Keeping %s permutations of %s samples", show_count(round(count)), show_count(n))
+  .Call(cpp_require_host_memory, 8 * count * n, what, "Ask for fewer.")
 }
 
 # Every choice in a Fisher-Yates shuffle, with the identity first.

@@ -51,6 +51,14 @@ test_that("bad permutations are refused", {
   expect_warning(mantelGpu(x, y, "pearson", shuffles(n, 2L), variables$wet), "ignored")
 })
 
+test_that("permutations that the host cannot hold are refused before they are drawn", {
+  skip_without_device()
+  withr::local_options(clstats.host_memory = 1e8)
+  expect_error(mantelGpu(x, y, permutations = 1e6), "192 MB", class = "clstats_error_memory")
+  few <- stats::dist(1:4)
+  expect_identical(mantelGpu(few, few, permutations = 1e8)$permutations, 23L)
+})
+
 test_that("permutations report their progress", {
   skip_without_device()
   seen <- numeric()

@@ -1,6 +1,7 @@
 // Entry points that describe platforms and devices, and what a context has done.
 #include "matrix/deferred.h"
 #include "r/boundary.h"
+#include "runtime/host_memory.h"
 #include "runtime/platform.h"
 #include "runtime/rates.h"
 #include "runtime/tuning.h"
@@ -120,6 +121,12 @@ Rcpp::List cpp_usage(int number, bool reset) {
       .list();
 }
 CLSTATS_ENTRY(cpp_usage);
+
+// For vectors that R code is about to make.
+void cpp_require_host_memory(double bytes, const std::string& what, const std::string& advice) {
+  require_host_memory(bytes, what, advice);
+}
+CLSTATS_ENTRY(cpp_require_host_memory);
 
 }  // namespace
 }  // namespace clstats
