@@ -46,6 +46,7 @@ maternGpu <- function(d, range = 1, smoothness = 0.5, alpha = 1 / range, nu = sm
     d[] <- maternGpu(gpuVector(as.double(d)), alpha = alpha, nu = nu, phi = phi)[]
     return(d)
   }
+  check_matern_parameters(alpha, nu, matern_placement(d)$type)
   closed <- nu %in% closed_smoothnesses
   third <- if (closed) nu else matern_table(nu, d)
   correlation <- withCallingHandlers(
@@ -71,6 +72,25 @@ check_positive <- function(x, most = Inf, name = deparse(substitute(x))) {
   as.double(x)
 }
 
+# The place of `d`, and the type that it is computed in.
+matern_placement <- function(d) {
+  facts <- describe(d@address)
+  facts$type <- common_type(facts$type, 1, facts$context)
+  facts
+}
+
+# The parameters are rounded to the type, where they must become neither infinite nor 0.
+check_matern_parameters <- function(alpha, nu, type) {
+  most <- if (type == "float") 1e38 else Inf
+  least <- if (type == "float") 1e-37 else 1e-307
+  if (any(alpha > most)) {
+    abort("argument", sprintf("A range of %g is too small for type %s.", 1 / max(alpha), type))
+  }
+  if (any(nu < least)) {
+    abort("argument", sprintf("A smoothness of %g is too small for type %s.", min(nu), type))
+  }
+}
+
 # A member for each set of `parameters`.
 matern_batch <- function(d, parameters) {
   count <- max(lengths(parameters))
@@ -86,8 +106,8 @@ matern_batch <- function(d, parameters) {
     labels <- if (is.null(dim(d))) list(names(d)) else dimnames(d)
     return(array(values, c(dim(d) %||% length(d), count), if (any(lengths(labels) > 0L)) labels))
   }
-  result <- describe(d@address)
-  result$type <- common_type(result$type, 1, result$context)
+  result <- matern_placement(d)
+  check_matern_parameters(parameters$alpha, parameters$nu, result$type)
   if (any(d < 0, na.rm = TRUE)) refuse_negative_distance()
   tabulated <- !all(parameters$nu %in% closed_smoothnesses)
   nearest <- if (tabulated) min(ifelse(d > 0, d, Inf), Inf, na.rm = TRUE) else 0
@@ -102,9 +122,8 @@ matern_coefficients <- 4480L
 # The table for this smoothness, in the type that `d` is computed in. It does not decide the family
 # of the result, so it is in that of `d`.
 matern_table <- function(nu, d) {
-  facts <- describe(d@address)
-  type <- common_type(facts$type, nu, facts$context)
+  facts <- matern_placement(d)
   make <- if (facts$on_device) vclVector else gpuVector
-  places <- make(0:matern_coefficients, type = type, ctx_id = facts$context)
+  places <- make(0:matern_coefficients, type = facts$type, ctx_id = facts$context)
   map_over("matern_table", places, nu, map_over("matern_value", places, nu))
 }

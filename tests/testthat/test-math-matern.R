@@ -91,3 +91,15 @@ test_that("bad arguments are refused", {
   expect_error(maternGpu(d, 1:2, 1:3), class = "clstats_error_shape")
   expect_error(maternGpu("a"), class = "clstats_error_type")
 })
+
+test_that("parameters that a float cannot hold give no wrong covariance", {
+  skip_without_device("float")
+  d <- vclVector(c(0, 1, Inf), type = "float")
+  calls <- expression(
+    maternGpu(d, 1e-40), maternGpu(d, c(1, 1e-40)), maternGpu(d, c(1, 1e-40), 1.3),
+    maternGpu(d, 1, 1e-50), maternGpu(d, 1, c(1, 1e-50))
+  )
+  for (call in calls) expect_error(eval(call), "too small", class = "clstats_error_argument")
+  expect_close(maternGpu(d, 1e50, 1.3)[], c(1, 1, 0), "float")
+  expect_close(maternGpu(d, c(1e50, 1e-37), 1.3)[], cbind(c(1, 1, 0), c(1, 0, 0)), "float")
+})

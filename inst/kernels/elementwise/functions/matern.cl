@@ -69,7 +69,7 @@ INLINE WORK op_matern(WORK a, WORK b, __global const WORK* table, bool* warn) {
   if (!(a >= 0)) return NAN;
   const WORK lowest = K(1.0) / (1L << -MATERN_LOW_OCTAVE);
   const WORK x = a * b == 0 ? MATERN_AT_ZERO : a * b;
-  if (x >= 1 << MATERN_HIGH_OCTAVE) return 0;
+  if (!(x < 1 << MATERN_HIGH_OCTAVE)) return 0;  // Also for an infinite a, where b underflowed.
   const WORK value = matern_looked_up(x < lowest ? lowest : x, table);
   if (x >= lowest) return value;
   // Down here, 1 - M(x) is in proportion to x^(2 nu), or else too small to matter.
