@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <numeric>
 #include <optional>
-#include <set>
 
 #include "linalg/mailbox.h"
 #include "linalg/trsm.h"
@@ -41,22 +40,10 @@ FittedProgram lu_program(const Matrix& a, bool with_ptx) {
   });
 }
 
-// With PTX where that builds.
 FittedProgram lu_program(const Matrix& a) {
-  static std::set<int> refused;
-  const Context& context = a.context();
-  if (compute_capability(context.device().architecture) < 80 ||
-      refused.count(context.number()) > 0) {
-    return lu_program(a, false);
-  }
-  try {
-    return lu_program(a, true);
-  } catch (const Error& error) {
-    if (error.kind() != ErrorKind::Build) throw;
-  }
-  const FittedProgram portable = lu_program(a, false);
-  refused.insert(context.number());
-  return portable;
+  const bool has_warp_maxima = compute_capability(a.context().device().architecture) >= 80;
+  return with_ptx_if_it_builds(a.context(), "lu", has_warp_maxima,
+                               [&a](bool with_ptx) { return lu_program(a, with_ptx); });
 }
 
 class RecursiveLu {

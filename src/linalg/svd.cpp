@@ -71,8 +71,7 @@ Matrix orthonormal_half(const Eigenpairs& both, Size first) {
   Selection half = everything(both.vectors);
   for (Size k = 0; k < n; ++k) half.rows.list.push_back(first + 2 * k);
   Matrix packed = gather(both.vectors, half, kind.type);
-  const double precision = kind.type == DType::Double ? 0x1p-52 : 0x1p-23;
-  const double least = 16 * static_cast<double>(n) * precision * both.values.front();
+  const double least = 16 * static_cast<double>(n) * machine_epsilon(kind.type) * both.values.front();
   if (both.values.back() > least && orthonormalise_by_cholesky(packed)) return packed;
 
   const Matrix taus = qr(packed, 0).taus;

@@ -6,7 +6,6 @@
 #include "elementwise/lines.h"
 #include "linalg/householder.h"
 #include "linalg/utils.h"
-#include "runtime/error.h"
 #include "tile/gemm.h"
 
 namespace clstats {
@@ -29,20 +28,16 @@ struct ReductionProgram {
   Size tile_rows = 0, tile_cols = 0;
   FittedProgram fitted{};
 
-  ReductionProgram(const Matrix& a, bool symmetric) : chained(has_volta_ptx(a.context())) {
-    try {
-      build(a, symmetric);
-    } catch (const Error& error) {
-      if (!chained || error.kind() != ErrorKind::Build) throw;
-      chained = false;
-      build(a, symmetric);
-    }
+  ReductionProgram(const Matrix& a, bool symmetric) {
+    fitted = with_ptx_if_it_builds(a.context(), "two_sided", has_volta_ptx(a.context()),
+                                   [&](bool with_ptx) { return build(a, symmetric, with_ptx); });
   }
 
-  void build(const Matrix& a, bool symmetric) {
+  FittedProgram build(const Matrix& a, bool symmetric, bool with_ptx) {
+    chained = with_ptx;
     Context& context = a.context();
     const bool large = shares_tiles(context) && context.device().local_memory >= 32 * kKiB;
-    fitted = context.fit_groups(large ? 256 : 64, [&](Size group) {
+    return context.fit_groups(large ? 256 : 64, [&](Size group) {
       serial = !shares_tiles(context) || group == 1;
       Size col_lanes = 1;
       while (4 * col_lanes * col_lanes < group) col_lanes *= 2;

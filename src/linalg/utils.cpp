@@ -2,9 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
+#include <set>
+#include <string>
+#include <utility>
 
 #include "linalg/strided_view.h"
 #include "matrix/copy.h"
+#include "runtime/error.h"
 
 namespace clstats {
 namespace {
@@ -23,6 +27,21 @@ ProgramSpec linalg_program(const Matrix& x, const char* file) {
       .add("linalg/utils")
       .add(std::string("linalg/") + file)
       .define("REAL", x.type());
+}
+
+FittedProgram with_ptx_if_it_builds(const Context& context, const char* name, bool wanted,
+                                    const std::function<FittedProgram(bool)>& build) {
+  static std::set<std::pair<int, std::string>> refused;
+  if (!wanted || refused.count({context.number(), name}) > 0) return build(false);
+  try {
+    return build(true);
+  } catch (const Error& error) {
+    if (error.kind() != ErrorKind::Build) throw;
+  }
+  // The PTX is to blame only if the rest builds.
+  const FittedProgram portable = build(false);
+  refused.emplace(context.number(), name);
+  return portable;
 }
 
 Size split_point(Size count, Size unit, Size most) {

@@ -1,6 +1,7 @@
 // What the factorisations share. They work in place, on new strided device matrices of a real type.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "matrix/select.h"
@@ -9,6 +10,14 @@ namespace clstats {
 
 // The program of a file in inst/kernels/linalg, for x's type.
 ProgramSpec linalg_program(const Matrix& x, const char* file);
+
+// Has `build` make the program of this name: with PTX if that is `wanted`, and without if the driver
+// refuses it, now or before.
+FittedProgram with_ptx_if_it_builds(const Context& context, const char* name, bool wanted,
+                                    const std::function<FittedProgram(bool with_ptx)>& build);
+
+// The spacing of a real type's numbers above 1.
+constexpr double machine_epsilon(DType type) { return type == DType::Float ? 0x1p-23 : 0x1p-52; }
 
 // Where a recursive algorithm splits `count` columns: at a multiple of `unit`, near the middle, but
 // after at most one outer block, so that most of the work is in a few large products.

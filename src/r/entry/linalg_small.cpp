@@ -77,7 +77,7 @@ SEXP cpp_small_solve(SEXP values, SEXP names, SEXP tol) {
   if (a.rows() != a.cols() || b.rows() != a.rows()) return R_NilValue;
   const bool inverts = XLENGTH(values) == 1;
   const BatchRequest request = system.request();
-  const double precision = request.kind.type == DType::Float ? 0x1p-23 : 0x1p-52;
+  const double precision = machine_epsilon(request.kind.type);
   const auto result =
       solve_batch({settle(a), 1}, inverts ? std::nullopt : std::optional(Batch{settle(b), 1}),
                   tol == R_NilValue ? precision : from_r<double>(tol), request);
