@@ -9,10 +9,12 @@
 #' A batch of `B` matrices of `n` by `k` is an `n` by `k * B` matrix, with the members side by side
 #' as [cbind()] gives them, or an R array of `n` by `k` by `B`. So element-wise functions and
 #' [colSums()] work on it as they are. A `gpuMatrix` or R array goes through the device in parts,
-#' and only one member need fit.
+#' and only one member need fit. [simplify2array()] makes an array of a list of matrices.
+#' `vclMatrix(a, nrow = n)` puts one on the device, and `array(x[], c(n, k, B))` brings it back.
 #'
 #' A vector, a matrix of one column or an array of one member serves as the right side of every
-#' member.
+#' member. Any other matrix is a batch itself, and its columns are shared out among the members. So
+#' to multiply every member by the same matrix, give `gemmBatch()` the argument `batch = c(B, 1)`.
 #'
 #' `diagBatch<-` [assigns][clstats-assignment] to the diagonals, as is needed for a nugget or ridge.
 #'
@@ -30,13 +32,13 @@
 #' @param value One value, one for each element of a diagonal, or one for each of every diagonal.
 #' @param A,B Batches of factors.
 #' @param batch The number of members, or one number for each of `A` and `B`, where 1 means that the
-#'   same matrix serves every member. It is needed only if neither is an array and just one is
-#'   transposed.
+#'   same matrix serves every member. By default an array has its own number, and the shapes decide
+#'   that of a matrix. They cannot if neither factor is an array and just one is transposed.
 #' @return A batch, float for float input and otherwise double. `diagBatch()` gives a matrix of the
 #'   type of `x`, with a column for each member.
 #'
 #'   R values give R values, as does a right side of R values, and an array gives an array.
-#'   `cholBatch()` keeps all names, and the others only those of an array's members.
+#'   `cholBatch()` keeps all names, and the others those that R arrays give to R values.
 #' @name clstats-batches
 #' @examplesIf nrow(listContexts()) > 0
 #' covariances <- simplify2array(by(iris[1:4], iris$Species, cov))
@@ -46,6 +48,7 @@
 #' a <- vclMatrix(cbind(diag(2), matrix(1, 2, 2), diag(c(2, 4))))
 #' solveBatch(a, c(1, 1), errors = "NA")
 #' gemmBatch(a, a)
+#' gemmBatch(a, rbind(1:2, 3:4), batch = c(3, 1))
 #' }
 NULL
 
@@ -77,7 +80,9 @@ solveBatch <- function(a, b, tol = NULL, errors = c("stop", "NA")) {
   if (is.double(found)) in_member(found[[1L]], refuse_system(found[[2L]], found[[3L]]))
   one <- function(a, rhs = NULL, result) blocked_solve(a, rhs, tol, result)
   found <- found %||% by_member(one, c(list(left), if (!inverts) list(right)), result, spares)
-  batch_like(found, max(left$count, right$count), if (inverts) a else b, a)
+  batch_like(found, max(left$count, right$count), if (inverts) a else b, a,
+    rows = stack_names(a, 2L), cols = if (inverts) stack_names(a, 1L) else stack_names(b, 2L)
+  )
 }
 
 #' @rdname clstats-batches
@@ -119,21 +124,20 @@ gemmBatch <- function(A, B, transA = FALSE, transB = FALSE, batch = NULL) {
   result <- result_placement(left$object, right$object)
   found <- .Call(cpp_gemm_batch, left, transA, right, transB, result)
   like <- Find(is_array, list(A, B)) %||% Find(is_stack, list(A, B)) %||% A
-  batch_like(found, count, like, B)
+  batch_like(found, count, like, B, stack_names(A, 1L + transA), stack_names(B, 2L - transB))
 }
 
 #' @rdname clstats-batches
 #' @export
 diagBatch <- function(x) {
-  x <- check_values(x)
+  x <- batch_values(x, "x")
   size <- square_members(x, "x")
   within <- diagonal_positions(size[c(1L, 1L)])
   if (is_array(x)) {
     return(wrap(.Call(cpp_extract_kept, members_as_columns(x, size), within, NULL, TRUE)))
   }
-  diagonals <- matrix(x, ncol = size[[2L]])[within, , drop = FALSE]
-  colnames(diagonals) <- member_names(x)
-  diagonals
+  rows <- if (identical(stack_names(x, 1L), stack_names(x, 2L))) stack_names(x, 1L)
+  with_labels(matrix(x, ncol = size[[2L]])[within, , drop = FALSE], list(rows, stack_names(x, 3L)))
 }
 
 #' @rdname clstats-batches
@@ -161,105 +165,6 @@ members_as_columns <- function(x, size) .Call(cpp_reshaped, x@address, size[[1L]
 
 spares_members <- function(errors) {
   !identical(errors, c("stop", "NA")) && check_choice(errors, c("stop", "NA")) == "NA"
-}
-
-is_stack <- function(x) length(dim(x)) == 3L
-
-stack_count <- function(x) if (is_stack(x)) dim(x)[[3L]]
-
-member_names <- function(x) if (is_stack(x)) dimnames(x)[[3L]]
-
-# A batch starts with its `address` and the `count` of its members, which native code reads. Only an
-# array has a count before with_members() gives it one, and a member's `shape`.
-as_batch <- function(x, name, partner = NULL) {
-  count <- stack_count(x)
-  if (!is_array(x)) {
-    x <- plain_values(x, name)
-    if (length(dim(x)) > 3L) {
-      abort("shape", sprintf("`%s` has %d dimensions, but a batch has 3.", name, length(dim(x))))
-    }
-    dim(x) <- c(NROW(x), prod(dim(x)[-1L]))
-    x <- if (is_array(partner)) as_operand_like(x, partner) else gpuMatrix(x)
-  }
-  if (is_complex(x)) abort("type", sprintf("`%s` must be real, not complex.", name))
-  if (length(x) == 0L) abort("shape", sprintf("a dimension of '%s' is zero", name))
-  list(address = x@address, count = count, object = x, extents = extents(x))
-}
-
-with_members <- function(batch, count, name) {
-  cols <- batch$extents[[2L]]
-  if (!is.null(batch$count) && batch$count != count) {
-    abort("shape", sprintf("`%s` has %.0f members, not %.0f.", name, batch$count, count))
-  }
-  if (cols %% count != 0) {
-    abort("shape", sprintf("The %.0f columns of `%s` do not make %.0f members.", cols, name, count))
-  }
-  batch$count <- count
-  batch$shape <- c(batch$extents[[1L]], cols / count)
-  batch
-}
-
-# The order and the number of the members.
-square_members <- function(x, name) {
-  if (length(x) == 0L) abort("shape", sprintf("a dimension of '%s' is zero", name))
-  n <- NROW(x)
-  count <- length(x) / n / n
-  if (length(dim(x)) > 3L || count != (stack_count(x) %||% floor(count))) {
-    shape <- paste(sprintf("%.0f", dim(x) %||% c(n, 1)), collapse = " x ")
-    abort("shape", sprintf("`%s` (%s) must be a batch of square matrices.", name, shape))
-  }
-  c(n, count)
-}
-
-square_batch <- function(x, name, partner = NULL) {
-  x <- check_values(x, name)
-  count <- square_members(x, name)[[2L]]
-  with_members(as_batch(x, name, partner), count, name)
-}
-
-common_count <- function(x, y, names) {
-  if (x$count != y$count && min(x$count, y$count) > 1) {
-    abort("shape", sprintf(
-      "`%s` has %.0f members, but `%s` has %.0f.", names[[1L]], x$count, names[[2L]], y$count
-    ))
-  }
-  max(x$count, y$count)
-}
-
-# The count of an array, and 1 for a single column, which serves every member. Otherwise NULL.
-evident_count <- function(batch) batch$count %||% if (batch$extents[[2L]] == 1) 1
-
-right_sides <- function(x, name, left) {
-  right <- as_batch(x, name, left$object)
-  if (right$extents[[1L]] != left$shape[[1L]]) {
-    abort("shape", sprintf(
-      "`%s` has %.0f rows, but %.0f are needed.", name, right$extents[[1L]], left$shape[[1L]]
-    ))
-  }
-  right <- with_members(right, evident_count(right) %||% left$count, name)
-  common_count(left, right, c(if (name == "b") "a" else "r", name))
-  right
-}
-
-# The numbers of members of gemmBatch()'s factors.
-factor_counts <- function(left, right, transA, transB, batch) {
-  if (!is.null(batch)) {
-    if (!length(batch) %in% 1:2) refuse_argument("batch", "one or two whole numbers", batch)
-    counts <- vapply(rep_len(batch, 2L), check_whole, 0, 1, 2^53, "batch")
-    if (length(batch) == 1L && identical(evident_count(right), 1)) counts[[2L]] <- 1
-    return(counts)
-  }
-  # Where one factor's rows are the inner dimension, that is also the width of the other's members.
-  widths <- function(outer, inner) {
-    count <- outer$extents[[2L]] / inner$extents[[1L]]
-    if (count == floor(count)) count else 1
-  }
-  first <- left$count %||% if (!transA && !transB) widths(left, right)
-  second <- evident_count(right) %||% if (transA && transB) widths(right, left)
-  if (is.null(first) && is.null(right$count) && !(transA && transB)) {
-    abort("argument", "`batch` must be given, since the shapes do not tell the number of members.")
-  }
-  c(first %||% second, second %||% first)
 }
 
 # Gives an error of one member its number.
@@ -306,19 +211,4 @@ by_member <- function(compute, operands, result, spares) {
     report(k / count)
   }
   out
-}
-
-# A result of `count` members is of the sort of `like`. Either that or `other` may name them.
-batch_like <- function(address, count, like, other = NULL) {
-  out <- wrap(address)
-  if (is_array(like)) {
-    return(out)
-  }
-  values <- as.matrix(out)
-  if (is_stack(like)) {
-    dim(values) <- c(nrow(values), ncol(values) / count, count)
-    labels <- Find(function(x) length(x) == count, list(member_names(like), member_names(other)))
-    if (!is.null(labels)) dimnames(values) <- list(NULL, NULL, labels)
-  }
-  values
 }

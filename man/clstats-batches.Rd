@@ -44,8 +44,8 @@ function for one matrix gives, and with the member's number in its message and i
 \item{A, B}{Batches of factors.}
 
 \item{batch}{The number of members, or one number for each of \code{A} and \code{B}, where 1 means that the
-same matrix serves every member. It is needed only if neither is an array and just one is
-transposed.}
+same matrix serves every member. By default an array has its own number, and the shapes decide
+that of a matrix. They cannot if neither factor is an array and just one is transposed.}
 
 \item{value}{One value, one for each element of a diagonal, or one for each of every diagonal.}
 }
@@ -54,7 +54,7 @@ A batch, float for float input and otherwise double. \code{diagBatch()} gives a 
 type of \code{x}, with a column for each member.
 
 R values give R values, as does a right side of R values, and an array gives an array.
-\code{cholBatch()} keeps all names, and the others only those of an array's members.
+\code{cholBatch()} keeps all names, and the others those that R arrays give to R values.
 }
 \description{
 These do for every member of a batch what \code{\link[=chol]{chol()}}, \code{\link[=solve]{solve()}}, \code{\link[=backsolve]{backsolve()}}, \code{\%*\%} and \code{\link[=diag]{diag()}}
@@ -65,10 +65,12 @@ than a loop. \code{\link[=maternGpu]{maternGpu()}} makes a batch of covariances.
 A batch of \code{B} matrices of \code{n} by \code{k} is an \code{n} by \code{k * B} matrix, with the members side by side
 as \code{\link[=cbind]{cbind()}} gives them, or an R array of \code{n} by \code{k} by \code{B}. So element-wise functions and
 \code{\link[=colSums]{colSums()}} work on it as they are. A \code{gpuMatrix} or R array goes through the device in parts,
-and only one member need fit.
+and only one member need fit. \code{\link[=simplify2array]{simplify2array()}} makes an array of a list of matrices.
+\code{vclMatrix(a, nrow = n)} puts one on the device, and \code{array(x[], c(n, k, B))} brings it back.
 
 A vector, a matrix of one column or an array of one member serves as the right side of every
-member.
+member. Any other matrix is a batch itself, and its columns are shared out among the members. So
+to multiply every member by the same matrix, give \code{gemmBatch()} the argument \code{batch = c(B, 1)}.
 
 \verb{diagBatch<-} \link[=clstats-assignment]{assigns} to the diagonals, as is needed for a nugget or ridge.
 }
@@ -81,6 +83,7 @@ r <- cholBatch(covariances)
 a <- vclMatrix(cbind(diag(2), matrix(1, 2, 2), diag(c(2, 4))))
 solveBatch(a, c(1, 1), errors = "NA")
 gemmBatch(a, a)
+gemmBatch(a, rbind(1:2, 3:4), batch = c(3, 1))
 }
 \dontshow{\}) # examplesIf}
 }

@@ -140,7 +140,7 @@ test_that("members at the ends of the range are scaled each by itself", {
 test_that("arrays give arrays, and one right side serves every member", {
   skip_without_device()
   x <- definite_batch(4L, 3L)
-  dimnames(x) <- list(letters[1:4], letters[1:4], LETTERS[1:3])
+  dimnames(x) <- list(NULL, NULL, LETTERS[1:3])
   named <- function(values) `dimnames<-`(values, list(NULL, NULL, LETTERS[1:3]))
   b <- random_batch(4L, 2L, 3L)
   expect_alike(cholBatch(x), array(map_members(chol, x), dim(x), dimnames(x)))
@@ -150,7 +150,7 @@ test_that("arrays give arrays, and one right side serves every member", {
   first <- b[, , 1L, drop = FALSE]
   expect_alike(backsolveBatch(x, first), named(map_members(backsolve, x, first)))
   expect_alike(gemmBatch(first, x, TRUE), named(map_members(crossprod, first, x)))
-  expect_same(diagBatch(x), `rownames<-`(apply(x, 3L, diag), NULL))
+  expect_same(diagBatch(x), apply(x, 3L, diag))
 
   wanted <- side_by_side(map_members(function(a) solve(a, 1:4), x))
   on_device <- vclMatrix(side_by_side(x))
