@@ -68,7 +68,7 @@ standardise_small <- function(x, center, rescales) {
     return(NULL)
   }
   spreads <- sqrt(squares / max(1, nrow(x) - 1))
-  unit <- if (rescales) 1 else power_of_two_near(max(spreads), result$type)
+  unit <- if (rescales) 1 else reduction_unit(max(spreads), result$type)
   moments[2L, ] <- if (rescales) spreads else unit
   .Call(cpp_standardise_columns, values@address, c(moments))
   named <- function(row) stats::setNames(moments[row, ], colnames(x))

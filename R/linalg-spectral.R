@@ -11,6 +11,10 @@
 #' `gpuMatrix` is copied to the device whole. With vectors, an n by n matrix needs room for about 6
 #' such matrices in `eigen()`, and 12 in `svd()`.
 #'
+#' As in LAPACK, a value's error is a small multiple of the precision times the largest value. If
+#' the columns are in order of decreasing size, `svd(x, 0, 0)` also keeps the digits of small
+#' values, down to about 1e-230 of the largest, or 1e-24 in float.
+#'
 #' For a matrix that is not symmetric, `eigen()` gives base R's result, as R objects, computed on
 #' the host and with a message.
 #'
@@ -32,10 +36,16 @@
 #' }
 NULL
 
-# Scales a working matrix with this largest value to about 1, and returns the unit. Values far below
-# the largest do not count here, so they may underflow.
+# The unit for a matrix with this largest value. A reduction passes over the columns whose squares
+# may underflow, so the matrix is made as large as its own sum of squares safely allows.
+reduction_unit <- function(largest, type) {
+  limit <- exponent_limit(type)
+  power_of_two_near(max(largest / 2^(limit %/% 3), 2^-limit), type)
+}
+
+# Divides a working matrix by that unit, and returns it.
 normalise <- function(work, largest) {
-  unit <- power_of_two_near(largest, type_of(work))
+  unit <- reduction_unit(largest, type_of(work))
   rescale(work, 1 / unit)
   unit
 }
@@ -96,7 +106,7 @@ symmetric_eigen <- function(work, with_vectors) {
   list(values = found[[1L]] * unit, vectors = if (with_vectors) wrap(found[[2L]]))
 }
 
-# Of `unit` times a working matrix that is scaled to about 1, and is destroyed.
+# Of `unit` times a working matrix that is normalised, and is destroyed.
 svd_of_normalised <- function(work, unit, nu, nv, result) {
   found <- if (extents(work)[[1L]] >= extents(work)[[2L]]) {
     .Call(cpp_svd, work@address, nu, nv > 0)

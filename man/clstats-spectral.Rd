@@ -40,6 +40,10 @@ precision finds the values of a large one, and otherwise R's LAPACK does so on t
 \code{gpuMatrix} is copied to the device whole. With vectors, an n by n matrix needs room for about 6
 such matrices in \code{eigen()}, and 12 in \code{svd()}.
 
+As in LAPACK, a value's error is a small multiple of the precision times the largest value. If
+the columns are in order of decreasing size, \code{svd(x, 0, 0)} also keeps the digits of small
+values, down to about 1e-230 of the largest, or 1e-24 in float.
+
 For a matrix that is not symmetric, \code{eigen()} gives base R's result, as R objects, computed on
 the host and with a message.
 }

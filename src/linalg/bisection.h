@@ -8,7 +8,7 @@
 
 namespace clstats {
 
-// The `wanted` largest, decreasing.
+// The `wanted` largest, decreasing. The largest element is about 1.
 std::vector<double> bisect(Context& context, const std::vector<double>& diagonal,
                            const std::vector<double>& off_diagonal, Size wanted);
 

@@ -13,19 +13,19 @@ SymmetricEigen symmetric_eigen(const Matrix& a, bool with_vectors) {
   const Size n = a.rows();
   Reduced t = tridiagonalise(a);
   if (!with_vectors && solves_tridiagonal(a.context(), n)) {
-    return {bisect(a.context(), t.diagonal, t.off_diagonal, n), {}};
+    return {t.rescaled(bisect(a.context(), t.diagonal, t.off_diagonal, n)), {}};
   }
   if (!with_vectors) {
     lapack::sterf(n, t.diagonal.data(), t.off_diagonal.data());
-    return {{t.diagonal.rbegin(), t.diagonal.rend()}, {}};
+    return {t.rescaled({t.diagonal.rbegin(), t.diagonal.rend()}), {}};
   }
   if (n <= kFewColumns) {
     const std::vector<double> vectors = lapack::steqr(n, t.diagonal.data(), t.off_diagonal.data());
-    return {t.diagonal, t.left_times(vectors, n)};
+    return {t.rescaled(t.diagonal), t.left_times(vectors, n)};
   }
   Eigenpairs pairs = tridiagonal_eigen(t.diagonal, t.off_diagonal, a.kind(), n);
   t.apply_left(pairs.vectors);
-  return {std::move(pairs.values), pairs.vectors};
+  return {t.rescaled(std::move(pairs.values)), pairs.vectors};
 }
 
 }  // namespace clstats

@@ -14,8 +14,8 @@ struct SymmetricEigen {
   std::optional<Matrix> vectors;
 };
 
-// Of the symmetric matrix whose lower triangle is a's. It is not empty, has finite values scaled to
-// about 1, and is destroyed.
+// Of the symmetric matrix whose lower triangle is a's. It is not empty, is scaled as two_sided.h
+// asks, and is destroyed.
 SymmetricEigen symmetric_eigen(const Matrix& a, bool with_vectors);
 
 }  // namespace clstats

@@ -2,6 +2,7 @@
 #include "linalg/lapack.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "runtime/error.h"
 
@@ -45,7 +46,14 @@ void lasq1(Size n, double* d, double* e) {
 void sterf(Size n, double* d, double* e) {
   const auto order = static_cast<int>(n);
   int info = 0;
-  F77_CALL(dsterf)(&order, d, e, &info);
+  // dsterf works with squares, and where those underflow even the largest values lose digits.
+  if (std::any_of(e, e + n - 1, [](double x) { return x != 0 && std::abs(x) < 0x1p-200; })) {
+    const int one = 1;
+    double unused = 0;
+    F77_CALL(dsteqr)("N", &order, d, e, &unused, &one, &unused, &info FCONE);
+  } else {
+    F77_CALL(dsterf)(&order, d, e, &info);
+  }
   require_convergence(info);
 }
 

@@ -41,10 +41,11 @@ std::vector<double> not_negative(std::vector<double> values) {
 std::vector<double> singular_values(Context& context, Reduced b) {
   const auto n = static_cast<Size>(b.diagonal.size());
   if (solves_tridiagonal(context, n)) {
-    return not_negative(bisect(context, std::vector<double>(2 * n), golub_kahan_form(b), n));
+    return b.rescaled(
+        not_negative(bisect(context, std::vector<double>(2 * n), golub_kahan_form(b), n)));
   }
   lapack::lasq1(n, b.diagonal.data(), b.off_diagonal.data());
-  return b.diagonal;
+  return b.rescaled(b.diagonal);
 }
 
 Matrix with_diagonal(const std::vector<double>& diagonal, Kind kind, Size rows) {
@@ -71,7 +72,8 @@ Matrix orthonormal_half(const Eigenpairs& both, Size first) {
   Selection half = everything(both.vectors);
   for (Size k = 0; k < n; ++k) half.rows.list.push_back(first + 2 * k);
   Matrix packed = gather(both.vectors, half, kind.type);
-  const double least = 16 * static_cast<double>(n) * machine_epsilon(kind.type) * both.values.front();
+  const double least =
+      16 * static_cast<double>(n) * machine_epsilon(kind.type) * both.values.front();
   if (both.values.back() > least && orthonormalise_by_cholesky(packed)) return packed;
 
   const Matrix taus = qr(packed, 0).taus;
@@ -108,7 +110,7 @@ Svd svd_of_square(const Matrix& a, bool with_u, bool with_v) {
   const Reduced b = bidiagonalise(a);
   const Eigenpairs both =
       tridiagonal_eigen(std::vector<double>(2 * n), golub_kahan_form(b), a.kind(), n);
-  Svd out{not_negative(both.values), {}, {}};
+  Svd out{b.rescaled(not_negative(both.values)), {}, {}};
   if (with_u) out.u = orthonormal_half(both, 1);
   if (with_v) out.v = orthonormal_half(both, 0);
   if (out.u) b.apply_left(*out.u);

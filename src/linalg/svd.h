@@ -15,8 +15,8 @@ struct Svd {
   std::optional<Matrix> u, v;
 };
 
-// The matrix is not empty, has no fewer rows than columns and finite values scaled to about 1, and
-// is destroyed. Unless `nu` is 0, u has at least so many columns.
+// The matrix is not empty, has no fewer rows than columns, is scaled as two_sided.h asks, and is
+// destroyed. Unless `nu` is 0, u has at least so many columns.
 Svd svd(const Matrix& a, Size nu, bool with_v);
 
 }  // namespace clstats

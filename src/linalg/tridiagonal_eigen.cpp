@@ -25,21 +25,9 @@ class TridiagonalSolver {
         kind_(kind),
         order_(static_cast<Size>(diagonal_.size())),
         secular_(solves_tridiagonal(*kind.context, order_) ? secular_solver_on_device(kind, order_)
-                                                           : secular_solver_on_host(kind)) {
-    for (const auto* part : {&diagonal_, &off_diagonal_}) {
-      for (const double value : *part) scale_ = std::max(scale_, std::abs(value));
-    }
-    scale_ = scale_ > 0 ? std::ldexp(1.0, std::ilogb(scale_)) : 1;
-    for (auto* part : {&diagonal_, &off_diagonal_}) {
-      for (double& value : *part) value /= scale_;
-    }
-  }
+                                                           : secular_solver_on_host(kind)) {}
 
-  Eigenpairs solve(Size wanted) {
-    Eigenpairs all = merge({0, order_}, solve_leaves(), wanted);
-    for (double& value : all.values) value *= scale_;
-    return all;
-  }
+  Eigenpairs solve(Size wanted) { return merge({0, order_}, solve_leaves(), wanted); }
 
  private:
   void divide(Range rows, std::vector<Range>& leaves);
@@ -50,7 +38,6 @@ class TridiagonalSolver {
   Kind kind_;
   Size order_;
   std::unique_ptr<SecularSolver> secular_;
-  double scale_ = 0;
 };
 
 // The matrix is two halves, each with a corner changed, plus a term of rank one.

@@ -13,7 +13,8 @@ namespace clstats {
 // small problems, the host is as quick and builds no program.
 bool solves_tridiagonal(const Context& context, Size order);
 
-// The `wanted` largest eigenvalues, and their vectors in a matrix of this kind.
+// The `wanted` largest eigenvalues, and their vectors in a matrix of this kind. The largest
+// element is about 1.
 Eigenpairs tridiagonal_eigen(std::vector<double> diagonal, std::vector<double> off_diagonal,
                              Kind kind, Size wanted);
 

@@ -1,6 +1,7 @@
 #include "linalg/two_sided.h"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "elementwise/lines.h"
@@ -193,11 +194,13 @@ Reduced TwoSidedReduction::run() {
     run_phases_apart(steps);
   }
 
-  Reduced out{{}, {}, q_, p_, symmetric_};
   const std::vector<double> interleaved = to_values(in_workspace(block_.reduced, 2 * n, 1));
+  double largest = 0;
+  for (const double value : interleaved) largest = std::max(largest, std::abs(value));
+  Reduced out{{}, {}, q_, p_, symmetric_, largest > 0 ? std::ldexp(1.0, std::ilogb(largest)) : 1};
   for (Size j = 0; j < n; ++j) {
-    out.diagonal.push_back(interleaved[2 * j]);
-    out.off_diagonal.push_back(interleaved[2 * j + 1]);
+    out.diagonal.push_back(interleaved[2 * j] / out.unit);
+    out.off_diagonal.push_back(interleaved[2 * j + 1] / out.unit);
   }
   return out;
 }
@@ -213,6 +216,11 @@ Matrix reflected(const Matrix& vectors, bool symmetric, const std::vector<double
 }
 
 }  // namespace
+
+std::vector<double> Reduced::rescaled(std::vector<double> values) const {
+  for (double& value : values) value *= unit;
+  return values;
+}
 
 void Reduced::apply_left(const Matrix& c) const {
   symmetric ? apply_right(c) : apply_q(q, c, false);

@@ -16,12 +16,16 @@ namespace clstats {
 // by one. That needs no program but the reduction's own.
 constexpr Size kFewColumns = 64;
 
-// a = Q B P', where Q and P are products of reflectors whose vectors are the columns of `q` and
-// `p`. For a symmetric matrix, they are the same.
+// a = unit Q B P', where Q and P are products of reflectors whose vectors are the columns of `q`
+// and `p`. For a symmetric matrix, they are the same.
 struct Reduced {
   std::vector<double> diagonal, off_diagonal;  // Of one length: the second ends in 0.
   Matrix q, p;
   bool symmetric;
+  double unit;  // Brings B's largest element near 1, without which steqr may not converge.
+
+  // The values of a, from those of B.
+  std::vector<double> rescaled(std::vector<double> values) const;
 
   // c = Q c and c = P c.
   void apply_left(const Matrix& c) const;
@@ -34,7 +38,8 @@ struct Reduced {
 };
 
 // Both destroy a, which is not empty. The first reads its lower triangle, and the second needs no
-// fewer rows than columns.
+// fewer rows than columns. Its sum of squares must be finite with room to spare. A column whose own
+// is NEGLIGIBLE (utils.cl) gets no reflector, so the larger the scale, the more small values count.
 Reduced tridiagonalise(const Matrix& a);
 Reduced bidiagonalise(const Matrix& a);
 

@@ -11,8 +11,8 @@ namespace clstats {
 // The program of a file in inst/kernels/linalg, for x's type.
 ProgramSpec linalg_program(const Matrix& x, const char* file);
 
-// Has `build` make the program of this name: with PTX if that is `wanted`, and without if the driver
-// refuses it, now or before.
+// Has `build` make the program of this name: with PTX if that is `wanted`, and without if the
+// driver refuses it, now or before.
 FittedProgram with_ptx_if_it_builds(const Context& context, const char* name, bool wanted,
                                     const std::function<FittedProgram(bool with_ptx)>& build);
 

@@ -96,6 +96,37 @@ test_that("small singular values of graded columns keep their digits", {
   expect_identical(svd(vclMatrix(x))$d[], svd(vclMatrix(x), 0, 0)$d[])
 })
 
+for (type in real_types) {
+  test_that(paste("columns whose squares would underflow keep their singular values in", type), {
+    skip_without_device(type)
+    smallest <- if (type == "float") 1e-24 else 1e-230
+    for (shape in list(c(200L, 2L), c(200L, 9L), c(12L, 12L), c(200L, 70L))) {
+      sizes <- smallest^seq(0, 1, length.out = shape[[2L]])
+      plain <- with_spectrum(seq(2, 1, length.out = shape[[2L]]), shape[[1L]], shape[[2L]])
+      x <- stored_as(plain %*% diag(sizes), type)
+      expect_svd(x, type, toString(shape))
+      wanted <- svd(qr.R(qr(x, tol = 0)), 0, 0)$d
+      for (form in list(NULL, "portable")) {
+        withr::local_options(clstats.form = form)
+        expect_close(svd(vclMatrix(x, type = type), 0, 0)$d[] / wanted, 1 + 0 * wanted, type)
+      }
+      if (shape[[2L]] > 9L) next
+      sdev <- prcomp(vclMatrix(x, type = type), center = FALSE)$sdev
+      expect_close(sdev * sqrt(nrow(x) - 1) / wanted, 1 + 0 * wanted, type)
+    }
+  })
+}
+
+test_that("the values alone are right for a tridiagonal matrix whose squares underflow", {
+  skip_without_device("double")
+  n <- 60L
+  for (seed in 1:3) {
+    x <- matrix(0, n, n)
+    x[cbind(2:n, 2:n - 1L)] <- random_matrix(n - 1L, 1L, seed = seed) * 1e-300^((n - 2L):0 / n)
+    expect_eigen(x + t(x), "double", seed)
+  }
+})
+
 test_that("bisection gives the values of a diagonal matrix exactly", {
   skip_without_device("double")
   withr::local_options(clstats.form = "portable")

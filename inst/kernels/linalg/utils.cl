@@ -4,7 +4,7 @@
 
 #define IN_GROUPS __attribute__((reqd_work_group_size(GROUP, 1, 1)))
 
-// Matrices are scaled to about 1 first. A sum of squares below this may have lost digits to
+// Matrices are scaled to about 1 or more first. A sum of squares below this may have lost digits to
 // underflow, and is too small to matter.
 #if RANK(REAL) == RANK_double
 #define NEGLIGIBLE 0x1p-900
