@@ -14,17 +14,22 @@ std::vector<double> bisect(Context& context, const std::vector<double>& diagonal
   for (std::size_t i = 0; i < diagonal.size(); ++i) {
     rows.insert(rows.end(), {diagonal[i], i > 0 ? off_diagonal[i - 1] : 0});
   }
-  std::vector<double> values(wanted);
+  // A count is one long chain of divisions, so further trials are free until they fill the device.
+  const auto items_for = [wanted](Size bits) { return ((Size{1} << bits) - 1) * wanted; };
+  Size bits = 4;
+  while (bits > 1 && items_for(bits) > 1024 * context.device().compute_units) bits /= 2;
+
   const Buffer matrix = context.upload(rows);
-  const Buffer keys = context.upload(values);
+  const Buffer keys = context.upload(std::vector<cl_ulong>(2 * items_for(bits)));
   Kernel& kernel =
       context.kernel(ProgramSpec().add("linalg/bisection").define("REAL", DType::Double), "bisect")
-          .bind(matrix, static_cast<Size>(diagonal.size()), wanted, keys);
-  for (Size bit = 63; bit >= 0; --bit) {
-    kernel.step(bit).launch(wanted);
+          .bind(matrix, static_cast<Size>(diagonal.size()), wanted, bits, keys);
+  for (Size turn = 0; turn <= 64 / bits; ++turn) {
+    kernel.step(turn).launch(items_for(bits));
     context.keep_in_step();
     client().check_interrupt();
   }
+  std::vector<double> values(wanted);
   context.read(keys, values.data(), wanted * size_of(DType::Double));
 
   // So near 0, the counts depend on what stands in for a zero pivot.

@@ -134,6 +134,11 @@ test_that("bisection gives the values of a diagonal matrix exactly", {
   x <- vclMatrix(diag(rev(values)))
   expect_identical(eigen(x, only.values = TRUE)$values[], values)
   expect_identical(svd(x, 0, 0)$d[], sort(abs(values), TRUE))
+  # On a small device, more values get fewer trials in a launch.
+  for (n in c(140L, 700L)) {
+    many <- sort(c(values, random_matrix(n - 8L, 1L)), TRUE)
+    expect_identical(eigen(vclMatrix(diag(many)), TRUE, TRUE)$values[], many)
+  }
 })
 
 test_that("singular vectors are orthonormal whatever the condition number", {
