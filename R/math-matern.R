@@ -108,6 +108,7 @@ matern_batch <- function(d, parameters) {
   }
   result <- matern_placement(d)
   check_matern_parameters(parameters$alpha, parameters$nu, result$type)
+  if (result$lazy) flattened(d) # Stores it, or refuses it before the long scans.
   if (any(d < 0, na.rm = TRUE)) refuse_negative_distance()
   tabulated <- !all(parameters$nu %in% closed_smoothnesses)
   nearest <- if (tabulated) min(ifelse(d > 0, d, Inf), Inf, na.rm = TRUE) else 0

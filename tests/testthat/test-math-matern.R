@@ -103,3 +103,9 @@ test_that("parameters that a float cannot hold give no wrong covariance", {
   expect_close(maternGpu(d, 1e50, 1.3)[], c(1, 1, 0), "float")
   expect_close(maternGpu(d, c(1e50, 1e-37), 1.3)[], cbind(c(1, 1, 0), c(1, 0, 0)), "float")
 })
+
+test_that("a batch of a lazy matrix that cannot be stored is refused at once", {
+  skip_without_device()
+  d <- distLazy(vclMatrix(random_matrix(1e6, 1L)))
+  expect_error(maternGpu(d, 1:2, 1), class = "clstats_error_memory")
+})
