@@ -28,7 +28,8 @@ spared <- function(f) {
 }
 called <- c(
   "prototype_for", "abort_native", "warn", "setting", "lend_matrix", "explain_builds",
-  "plain_operand", "default_real", "refuse_shapes", "product_labels", "multiply_lazy"
+  "plain_operand", "default_real", "refuse_shapes", "product_labels", "multiply_lazy",
+  "next_uniform"
 )
 for (name in called) {
   utils::assignInNamespace(name, spared(getFromNamespace(name, "clstats")), "clstats")

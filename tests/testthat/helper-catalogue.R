@@ -12,6 +12,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     signs = function() random_matrix(n, p, "logical"),
     whole = function() random_matrix(n, p, "integer"),
     ties = function() random_matrix(n, p)[rep_len(1:3, n), ],
+    remote = function() random_matrix(n, p) + 1e5,
     broad = function() random_matrix(n, 33L),
     broad_with_na = function() sprinkle(random_matrix(n, 33L), NA, 0.01),
     crowded = function() random_matrix(2L, p)[rep_len(1:2, 1100L), ],
@@ -30,6 +31,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     },
     big = function() random_matrix(600L, 500L),
     many = function() random_matrix(300L, 3L),
+    spaced = function() cbind(seq_len(300L)^1.5),
     big_spd = function() 0.5^abs(outer(1:1030, 1:1030, "-"))
   )
 }
@@ -278,6 +280,9 @@ catalogue <- list(
   ),
   lazy_single = new_operation(lazy_tree(x, "single"), hclust(dist(x), "single"), tree_heights),
   lazy_ward = new_operation(lazy_tree(x, "ward.D2"), hclust(dist(x), "ward.D2"), tree_heights),
+  remote_ward = new_operation(
+    lazy_tree(remote, "ward.D2"), hclust(dist(remote), "ward.D2"), tree_heights
+  ),
   dbscan = new_operation(dbscanGpu(x, 3, 3)$cluster, dbscan_by_definition(dist(x), 3, 3)),
   filtered_dbscan = new_operation(
     narrowly(dbscanGpu(x, 3, 3)$cluster), dbscan_by_definition(dist(x), 3, 3), needs_double = TRUE
@@ -355,6 +360,9 @@ slow_operations <- list(
   long_determinant = new_operation(determinant(big_spd)$modulus),
   lanczos = new_operation(eigsGpu(tcrossprod(many), 2)$values, svd(many)$d[1:2]^2),
   filtered_lanczos = new_operation(svdsGpu(big, 2)$d, svd(big, 0L, 0L)$d[1:2]),
+  long_chain = new_operation(
+    lazy_tree(spaced, "ward.D2"), hclust(dist(spaced), "ward.D2"), tree_heights
+  ),
   long_fill = new_operation(length(vclMatrix(1L, 2^13 + 1, 2^13)), 2^26 + 2^13),
   many_streams = new_operation(nrow(createStreamsCpu(2^20)), 2^20)
 )

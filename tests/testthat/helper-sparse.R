@@ -42,5 +42,8 @@ if (nzchar(system.file(package = "Matrix"))) {
   catalogue$sparse_components <- new_operation(
     svdsGpu(positive_part(x), 2, center = TRUE, scale = TRUE)$d, svd(scale(pmax(x, 0)))$d[1:2]
   )
+  catalogue$sparse_ward <- new_operation(
+    lazy_tree(positive_part(x), "ward.D2"), hclust(dist(pmax(x, 0)), "ward.D2"), tree_heights
+  )
   catalogue$sparse_stored <- new_operation(vclMatrix(positive_part(x)), pmax(x, 0))
 }
