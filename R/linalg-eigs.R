@@ -6,8 +6,10 @@
 #'
 #' The method is block Lanczos with thick restarts. A block has room for all `k` vectors, so every
 #' copy of a repeated value is found. It stops when the residual `x %*% v - value * v` of each pair
-#' has a length of at most `tol` times the largest absolute eigenvalue, and a thousandth of its own
-#' as far as rounding allows. If 1,000 products do not reach `tol`, it warns with the residual.
+#' has a length of at most `tol` times the largest absolute eigenvalue, and as far as rounding
+#' allows at most `min(1000 * tol, 0.001)` times its own. If 1,000 products do not reach that, it
+#' warns with the residual. A small residual does not prove that no eigenvalue lies further out, so
+#' with a `tol` above `1e-10` the search goes on until one would have shown.
 #'
 #' A matrix of a few hundred rows is solved whole, by [eigen()][clstats-spectral]. So is one of up
 #' to 8,192 rows that converges slowly, if the device has room.
@@ -56,13 +58,13 @@ eigsGpu <- function(x, k, which = "LM", tol = 1e-10) {
   found <- if (which == "SM") {
     solve_stored(multiply, n, k, place, priority, width)
   } else {
-    lanczos(multiply, n, k, place, tol, priority = priority, width = width)
+    lanczos(multiply, n, k, place, tol, search_margin(n, tol), priority = priority, width = width)
   }
   ranking <- base::order(found$values, decreasing = TRUE)
   vectors <- read_matrix(found$vectors@address)[, ranking, drop = FALSE]
   list(
     values = found$values[ranking], vectors = vectors * rep(leading_signs(vectors), each = n),
-    nconv = sum(found$residuals <= tol), niter = as.integer(found$products),
+    nconv = as.integer(k - sum(found$residuals > tol)), niter = as.integer(found$products),
     nops = as.integer(found$products * min(width, n))
   )
 }

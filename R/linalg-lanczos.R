@@ -16,16 +16,29 @@ lanczos_numbers <- function(n, width) (lanczos_blocks + 5) * width * n
 
 # `multiply(x)` gives the operator of order `n` times x, as a new matrix of the placement `place`,
 # which x has too. The `k` eigenvalues with the highest `priority()` are sought, until the norm of
-# each residual is at most `tol` times that of the operator, and a thousandth of its own value as
-# far as rounding allows.
+# each residual is at most `margin` times its bound from residual_bounds().
 #
-# Returns what block_lanczos() does, and warns if the residual is above `tol`.
-lanczos <- function(multiply, n, k, place, tol, ...) {
-  allowed <- function(values, norm) base::pmin(tol * norm, 1e-3 * abs(values))
+# Returns what block_lanczos() does, with the relative `residuals`, and warns if one is above `tol`.
+lanczos <- function(multiply, n, k, place, tol, margin = 1, ...) {
+  allowed <- function(values, norm) margin * residual_bounds(values, norm, tol)
   found <- block_lanczos(multiply, n, k, place, allowed, ...)
+  bounds <- residual_bounds(found$values / found$norm, 1, tol, rounding_of(place))
+  found$residuals <- tol * found$misfits / bounds
   warn_unconverged("eigenvectors", found$products, max(found$residuals), tol)
   found
 }
+
+# A residual may be `tol` times the operator's norm. That says nothing of a value far below the
+# norm, so it must also be small beside its own value, unless it is within `rounding` of the norm.
+# The error of a value that stands apart goes with the square of its residual.
+residual_bounds <- function(values, norm, tol, rounding = 0) {
+  base::pmin(tol * norm, base::pmax(min(1000 * tol, 1e-3) * abs(values), rounding * norm))
+}
+
+# A small residual shows that some eigenvalue is near, but not that it is the extreme one. One that
+# lies a distance further out adds only that distance over sqrt(n) to the residual of a random
+# start. So a loose tolerance is tightened by this factor.
+search_margin <- function(n, tol) max(0.1 / sqrt(n), min(1, 1e-10 / tol))
 
 warn_unconverged <- function(what, products, residual, tol) {
   if (residual > tol) {
@@ -40,8 +53,9 @@ warn_unconverged <- function(what, products, residual, tol) {
 # beside the projected problem, which suits only an operator without negative eigenvalues, the start
 # is filtered, and after that the problem is solved only when the basis is full.
 #
-# Returns the `values`, the `vectors` in `place`, their `residuals` relative to the operator's norm,
-# the number of `products` with blocks, and whether it has `converged` within `most_products`.
+# Returns the `values`, the `vectors` in `place`, the operator's `norm`, the residuals' lengths as
+# shares of that (`misfits`), the number of `products` with blocks, and whether it has `converged`
+# within `most_products`.
 block_lanczos <- function(multiply, n, k, place, allowed, priority = identity,
                           width = lanczos_width(k), cheap = FALSE, most_products = 1000L) {
   capacity <- lanczos_blocks * width
@@ -76,7 +90,11 @@ block_lanczos <- function(multiply, n, k, place, allowed, priority = identity,
       misfits <- column_lengths(rest %*% ritz$vectors[last, seq_len(k), drop = FALSE])
       norm <- max(abs(ritz$values), 2^-100)
       bounds <- base::pmax(allowed(unit * values, unit * norm) / unit, rounding_of(place) * norm)
-      if (all(misfits <= bounds) || products == most_products) break
+      converged <- all(misfits <= bounds) && (!identical(priority, abs) || is_other_end_lower(
+        ritz$values, k, n, products, bounds[[k]],
+        function(j) column_lengths(rest %*% ritz$vectors[last, j, drop = FALSE])
+      ))
+      if (converged || products == most_products) break
       progress$reach(log(max(misfits) / norm) / log(min(bounds) / norm))
       if (products * width >= n && can_store_operator(n, place)) {
         return(solve_stored(multiply, n, k, place, priority, width, products))
@@ -93,8 +111,19 @@ block_lanczos <- function(multiply, n, k, place, allowed, priority = identity,
   }
   list(
     values = unit * values, vectors = known %*% ritz$vectors[, seq_len(k), drop = FALSE],
-    residuals = misfits / norm, products = products, converged = all(misfits <= bounds)
+    norm = unit * norm, misfits = misfits / norm, products = products, converged = converged
   )
+}
+
+# For Ritz values in decreasing order of magnitude: whether the end of the spectrum that is opposite
+# to value `k` can be taken to hide no larger one. It can if the steps so far would have amplified
+# that out of the start (Kuczynski and Wozniakowski, 1992), or if the residual there would show it.
+is_other_end_lower <- function(values, k, n, products, bound, misfit_of) {
+  others <- -sign(values[[k]]) * values[-seq_len(k)]
+  gap <- abs(values[[k]]) - max(others)
+  growth <- cosh((products - 1) * acosh(1 + 2 * gap / diff(range(others))))
+  isTRUE(growth >= 10 * sqrt(n)) ||
+    misfit_of(k + base::which.max(others)) <= max(bound, 0.1 * gap / sqrt(n))
 }
 
 # The relative residual that can be told from rounding.
@@ -114,7 +143,8 @@ solve_stored <- function(multiply, n, k, place, priority, width, products = 0) {
   }
   ritz <- ritz_pairs(operator, priority, place, k)
   list(
-    values = ritz$values, vectors = placed(ritz$vectors, place), residuals = numeric(k),
+    values = ritz$values, vectors = placed(ritz$vectors, place),
+    norm = max(abs(ritz$values), 2^-100), misfits = numeric(k),
     products = products + ceiling(n / width), converged = TRUE
   )
 }

@@ -16,13 +16,19 @@ check_column_values <- function(given, x, name = deparse(substitute(given))) {
 }
 
 # The `centres` and `scales` of scale(), or NULL for none. The scales include a `unit` that keeps
-# the squares of the result in range.
+# the squares of the result in range. They are infinite for the columns that centring makes zero,
+# which would otherwise leave the rounding of their centres in each product.
 column_standards <- function(x, center, scale) {
   sparse <- is_sparse(x)
   means <- if (sparse) .Call(cpp_sparse_moments, x@address, NULL)
   if (sparse) check_finite(means, "x") else largest <- check_finite(x, "x")
-  if (isTRUE(center)) center <- means %||% column_means(x, largest)
+  measured <- isTRUE(center)
+  if (measured) center <- means %||% column_means(x, largest)
   centres <- if (!isFALSE(center)) center
+  if (!sparse && !is.null(centres)) {
+    constants <- column_constants(x, centres)
+    if (measured) centres <- base::ifelse(is.na(constants), centres, constants)
+  }
   lengths <- if (sparse) {
     .Call(cpp_sparse_moments, x@address, centres %||% numeric(ncol(x)))
   } else if (!isFALSE(scale)) {
@@ -37,7 +43,23 @@ column_standards <- function(x, center, scale) {
   if (!is.finite(size)) abort("nonfinite", "`x` has columns whose lengths overflow.")
   unit <- units_for(size, widest_real(x))
   if (unit != 1) scales <- (scales %||% rep(1, ncol(x))) * unit
+  if (!is.null(centres)) {
+    vanish <- base::which(centres != 0 & if (sparse) lengths == 0 else constants == centres)
+    if (length(vanish) > 0L) scales <- replace(scales %||% rep(1, ncol(x)), vanish, Inf)
+  }
   list(centres = centres, scales = scales, unit = unit)
+}
+
+# The value of each constant column, and NA for the others. It takes a pass over x only if some
+# column begins and ends with one value, other than zero, that is near its centre.
+column_constants <- function(x, centres) {
+  ends <- x[c(1, nrow(x)), , drop = FALSE]
+  first <- as.double(ends[1L, ])
+  constant <- first == ends[2L, ] & abs(first - centres) < 1e-4 * abs(centres)
+  if (any(constant)) {
+    constant <- constant & colSums(sweep(x, 2L, first, "!="))[] == 0
+  }
+  replace(first, !constant, NA)
 }
 
 column_means <- function(x, largest) {

@@ -7,9 +7,11 @@
 #'
 #' The solver of [eigsGpu()] runs on the cross-product of the shorter side. That is stored if it is
 #' small and repays its making. Each result is then refined against `x` itself, until
-#' `t(x) %*% u - d * v` and `x %*% v - d * u` have lengths of at most `tol` times the largest value.
-#' Values too small to show in the cross-product are found by deflating the larger ones. If `tol` is
-#' not reached, it warns with the residual. Repeated and zero values are found, with orthonormal
+#' `t(x) %*% u - d * v` and `x %*% v - d * u` have lengths of at most `tol` times the largest value,
+#' and as far as rounding allows at most `min(1000 * tol, 0.001)` times their own. Values too small
+#' to show in the cross-product are found by deflating the larger ones. As from [svd()], one that is
+#' far below the largest is right to within the rounding of the largest. If those bounds are not
+#' reached, it warns with the residual. Repeated and zero values are found, with orthonormal
 #' vectors.
 #'
 #' A matrix that is sparse or lazy, or that the device has no room to copy, is centred inside the
@@ -77,6 +79,8 @@ leading_triplets <- function(a, k, tol, width) {
   noise <- fixed_noise(a$short, a$place)
   found <- NULL
   locked <- products <- 0
+  margin <- search_margin(a$short, tol)
+  rounding <- rounding_of(a$place)
   repeat {
     kept <- if (locked > 0) lapply(found[c("long", "short")], leading_columns, locked)
     gram <- if (locked == 0) a$gram()
@@ -85,8 +89,11 @@ leading_triplets <- function(a, k, tol, width) {
       products <<- products + 1
       if (is.null(gram)) square(v) else in_placement(gram %*% v, a$place)
     }
+    # A residual of the cross-product is that of the triplet, times its value.
     allowed <- function(values, norm) {
-      tol / 2 * max(sqrt(norm), found$d) * sqrt(base::pmax(values, 0))
+      d <- sqrt(base::pmax(values, 0))
+      largest <- max(sqrt(norm), found$d)
+      d * base::pmax(margin / 2 * residual_bounds(d, largest, tol), rounding / 8 * largest)
     }
     pairs <- block_lanczos(
       multiply, a$short, k - locked, a$place, allowed, width = width, cheap = !is.null(gram)
@@ -94,11 +101,19 @@ leading_triplets <- function(a, k, tol, width) {
     vectors <- pairs$vectors
     if (locked > 0) vectors <- cbind(kept$short, orthonormalise(vectors, kept$short, noise))
     found <- refined_triplets(a, vectors)
-    passed <- sum(cumprod(found$residuals <= tol))
+    passed <- sum(cumprod(triplet_residuals(found, tol, rounding) <= tol))
     if (passed == k || passed <= locked || !pairs$converged) break
     locked <- passed
   }
-  c(found, residual = max(found$residuals), products = products)
+  # What deflation does not lower may be the rounding of long sums.
+  residuals <- triplet_residuals(found, tol, rounding * max(1, sqrt(a$long) / 8))
+  c(found, residual = max(residuals), products = products)
+}
+
+# On a scale that makes `tol` the bound of each.
+triplet_residuals <- function(found, tol, rounding) {
+  norm <- max(found$d, found$misfits, 2^-500)
+  tol * (found$misfits / norm) / residual_bounds(found$d / norm, 1, tol, rounding)
 }
 
 leading_columns <- function(x, count) leading_block(x, nrow(x), count)
@@ -123,5 +138,5 @@ refined_triplets <- function(a, short) {
   long <- long %*% small$u
   short <- short %*% small$v
   misfits <- column_lengths(a$backward(long) - sweep(short, 2L, small$d, "*"))
-  list(d = small$d, long = long, short = short, residuals = misfits / max(small$d, 2^-500))
+  list(d = small$d, long = long, short = short, misfits = misfits)
 }
