@@ -33,8 +33,10 @@ of the RSpectra package does. It only multiplies \code{x} by a few dozen columns
 \details{
 The method is block Lanczos with thick restarts. A block has room for all \code{k} vectors, so every
 copy of a repeated value is found. It stops when the residual \code{x \%*\% v - value * v} of each pair
-has a length of at most \code{tol} times the largest absolute eigenvalue, and a thousandth of its own
-as far as rounding allows. If 1,000 products do not reach \code{tol}, it warns with the residual.
+has a length of at most \code{tol} times the largest absolute eigenvalue, and as far as rounding
+allows at most \code{min(1000 * tol, 0.001)} times its own. If 1,000 products do not reach that, it
+warns with the residual. A small residual does not prove that no eigenvalue lies further out, so
+with a \code{tol} above \code{1e-10} the search goes on until one would have shown.
 
 A matrix of a few hundred rows is solved whole, by \link[=clstats-spectral]{eigen()}. So is one of up
 to 8,192 rows that converges slowly, if the device has room.

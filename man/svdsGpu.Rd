@@ -35,9 +35,11 @@ it is centred. With \code{center = TRUE}, \code{v} holds the principal axes, and
 \details{
 The solver of \code{\link[=eigsGpu]{eigsGpu()}} runs on the cross-product of the shorter side. That is stored if it is
 small and repays its making. Each result is then refined against \code{x} itself, until
-\code{t(x) \%*\% u - d * v} and \code{x \%*\% v - d * u} have lengths of at most \code{tol} times the largest value.
-Values too small to show in the cross-product are found by deflating the larger ones. If \code{tol} is
-not reached, it warns with the residual. Repeated and zero values are found, with orthonormal
+\code{t(x) \%*\% u - d * v} and \code{x \%*\% v - d * u} have lengths of at most \code{tol} times the largest value,
+and as far as rounding allows at most \code{min(1000 * tol, 0.001)} times their own. Values too small
+to show in the cross-product are found by deflating the larger ones. As from \code{\link[=svd]{svd()}}, one that is
+far below the largest is right to within the rounding of the largest. If those bounds are not
+reached, it warns with the residual. Repeated and zero values are found, with orthonormal
 vectors.
 
 A matrix that is sparse or lazy, or that the device has no room to copy, is centred inside the

@@ -32,6 +32,25 @@ test_that("eigsGpu() takes both families, distances, and lazy and sparse matrice
   expect_true(clstats:::describe(normalised@address)$lazy)
 })
 
+test_that("a loose tolerance does not miss an outlying value, at either end", {
+  skip_without_sparse()
+  spectra <- list(
+    c(1.005, rep(1, 5000)), c(1.005, rep(c(1, 0.2), 2500)),
+    c(-1.005, rep(1, 50), seq(-0.9, 0.1, length.out = 5000))
+  )
+  for (values in spectra) {
+    found <- eigsGpu(Matrix::Diagonal(x = values), 1, tol = 1e-3)
+    expect_equal(found$values, values[[1L]], tolerance = 1e-3)
+  }
+})
+
+test_that("values far below the largest are as good as those of eigen()", {
+  skip_without_sparse()
+  values <- c(1e8, seq(1, 0, length.out = 1000)^2)
+  found <- expect_no_warning(eigsGpu(Matrix::Diagonal(x = values), 3, "LA"))
+  expect_lt(max(abs(found$values - values[1:3])), 1e-14 * values[[1L]])
+})
+
 test_that("a slow spectrum is solved whole", {
   skip_without_device()
   a <- toeplitz(c(2, -1, numeric(298)))

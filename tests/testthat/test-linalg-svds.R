@@ -65,6 +65,53 @@ for (name in names(hard_values)) {
   })
 }
 
+test_that("values far below the largest are as good as those of svd()", {
+  skip_without_sparse()
+  for (shape in list(c(60, 20), c(260, 240))) {
+    z <- random_matrix(shape[[1L]], shape[[2L]])
+    for (size in c(1e6, 1e9, 1e12)) {
+      for (x in list(z + size, as_dgc(t(cbind(size * z[, 1], z[, -1]))))) {
+        wanted <- svd(as.matrix(x), 0, 0)$d[1:4]
+        found <- expect_no_warning(svdsGpu(x, 4))
+        expect_lt(max(abs(found$d - wanted)), 1e-14 * wanted[[1L]])
+      }
+    }
+    expect_equal(svdsGpu(z + 1e3, 4, tol = 1e-3)$d[-1], svd(z + 1e3)$d[2:4], tolerance = 1e-6)
+  }
+})
+
+test_that("constant columns vanish when they are centred inside products", {
+  skip_without_sparse()
+  for (shape in list(c(50, 7), c(7, 50))) {
+    flat <- matrix(seq_len(shape[[2L]]) / 7, shape[[1L]], shape[[2L]], byrow = TRUE)
+    z <- random_matrix(shape[[1L]], 3)
+    for (make in list(as_dgc, identity)) {
+      expect_triplets(expect_no_warning(svdsGpu(make(flat), 3, center = TRUE)), 0 * flat)
+      found <- expect_no_warning(svdsGpu(make(cbind(z, 1e12 * flat)), 3, center = TRUE))
+      expect_triplets(found, cbind(scale(z, scale = FALSE), 0 * flat))
+    }
+  }
+  lazy <- distLazy(rep(0.1, 30), 1:5 / 7)
+  expect_identical(expect_no_warning(svdsGpu(lazy, 2, center = TRUE))$d, c(0, 0))
+})
+
+test_that("a wide sparse matrix's cross-product is added up from blocks of columns", {
+  skip_without_sparse()
+  s <- random_sparse(20, 3000, 0.5)
+  wanted <- tcrossprod(scale(as.matrix(s)))
+  local_memory_limit(4e5)
+  for (x in list(s, methods::as(s, "RsparseMatrix"))) {
+    a <- clstats:::standardised_operator(clstats:::sparse_operand(x), TRUE, TRUE, 32)
+    expect_equal(a$gram()[], wanted, tolerance = 1e-13)
+  }
+})
+
+test_that("a loose tolerance does not miss a value above a cluster", {
+  skip_without_sparse()
+  s <- Matrix::Diagonal(x = c(1.005, rep(1, 5000)))
+  expect_equal(svdsGpu(s, 1, tol = 1e-3)$d, 1.005, tolerance = 1e-3)
+})
+
 test_that("centres far larger than the spread do not cancel", {
   skip_without_device()
   x <- round(1000 * random_matrix(64, 6))
@@ -125,6 +172,7 @@ test_that("svdsGpu() refuses bad input", {
     flat <- make(cbind(x, 0.1))
     expect_error(svdsGpu(flat, 2, center = TRUE, scale = TRUE), "constant.*column 5")
   }
+  expect_error(svdsGpu(as_dgc(matrix(1e308, 9, 2)), 1), class = "clstats_error_nonfinite")
   expect_error(svdsGpu(1:3, 1), class = "clstats_error_type")
   expect_error(svdsGpu(x[0, ], 1), class = "clstats_error_shape")
 })
