@@ -26,3 +26,14 @@ test_that("the format of uwot puts each row first, even before a copy of it", {
   )
   expect_error(knnGpu(x, k = 1, format = "RANN"), class = "clstats_error_argument")
 })
+
+test_that("uwot takes its format, and finds the same neighbours itself", {
+  skip_without_device("double")
+  skip_if_not_installed("uwot")
+  x <- random_matrix(60, 3)
+  embed <- function(...) withr::with_seed(1, uwot::umap(x, n_epochs = 5, init = "pca", ...))
+  near <- knnGpu(x, k = 5, format = "uwot")
+  theirs <- embed(n_neighbors = 6, nn_method = "fnn", ret_nn = TRUE)
+  expect_equal(near, theirs$nn$euclidean[c("idx", "dist")])
+  expect_equal(embed(nn_method = near), theirs$embedding)
+})
