@@ -42,6 +42,7 @@ plain_values <- function(data, name = deparse(substitute(data))) {
     return(as.matrix(data))
   }
   check_dense_fits(data)
+  if (is_sparse_vector(data)) data <- methods::as(data, "vector")
   if (inherits(data, c("dist", "ftable", "Matrix"))) {
     data <- as.matrix(data)
   }

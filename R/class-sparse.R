@@ -10,12 +10,13 @@
 #' count as R's doubles do: beside a float matrix they are floats.
 #'
 #' A product takes time in proportion to the stored values. As in the Matrix package, a zero that is
-#' not stored cancels `NA` and `Inf` in a stored factor.
+#' not stored cancels `NA` and `Inf` in a stored factor. A `sparseVector` counts as an R vector.
 #'
 #' Distances are computed from blocks of rows that are expanded on the device. They have the values,
 #' and take the time, of the dense matrix. With many thousands of columns, take the leading
 #' components first. The methods `"spearman"` and `"mahalanobis"` transform the rows into dense
-#' ones, which are stored.
+#' ones, which are stored. The checks and totals of the other [named methods][clstats-distances]
+#' read only the stored values.
 #'
 #' [gpuMatrix()], [vclMatrix()] and all other functions make a sparse matrix dense, and refuse at
 #' once if that cannot fit.
@@ -31,6 +32,8 @@
 NULL
 
 is_sparse_matrix <- function(x) isS4(x) && inherits(x, "sparseMatrix")
+
+is_sparse_vector <- function(x) isS4(x) && inherits(x, "sparseVector")
 
 # One of the Matrix package, or ours: from sparse_operand(), or an element-wise function of that.
 is_sparse <- function(x) {
@@ -77,10 +80,18 @@ sparse_rows <- function(x, range) {
   with_row_labels(out, rownames(x)[range[[1L]]:range[[2L]]])
 }
 
+# For x from sparse_operand(), a list of the parts of a native LineSummary, each with a value for
+# every row or column. It costs only the stored entries.
+sparse_summaries <- function(x, margin) {
+  parts <- matrix(.Call(cpp_sparse_summaries, x@address, margin == 1L), 5L)
+  lapply(c(sum = 1L, min = 2L, max = 3L, nonzero = 4L, squares = 5L), function(part) parts[part, ])
+}
+
 # For many passes: the same with its compressed rows on the device, if they fit.
 with_rows_held <- function(x) wrap(.Call(cpp_hold_rows, x@address), dimnames = dimnames(x))
 
 # Before a sparse matrix is made dense, on the host and then in any `place`.
 check_dense_fits <- function(x, place = NULL) {
+  if (is_sparse_vector(x)) .Call(cpp_require_dense, length(x), 1, place)
   if (is_sparse_matrix(x)) .Call(cpp_require_dense, nrow(x), ncol(x), place)
 }

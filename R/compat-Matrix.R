@@ -8,7 +8,9 @@ register_matrix_methods <- function(...) {
   if (!isNamespaceLoaded("clstats")) {
     return(invisible())
   }
-  theirs <- c("Matrix", names(getClass("Matrix", where = asNamespace("Matrix"))@subclasses))
+  theirs <- unlist(lapply(c("Matrix", "sparseVector"), function(class) {
+    c(class, names(getClass(class, where = asNamespace("Matrix"))@subclasses))
+  }))
   overrides <- new.env(parent = asNamespace("Matrix"))
   for (name in c("solve", "%*%", "crossprod", "tcrossprod", "Ops")) {
     generic <- getGeneric(name, where = asNamespace("clstats"))

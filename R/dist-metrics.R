@@ -62,7 +62,7 @@ prepare_metric <- function(method, x, y = NULL) {
     tables <- named$tables
     method <- named$pairs
     if (is.function(method)) {
-      method <- trace_distance(method, tables, named$drops_missing, most = Inf)$formula
+      method <- trace_distance(method, tables, named$drops_missing, Inf, named$values)$formula
     }
   }
   cost <- metric_of(if (is.character(method)) method else "canberra")$cost

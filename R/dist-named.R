@@ -63,7 +63,8 @@ earth_radius_km <- 6371.0088
 
 # `pairs` is a function of two rows, or a name in the native table. `rows` gives the function that
 # transforms each table first, given both, of which the reference is the last. `shortcut` gives
-# another such definition for data that allow it, given a function that tests all the tables.
+# another such definition for data that allow it, given a function that tests the values of all
+# the tables. Zeros must pass its tests, which do not see those that a sparse table leaves out.
 # `doubts` are what to warn of.
 named_metrics <- function() {
   counts <- c("negative", "empty")
@@ -152,19 +153,28 @@ overlap_of <- function(a, b, a_repeats, b_repeats, a_total, b_total) {
 
 at_least_zero <- function(x) symbolic_call("pmax", x, 0)
 
-row_totals <- function(x) reduce_margin(x, "sum", 1L, TRUE)[]
+# The "sum", "min" or "max" of each row or column, without NA, as R numbers.
+line_summary <- function(x, name, margin) {
+  if (is_sparse(x)) sparse_summaries(x, margin)[[name]] else reduce_margin(x, name, margin, TRUE)[]
+}
+
+row_totals <- function(x) line_summary(x, "sum", 1L)
 
 shares <- function(x) x / row_totals(x)
 
 root_shares <- function(x) sqrt(shares(x))
 
 unit_rows <- function(x) {
+  if (is_sparse(x)) {
+    rows <- sparse_summaries(x, 1L)
+    return(x / base::pmax(-rows$min, rows$max) / sqrt(rows$squares))
+  }
   x <- x / reduce_margin(abs(x), "max", 1L)[]
   x / sqrt(row_totals(x^2))
 }
 
 centred_logs <- function(x) {
-  if (any(x <= 0, na.rm = TRUE)) {
+  if (any(line_summary(x, "min", 1L) <= 0, na.rm = TRUE)) {
     abort("argument", "\"aitchison\" needs positive data. Add a pseudocount, as in x + 1.")
   }
   logs <- log(x)
@@ -187,7 +197,7 @@ on_unit_sphere <- function(x) {
 
 range_scaler <- function(tables) {
   extreme <- function(name, merge) {
-    each <- lapply(tables, function(x) as.double(reduce_margin(x, name, 2L, TRUE)[]))
+    each <- lapply(tables, function(x) as.double(line_summary(x, name, 2L)))
     do.call(merge, c(unname(each), na.rm = TRUE))
   }
   low <- extreme("min", pmin)
@@ -197,7 +207,7 @@ range_scaler <- function(tables) {
 
 # Empty rows and columns become zeros.
 profile_scaler <- function(tables) {
-  totals <- reduce_margin(tables[[length(tables)]], "sum", 2L, TRUE)[]
+  totals <- line_summary(tables[[length(tables)]], "sum", 2L)
   weights <- (sum(totals) / replace(totals, totals == 0, Inf))^0.5
   function(x) {
     sizes <- row_totals(x)
@@ -222,20 +232,25 @@ whitener <- function(tables) {
 }
 
 # The plain sums are quicker, and nearly always tell.
-has_empty_row <- function(x) {
-  has_zero <- function(of) any(rowSums(of, na.rm = TRUE)[] == 0, na.rm = TRUE)
+has_empty_line <- function(x, margin) {
+  if (is_sparse(x)) {
+    return(any(sparse_summaries(x, margin)$nonzero == 0))
+  }
+  sums <- if (margin == 1L) rowSums else colSums
+  has_zero <- function(of) any(sums(of, na.rm = TRUE)[] == 0, na.rm = TRUE)
   has_zero(x) && has_zero(x != 0)
 }
 
-warn_of_doubts <- function(doubts, tables, method) {
-  holds <- function(test) any(vapply(tables, function(x) any(test(x), na.rm = TRUE), NA))
+# `values` are the tables, or for sparse ones their stored values.
+warn_of_doubts <- function(doubts, tables, values, method) {
+  holds <- function(of, test) any(vapply(of, function(x) any(test(x), na.rm = TRUE), NA))
   found <- vapply(doubts, function(doubt) {
-    holds(switch(doubt,
-      negative = function(x) (if (is_array(x)) reduce_margin(x, "min", 1L, TRUE)[] else x) < 0,
-      empty = has_empty_row,
-      absent = function(x) colSums(tables[[length(tables)]] != 0, na.rm = TRUE)[] == 0,
-      fractions = function(x) x != floor(x)
-    ))
+    switch(doubt,
+      negative = holds(tables, function(x) 0 > if (is_array(x)) line_summary(x, "min", 1L) else x),
+      empty = holds(tables, function(x) has_empty_line(x, 1L)),
+      absent = has_empty_line(tables[[length(tables)]], 2L),
+      fractions = holds(values, function(x) x != floor(x))
+    )
   }, NA)
   what <- c(
     negative = "negative entries", empty = "empty rows", absent = "empty species (columns)",
@@ -249,20 +264,26 @@ warn_of_doubts <- function(doubts, tables, method) {
 # As prepare_metric(), with the method still to be traced.
 prepare_named <- function(method, tables) {
   definition <- named_metrics()[[method]]
+  values <- given <- tables
   if (all(lengths(tables) > 0)) {
     # R matrices stay so where they can, for a process that only hands work out.
     transforms <- !is.null(definition$rows) || !is.null(definition$shortcut)
     plain <- !any_array(tables) && !any(vapply(tables, is_sparse_matrix, NA))
     if (transforms || !plain) tables <- as_matrices(tables)
-    warn_of_doubts(definition$doubts, tables, method)
+    stored <- function(given, x) if (is_sparse_matrix(given)) as_operand_like(given@x, x) else x
+    values <- Map(stored, given, tables)
+    warn_of_doubts(definition$doubts, tables, values, method)
     if (!is.null(definition$shortcut)) {
-      all_are <- function(test) all(vapply(tables, test, NA))
+      all_are <- function(test) all(vapply(values, test, NA))
       definition <- definition$shortcut(all_are) %||% definition
     }
     if (!is.null(definition$rows)) {
       transform <- definition$rows(tables)
-      tables <- lapply(tables, function(x) with_row_labels(transform(x), rownames(x)))
+      values <- tables <- lapply(tables, function(x) with_row_labels(transform(x), rownames(x)))
     }
   }
-  list(tables = tables, pairs = definition$pairs, drops_missing = is.null(definition$keeps_na))
+  list(
+    tables = tables, values = values, pairs = definition$pairs,
+    drops_missing = is.null(definition$keeps_na)
+  )
 }

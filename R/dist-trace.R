@@ -44,12 +44,14 @@ most_statistics <- 8L
 
 # A list of the `formula` of the function `f`, as src/pairwise/formula.h takes it, and the
 # `statistics` for its leading columns. The package's own functions may have more reductions.
-trace_distance <- function(f, tables, drops_missing = FALSE, most = most_reductions) {
+# `values` may stand for the tables in tests that zeros pass.
+trace_distance <- function(f, tables, drops_missing = FALSE, most = most_reductions,
+                           values = tables) {
   columns <- rows_and_columns(tables[[1L]])[[2L]]
   tape <- list2env(list(
     steps = character(), scalars = double(), vectors = list(), reductions = character(),
     statistics = list(), columns = columns, drops_missing = drops_missing, most = most,
-    tables = tables
+    values = values
   ))
   state$refused_trace <- NULL
   a <- record(tape, "a", level = "column", rows = "a")
@@ -189,7 +191,7 @@ summed_in_order <- function(x) {
   tape <- attr(x, "tape")
   is_both <- tape$steps[[attr(x, "step") + 1L]] %in% c("+ 0 1 -1", "+ 1 0 -1")
   has_fractions <- function(table) any(table != floor(table), na.rm = TRUE)
-  if (is_both && any(vapply(tape$tables, has_fractions, NA))) symbolic_call("same", x) else x
+  if (is_both && any(vapply(tape$values, has_fractions, NA))) symbolic_call("same", x) else x
 }
 
 reduce_symbol <- function(name, x, na.rm) {

@@ -15,12 +15,13 @@ needs the rows, so a \code{dgCMatrix} takes as much host memory again while it i
 count as R's doubles do: beside a float matrix they are floats.
 
 A product takes time in proportion to the stored values. As in the Matrix package, a zero that is
-not stored cancels \code{NA} and \code{Inf} in a stored factor.
+not stored cancels \code{NA} and \code{Inf} in a stored factor. A \code{sparseVector} counts as an R vector.
 
 Distances are computed from blocks of rows that are expanded on the device. They have the values,
 and take the time, of the dense matrix. With many thousands of columns, take the leading
 components first. The methods \code{"spearman"} and \code{"mahalanobis"} transform the rows into dense
-ones, which are stored.
+ones, which are stored. The checks and totals of the other \link[=clstats-distances]{named methods}
+read only the stored values.
 
 \code{\link[=gpuMatrix]{gpuMatrix()}}, \code{\link[=vclMatrix]{vclMatrix()}} and all other functions make a sparse matrix dense, and refuse at
 once if that cannot fit.

@@ -159,4 +159,30 @@ std::vector<double> line_norms(const Compressed& x, const std::vector<double>& c
   return norms;
 }
 
+std::vector<LineSummary> line_summaries(const Compressed& x, DType type) {
+  const MappedLines all = mapped(x);
+  std::vector<LineSummary> summaries(x.lines());
+  for_each_line(x, [&](Size line) {
+    const auto for_each_value = [&](const auto& visit) {
+      for (MappedLines::InnerIterator at(all, line); at; ++at) {
+        if (std::isnan(at.value())) continue;
+        visit(type == DType::Float ? static_cast<float>(at.value()) : at.value());
+      }
+    };
+    const bool has_zeros = x.entries_of({line, line + 1}).size() < x.length;
+    const double start = has_zeros ? 0 : std::numeric_limits<double>::quiet_NaN();
+    LineSummary found{0, start, start, 0, 0};
+    for_each_value([&](double value) {
+      found.sum += value;
+      found.min = std::fmin(found.min, value);
+      found.max = std::fmax(found.max, value);
+      found.nonzero += value != 0 ? 1 : 0;
+    });
+    const double unit = std::max(-found.min, found.max);
+    if (unit > 0) for_each_value([&](double value) { found.squares += std::pow(value / unit, 2); });
+    summaries[line] = found;
+  });
+  return summaries;
+}
+
 }  // namespace clstats

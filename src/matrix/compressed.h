@@ -33,4 +33,13 @@ Compressed chosen_lines(const Compressed& x, const Index& index);
 std::vector<double> line_means(const Compressed& x);
 std::vector<double> line_norms(const Compressed& x, const std::vector<double>& centres);
 
+// Of each line's values other than NA, zeros included, once they are rounded to the real `type`.
+// The extremes of a line without any are NaN.
+struct LineSummary {
+  double sum, min, max;
+  double nonzero;  // How many.
+  double squares;  // Their sum, in units of the largest absolute value.
+};
+std::vector<LineSummary> line_summaries(const Compressed& x, DType type);
+
 }  // namespace clstats

@@ -45,5 +45,9 @@ if (nzchar(system.file(package = "Matrix"))) {
   catalogue$sparse_ward <- new_operation(
     lazy_tree(positive_part(x), "ward.D2"), hclust(dist(pmax(x, 0)), "ward.D2"), tree_heights
   )
+  catalogue$sparse_summaries <- new_operation(
+    clstats:::sparse_summaries(clstats:::sparse_operand(positive_part(x), x), 2L)$max,
+    apply(pmax(x, 0), 2L, max)
+  )
   catalogue$sparse_stored <- new_operation(vclMatrix(positive_part(x)), pmax(x, 0))
 }

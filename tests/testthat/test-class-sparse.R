@@ -59,6 +59,21 @@ test_that("products take vectors, views, triangles, lazy matrices and empty shap
   expect_error(s %*% vclMatrix(y), "9 x 5 and 9 x 9", class = "clstats_error_shape")
 })
 
+test_that("a sparseVector counts as an R vector", {
+  skip_without_sparse()
+  y <- random_matrix(5, 5)
+  s <- Matrix::sparseVector(c(2, -3), c(1, 4), 5)
+  for (v in list(s, s > 0, methods::as(s, "nsparseVector"))) {
+    for (f in list(`%*%`, crossprod, `+`)) {
+      expect_equal(f(vclMatrix(y), v)[], f(y, as.vector(v)), info = class(v))
+      expect_equal(f(v, gpuMatrix(y))[], f(as.vector(v), y), info = class(v))
+    }
+  }
+  expect_equal(tcrossprod(s, vclMatrix(y))[], tcrossprod(as.vector(s), y))
+  expect_equal(vclVector(1:5) %*% s, matrix(-10))
+  expect_error(vclVector(1) %*% Matrix::sparseVector(1, 1, 1e13), class = "clstats_error_memory")
+})
+
 test_that("only stored values meet NA and Inf", {
   skip_without_sparse()
   s <- Matrix::sparseMatrix(1:3, 1:3, x = c(2, NA, 3))
@@ -135,6 +150,30 @@ test_that("methods that transform the rows leave them sparse", {
     expect_identical(unserialize(serialize(d, NULL))[], d[])
   }
   expect_identical(knnGpu(s, method = "spearman"), knnGpu(as.matrix(s), method = "spearman"))
+})
+
+test_that("named methods check and total a sparse matrix as they do a dense one", {
+  skip_without_sparse()
+  counts <- ceiling(3 * as.matrix(random_sparse(9, 6, 0.5)))
+  tables <- list(
+    counts, 1 * (counts > 0), counts / 7, rbind(cbind(counts, 0), 0), replace(counts, 2, -1),
+    rbind(counts, NA)
+  )
+  for (method in c("bray", "hellinger", "chord", "chisq", "gower", "morisita")) {
+    for (x in tables) {
+      outcome <- function(x) evaluate_promise(distLazy(x, method = method)[])[c(1L, 3L)]
+      expect_equal(outcome(as_dgc(x)), outcome(x), tolerance = 1e-14, info = method)
+    }
+  }
+})
+
+test_that("named methods read only the stored values of a vast matrix", {
+  skip_without_sparse()
+  s <- Matrix::sparseMatrix(1:2e5, 1:2e5, x = 2)
+  for (method in c("bray", "hellinger", "chord", "chisq", "gower", "morisita", "jensen-shannon")) {
+    expect_equal(dim(distLazy(s, method = method)), c(2e5, 2e5))
+  }
+  expect_error(distLazy(s, method = "aitchison"), "needs positive data")
 })
 
 test_that("lazy distances of a sparse matrix keep and save it compressed", {

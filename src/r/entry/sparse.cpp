@@ -41,6 +41,18 @@ CLSTATS_ENTRY(cpp_sparse_rows);
 Matrix cpp_hold_rows(const Staged& x) { return with_rows_held(x); }
 CLSTATS_ENTRY(cpp_hold_rows);
 
+// The five parts of a LineSummary for each row, or else for each column.
+std::vector<double> cpp_sparse_summaries(const Staged& x, bool of_rows) {
+  const Sparse& sparse = *Sparse::of(x);
+  std::vector<double> parts;
+  for (const LineSummary& line :
+       line_summaries((of_rows ? sparse : sparse.flipped()).rows(), x.type())) {
+    parts.insert(parts.end(), {line.sum, line.min, line.max, line.nonzero, line.squares});
+  }
+  return parts;
+}
+CLSTATS_ENTRY(cpp_sparse_summaries);
+
 // Refuses a dense copy that cannot fit. It goes by way of doubles on the host, and then to the
 // placement `target`, unless that is NULL.
 void cpp_require_dense(Size rows, Size cols, SEXP target) {
