@@ -47,7 +47,7 @@ eigsGpu <- function(x, k, which = "LM", tol = 1e-10) {
   # Computing lazy distances costs more than multiplying them by a wide block.
   width <- lanczos_width(k, if (facts$lazy && !is_sparse(x)) 64 else 32)
   x <- for_many_products(x)
-  place <- working_placement(x, lanczos_numbers(n, min(width, n)))
+  place <- iteration_placement(x, lanczos_numbers(n, min(width, n)))
   multiply <- function(block) {
     product <- in_placement(x %*% block, place)
     check_finite(product, "x")
@@ -96,7 +96,9 @@ check_tolerance <- function(tol, is_default, x) {
 # x on the device, in the type and layout that products read, if there is room.
 for_many_products <- function(x) {
   facts <- describe(x@address)
-  if (is_sparse(x)) {
+  if (!has_iteration_room(x)) {
+    x
+  } else if (is_sparse(x)) {
     with_rows_held(x)
   } else if (facts$on_device && !facts$triangle && facts$type == widest_real(x)) {
     x

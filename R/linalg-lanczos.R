@@ -14,6 +14,19 @@ lanczos_width <- function(k, step = 32) step * ceiling((k + 8) / step)
 # The numbers that the iteration keeps, for an operator of order `n`.
 lanczos_numbers <- function(n, width) (lanczos_blocks + 5) * width * n
 
+# R's collector frees the device's temporaries, and a collection takes as long as streaming many
+# megabytes. So with less room than this, an iteration keeps nothing on the device.
+least_iteration_room <- 2^25
+
+has_iteration_room <- function(x) {
+  .Call(cpp_has_room, describe(x@address)$context, 0, least_iteration_room)
+}
+
+# Where an iteration on x keeps its `count` numbers.
+iteration_placement <- function(x, count) {
+  working_placement(x, if (has_iteration_room(x)) count else Inf)
+}
+
 # `multiply(x)` gives the operator of order `n` times x, as a new matrix of the placement `place`,
 # which x has too. The `k` eigenvalues with the highest `priority()` are sought, until the norm of
 # each residual is at most `margin` times its bound from residual_bounds().

@@ -100,8 +100,8 @@ standardised_operator <- function(x, center, scale, width) {
   wants_gram <- sides[[1L]] <= width * max(lanczos_blocks + 1, 64 * min(1, 15 * density))
   facts <- describe(x@address)
   if (sparse) {
-    x <- with_rows_held(x)
-    if (!wants_gram) x <- t(with_rows_held(t(x)))
+    x <- for_many_products(x)
+    if (!wants_gram) x <- t(for_many_products(t(x)))
   } else if (facts$on_device && !facts$lazy && working_placement(x, length(x))$on_device) {
     # Centres that are far larger than the spread would cancel in products.
     x <- standardise(as_type(x, widest_real(x)), by)
@@ -109,14 +109,15 @@ standardised_operator <- function(x, center, scale, width) {
     by <- list()
   }
   width <- min(width, sides[[1L]])
-  place <- working_placement(x, lanczos_numbers(sides[[1L]], width) + 3 * width * sides[[2L]])
+  place <- iteration_placement(x, lanczos_numbers(sides[[1L]], width) + 3 * width * sides[[2L]])
   products <- standardised_products(x, by, place)
   list(
     unit = unit, is_wide = is_wide, short = sides[[1L]], long = sides[[2L]], place = place,
     forward = products[[1L + is_wide]], backward = products[[2L - is_wide]],
     gram = function() {
       if (wants_gram && working_placement(x, 2 * sides[[1L]]^2)$on_device) {
-        standardised_gram(x, by, is_wide, placement(place$context, TRUE, place$type))
+        gram <- standardised_gram(x, by, is_wide, placement(place$context, TRUE, place$type))
+        if (has_iteration_room(x)) gram else in_placement(gram, place)
       }
     }
   )

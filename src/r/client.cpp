@@ -98,6 +98,7 @@ void RClient::report_build(double seconds) {
 }
 
 void RClient::end_call(bool succeeded) {
+  ++ended_calls;
   full_collections_ = 0;
   const bool warns = succeeded && !warnings_.empty();
   SEXP messages = PROTECT(warns ? Rcpp::wrap(warnings_) : R_NilValue);

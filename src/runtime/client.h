@@ -31,6 +31,9 @@ class Client {
   // Destroys unreachable objects: the young ones, or all of them.
   virtual void collect_garbage(bool full) = 0;
 
+  // How many calls have ended. Only what outlives a call can become garbage.
+  Size ended_calls = 0;
+
   // Throws if the user has interrupted.
   virtual void check_interrupt() = 0;
 

@@ -1,6 +1,7 @@
 #include "runtime/pool.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/context.h"
 #include "runtime/error.h"
@@ -40,23 +41,35 @@ Size Pool::slack() const {
   return std::min(share, std::max(128 * kMiB, reachable_ / 2));
 }
 
+// A collection cannot free what the current call has taken, such as the blocks that it streams.
+Size Pool::collectable() {
+  if (std::exchange(call_, client().ended_calls) != client().ended_calls) carried_ = in_use_;
+  return carried_;
+}
+
 void Pool::collect_all() {
   client().collect_garbage(true);
-  reachable_ = in_use_;
+  reachable_ = collectable();
   if (after_full_collection != nullptr) after_full_collection();
 }
 
 // The client's collector cannot see device memory, so growth has to trigger it.
 void Pool::collect_if_due() {
-  if (in_use_ - reachable_ <= slack()) return;
+  if (collectable() - reachable_ <= slack()) return;
   client().collect_garbage(false);
-  if (in_use_ - reachable_ > slack() / 2) collect_all();
+  if (collectable() - reachable_ > slack() / 2) collect_all();
 }
 
 Size Pool::room(Size wanted) {
   last_limit_ = limit();
-  if (in_use_ > 0 && last_limit_ - in_use_ < wanted) collect_all();
+  if (collectable() > 0 && last_limit_ - in_use_ < wanted) collect_all();
   return last_limit_ - in_use_;
+}
+
+// The last resort, which also finds that a result being settled has been dropped.
+bool Pool::can_make_room(Size bytes) {
+  if (in_use_ > 0 && room(0) < bytes) collect_all();
+  return room(0) >= bytes;
 }
 
 // What would make room for `bytes`, if anything would, and a space.
@@ -74,7 +87,7 @@ void Pool::require(double bytes, const std::string& what, const std::string& adv
   if (bytes > static_cast<double>(device.max_buffer)) {
     obstacle = text("the largest buffer of the device (", device.name, ") is ",
                     format_bytes(static_cast<double>(device.max_buffer)));
-  } else if (room(static_cast<Size>(bytes)) < static_cast<Size>(bytes)) {
+  } else if (!can_make_room(static_cast<Size>(bytes))) {
     obstacle = describe_limit();
     remedy = remedy_for(bytes);
   }
@@ -110,6 +123,7 @@ Buffer Pool::lend(Entries::iterator entry) {
   peak_ = std::max(peak_, held());
   return {entry->memory.get(), [this, entry](cl_mem /*memory*/) {
             in_use_ -= entry->bytes;
+            carried_ = std::min(carried_, in_use_);
             reachable_ = std::min(reachable_, in_use_);
             if (entry->bytes > slack()) {
               lent_.erase(entry);
@@ -150,6 +164,7 @@ Buffer Pool::acquire(Size bytes) {
   refuse_forked_child();
   if (bytes == 0) return nullptr;
   last_limit_ = limit();
+  collectable();  // Before this call adds to it.
   trim_idle(last_limit_ - in_use_);
   if (Buffer buffer = reuse(bytes)) return buffer;
 

@@ -58,6 +58,8 @@ class Pool {
 
   Size limit() const;
   Size slack() const;
+  Size collectable();
+  bool can_make_room(Size bytes);
   Buffer reuse(Size bytes);
   std::string remedy_for(double bytes) const;
   Buffer lend(Entries::iterator entry);
@@ -72,6 +74,8 @@ class Pool {
   Size in_use_ = 0;
   Size idle_bytes_ = 0;
   Size peak_ = 0;
+  Size call_ = 0;        // The latest of the client's calls to use the pool.
+  Size carried_ = 0;     // At least what is still in use from earlier calls.
   Size reachable_ = 0;   // In use after the last full collection.
   Size last_limit_ = 0;  // For returning buffers, when the client must not be called.
 };

@@ -139,6 +139,23 @@ test_that("svdsGpu() obeys the memory limit", {
   }
 })
 
+test_that("a small memory limit does not make every product collect garbage", {
+  skip_without_sparse()
+  s <- random_sparse(600, 230, 0.1)
+  local_memory_limit(1e6)
+  collections <- 0
+  finalise <- function(environment) {
+    collections <<- collections + 1
+    if (counting) reg.finalizer(new.env(), finalise)
+  }
+  counting <- TRUE
+  finalise()
+  found <- svdsGpu(s, 3, center = TRUE)
+  counting <- FALSE
+  expect_lt(collections, 30)
+  expect_triplets(found, scale(as.matrix(s), scale = FALSE))
+})
+
 test_that("the result has RSpectra's shape, and leaves R's generator alone", {
   skip_without_device()
   x <- with_labels(random_matrix(20, 10))
