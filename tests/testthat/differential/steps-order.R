@@ -22,10 +22,14 @@ recipes$quantile <- function(x) {
   name <- pick(c("median", "quantile", "mad"))
   options <- if (name == "quantile") list(round(stats::runif(3L), 2L), type = pick(1:9))
   if (is_moderate(x)) {
-    call <- as.call(c(as.name(name), x, options, na.rm = chance(0.6)))
-    # Base R's mad() of nothing has the name NA if x had names.
-    if (name == "mad") call <- call("unname", call)
-    step(call, object = FALSE, ulps = 4, size = max(0, sizes(host(x))))
+    call <- like <- as.call(c(as.name(name), x, options, na.rm = chance(0.6)))
+    if (name == "mad") {
+      # Base R's overflows for integers, and of nothing has the name NA if x had names.
+      like[[2L]] <- bquote(.(x) + 0)
+      like <- call("unname", like)
+      call <- call("unname", call)
+    }
+    step(call, like, object = FALSE, ulps = 4, size = max(0, sizes(host(x))))
   }
 }
 
