@@ -218,6 +218,8 @@ profile_scaler <- function(tables) {
 # The columns are standardised first, so that their units do not decide the rank.
 whitener <- function(tables) {
   y <- tables[[length(tables)]]
+  what <- sprintf("The covariance matrix of %s columns", show_count(ncol(y)))
+  .Call(cpp_require_host_memory, 8 * ncol(y)^2, what, "Choose another `method`.")
   if (nrow(y) < 2L || !all(vapply(tables, function(x) all(is.finite(x)), NA))) {
     abort("argument", "\"mahalanobis\" needs finite values, and two rows or more for a covariance.")
   }

@@ -41,7 +41,7 @@ eigsGpu <- function(x, k, which = "LM", tol = 1e-10) {
   which <- check_choice(which, names(eigenvalue_priorities))
   x <- as_operator(x)
   n <- check_square(x)
-  k <- check_whole(k, 1, n)
+  k <- check_vector_count(k, x)
   tol <- check_tolerance(tol, missing(tol), x)
   facts <- describe(x@address)
   # Computing lazy distances costs more than multiplying them by a wide block.
@@ -84,6 +84,15 @@ as_operator <- function(x) {
   x <- as_table(x)
   check_not_empty(x)
   x
+}
+
+# It is checked before the first product, which may be long. The vectors pass through R.
+check_vector_count <- function(k, x) {
+  if (missing(k)) abort("argument", "`k` is missing: give the number of values to find.")
+  k <- check_whole(k, 1, min(dim(x)))
+  what <- sprintf("Keeping %s vectors of length %s", show_count(k), show_count(min(dim(x))))
+  .Call(cpp_require_host_memory, 8 * k * min(dim(x)), what, "Choose a smaller `k`.")
+  k
 }
 
 check_tolerance <- function(tol, is_default, x) {

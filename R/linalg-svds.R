@@ -44,7 +44,7 @@
 #' @export
 svdsGpu <- function(x, k, nu = k, nv = k, center = FALSE, scale = FALSE, tol = 1e-10) {
   x <- as_operator(x)
-  k <- check_whole(k, 1, min(dim(x)))
+  k <- check_vector_count(k, x)
   counts <- c(u = check_whole(nu, 0, k), v = check_whole(nv, 0, k))
   tol <- check_tolerance(tol, missing(tol), x)
   center <- check_column_values(center, x)

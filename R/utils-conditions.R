@@ -68,6 +68,9 @@ with_error_class <- function(kind, expr) {
 
 # A value as it appears in a message.
 show_value <- function(x) {
+  if (is.atomic(x) && is.vector(x) && length(x) > 6L) {
+    return(sprintf("a %s vector of length %s", mode(x), show_count(length(x))))
+  }
   if (!is.atomic(x) || is.object(x) || length(x) > 6L) {
     return(sprintf("an object of class \"%s\"", class(x)[[1L]]))
   }

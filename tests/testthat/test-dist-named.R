@@ -151,3 +151,10 @@ test_that("presences tie wherever their counts of species do", {
     expect_identical(max(values), 1L, info = method)
   }
 })
+
+test_that("mahalanobis refuses at once a covariance that cannot fit", {
+  skip_without_sparse()
+  expect_error(
+    distLazy(vast_sparse(), method = "mahalanobis"), "covariance", class = "clstats_error_memory"
+  )
+})

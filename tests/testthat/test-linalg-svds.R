@@ -193,3 +193,13 @@ test_that("svdsGpu() refuses bad input", {
   expect_error(svdsGpu(1:3, 1), class = "clstats_error_type")
   expect_error(svdsGpu(x[0, ], 1), class = "clstats_error_shape")
 })
+
+test_that("a count that is missing or cannot fit is refused before any work", {
+  skip_without_sparse()
+  lazy <- distLazy(cbind(as.double(seq_len(1e6))))
+  for (find in list(svdsGpu, eigsGpu)) {
+    expect_error(find(lazy, 5e5), "500,000 vectors", class = "clstats_error_memory")
+    expect_error(find(diag(3)), "`k` is missing", class = "clstats_error_argument")
+  }
+  expect_error(svdsGpu(diag(3), 1, center = 1:9), "vector of length 9")
+})
