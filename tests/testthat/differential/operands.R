@@ -108,7 +108,8 @@ new_object <- function(shape, type = pick(case$palette$types)) {
 partner <- function(shape, type = pick(case$palette$types)) {
   shape <- as.integer(shape)
   if (chance(0.2)) {
-    fits <- Filter(function(x) identical(shape_of(x), shape), names(case$places))
+    suits <- function(x) identical(shape_of(x), shape) && !is.factor(host(x))
+    fits <- Filter(suits, names(case$places))
     if (length(fits) > 0L) {
       return(as.name(pick(fits)))
     }

@@ -161,7 +161,9 @@ recipes$label <- function(x) {
       bquote(colnames(.(x)) <- .(if (chance(0.8)) random_labels(shape[[2L]])))
     ))
   }
-  write_step(statement, x)
+  # Base R's `colnames<-` assigns nothing then, so an alias stays one.
+  idle <- statement[[2L]][[1L]] == "colnames" && is.null(c(statement[[3L]], dimnames(host(x))))
+  if (!idle) write_step(statement, x)
 }
 
 recipes$diagonal <- function(x) {
