@@ -47,6 +47,10 @@ const char* stored_name(DType type) {
   return type == DType::Double ? "EXPRESSION_REAL" : type_name(type);
 }
 
+int opcode_of(const Function& function, bool is_real) {
+  return function.opcode + (is_real ? 0 : kWhole);
+}
+
 }  // namespace
 
 void Expression::add_source(ProgramSpec& spec) const {
@@ -98,8 +102,9 @@ void Expression::add_interpreter(ProgramSpec& spec) const {
   for (const Function* function : interpreted_functions()) {
     const auto write_case = [function](std::ostringstream& code, bool is_real) {
       const bool gives_real = is_real && function->result != ResultKind::Logical;
-      code << " \\\n  case " << function->opcode << ": { " << call_of(*function, is_real)
-           << "return TO_BITS(" << (gives_real ? "WORK" : "integer") << ", value); }";
+      code << " \\\n  case " << opcode_of(*function, is_real) << ": { "
+           << call_of(*function, is_real) << "return TO_BITS(" << (gives_real ? "WORK" : "integer")
+           << ", value); }";
     };
     write_case(real, true);
     if (function->result < ResultKind::Real) write_case(whole, false);
@@ -120,7 +125,7 @@ Bytecode Expression::bytecode() const {
   for (std::size_t k = 0; k < instructions_.size(); ++k) {
     const Instruction& step = instructions_[k];
     const bool is_real = step.work >= DType::Float;
-    code.instructions[k] = step.function->opcode + (is_real ? 0 : kWhole);
+    code.instructions[k] = opcode_of(*step.function, is_real);
     for (std::size_t at = 0; at < step.operands.size(); ++at) {
       const Register& from = step.operands[at];
       const std::array<int, 4> first{kZero, 0, kFirstScalar, kFirstResult};

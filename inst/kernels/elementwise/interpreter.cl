@@ -31,7 +31,7 @@ INLINE Bits run_instruction(uint opcode, Bits x, Bits y, Bits z,
   const bool keeps_na = true;
   if (opcode & kWhole) {
     const int a = FROM_BITS(integer, x), b = FROM_BITS(integer, y), c = FROM_BITS(integer, z);
-    switch (opcode % kWhole) { WHOLE_CASES }
+    switch (opcode) { WHOLE_CASES }
   } else {
     const WORK a = FROM_BITS(WORK, x), b = FROM_BITS(WORK, y), c = FROM_BITS(WORK, z);
     switch (opcode) { REAL_CASES }
