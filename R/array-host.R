@@ -146,4 +146,6 @@ summary.clArray <- function(object, ...) {
 
 #' @export
 #' @method all.equal clArray
-all.equal.clArray <- function(target, current, ...) all.equal(target[], as_r_value(current), ...)
+all.equal.clArray <- function(target, current, ...) {
+  eagerly(all.equal, target[], as_r_value(current), ...)
+}

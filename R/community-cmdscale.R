@@ -128,11 +128,11 @@ additive_constant <- function(d) {
   constant <- max(0, -min(d))
   rounding <- 64 * machine_epsilon(type_of(d))
   for (step in 1:100) {
-    found <- eigen(squares + 2 * constant * plain, symmetric = TRUE)
+    found <- eagerly(eigen, squares + 2 * constant * plain, symmetric = TRUE)
     values <- found$values[]
     if (values[[1L]] - constant^2 <= rounding * max(abs(values))) break
     worst <- view_of(found$vectors, 1, nrow(d), 1, 1)
-    form <- function(x) crossprod(worst, x %*% worst)[][[1L]]
+    form <- function(x) eagerly(crossprod, worst, x %*% worst)[][[1L]]
     half <- form(plain)
     root <- half + sqrt(half^2 + form(squares))
     if (!isTRUE(root > constant)) break

@@ -35,7 +35,7 @@ as_distances <- function(d, name = deparse(substitute(d)), lazy = TRUE) {
 is_symmetric_square <- function(d) {
   is_real <- if (is_array(d)) !is_complex(d) else is.numeric(d)
   is_real && length(dim(d)) == 2L && nrow(d) == ncol(d) && nrow(d) > 0L &&
-    isSymmetric(unname(as_r_value(d)), tol = 1e-5)
+    isSymmetric(base::unname(as_r_value(d)), tol = 1e-5)
 }
 
 # A stored triangle's pairs as a vector, and the reverse. Neither copies.

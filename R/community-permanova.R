@@ -43,7 +43,7 @@ permanovaGpu <- function(formula, data = NULL, permutations = 999, by = "terms",
   n <- nrow(d)
   model <- orthonormal_model(formula[-2L], data, d, name, by)
   design <- choose_permutations(permutations, d, name, strata)
-  total <- sum(as.double(read_vector(rowSums(d^2)@address))) / (2 * n)
+  total <- sum(as.double(read_vector(eagerly(rowSums, d^2)@address))) / (2 * n)
   check_no_missing(total, name)
   rounding <- machine_epsilon(widest_real(d))
   if (reduce_all(d, "min") < -sqrt(rounding)) {

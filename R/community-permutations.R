@@ -199,7 +199,7 @@ prepare_quadratic_forms <- function(data) {
       if (place$on_device) chosen@address else c(orders), NULL, TRUE
     )
     stacked <- wrap(.Call(cpp_construct, rows, n, ncol(orders) * width, place))
-    matrix(read_vector(colSums(stacked * (d %*% stacked))@address), ncol = width)
+    matrix(read_vector(eagerly(colSums, stacked * (d %*% stacked))@address), ncol = width)
   }
 }
 

@@ -76,7 +76,7 @@ check_symmetric <- function(job) {
     return(invisible())
   }
   rows <- job$x[unique(round(seq(1, count, length.out = 64L))), , drop = FALSE, keep = TRUE]
-  d <- unname(measure_pairs(rows, rows, job$method, 2)[])
+  d <- base::unname(measure_pairs(rows, rows, job$method, 2)[])
   if (!isTRUE(all.equal(d, t(d), tolerance = 1e-4))) {
     abort("argument", paste(
       "`method` is not symmetric: it changes when the rows are exchanged.",

@@ -202,7 +202,7 @@ range_scaler <- function(tables) {
   }
   low <- extreme("min", pmin)
   width <- extreme("max", pmax) - low
-  function(x) sweep(sweep(x, 2L, low), 2L, replace(width, width == 0, 1), "/")
+  function(x) eagerly(sweep, sweep(x, 2L, low), 2L, replace(width, width == 0, 1), "/")
 }
 
 # Empty rows and columns become zeros.
@@ -211,7 +211,7 @@ profile_scaler <- function(tables) {
   weights <- (sum(totals) / replace(totals, totals == 0, Inf))^0.5
   function(x) {
     sizes <- row_totals(x)
-    sweep(x / replace(sizes, sizes == 0, 1), 2L, weights, "*")
+    eagerly(sweep, x / replace(sizes, sizes == 0, 1), 2L, weights, "*")
   }
 }
 
@@ -225,8 +225,10 @@ whitener <- function(tables) {
   }
   centre <- reduce_margin(y, "mean", 2L)[]
   spread <- margin_spreads(y, "sd", 2L, FALSE)
-  standardise <- function(x) sweep(sweep(x, 2L, centre), 2L, replace(spread, spread == 0, Inf), "/")
-  axes <- eigen(cov(standardise(y)), symmetric = TRUE)
+  standardise <- function(x) {
+    eagerly(sweep, sweep(x, 2L, centre), 2L, replace(spread, spread == 0, Inf), "/")
+  }
+  axes <- eagerly(eigen, eagerly(cov, standardise(y)), symmetric = TRUE)
   variances <- axes$values[]
   least <- variances[[1L]] * if (type_of(axes$vectors) == "float") 1e-5 else 1e-12
   roots <- sqrt(replace(variances, variances <= least, Inf))

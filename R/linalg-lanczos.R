@@ -198,7 +198,7 @@ overwrite <- function(view, values) {
 
 gram_matrix <- function(x) read_matrix(crossprod(x)@address)
 
-column_lengths <- function(x) sqrt(diag(gram_matrix(x)))
+column_lengths <- function(x) sqrt(base::diag(gram_matrix(x)))
 
 # Columns of zeros stay so.
 unit_columns <- function(x) {

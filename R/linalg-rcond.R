@@ -29,7 +29,7 @@ setMethod("rcond", c("clMatrix", "character"), function(x, norm, triangular = FA
   square <- nrow(x) == ncol(x)
   if (check_flag(triangular) && square) .Call(cpp_keep_triangle, work@address, FALSE)
   rescale(work, 1 / units_for(check_finite(work, "x"), result$type))
-  if (!square) work <- qr.R(qr.clArray(if (nrow(x) < ncol(x)) t(work) else work))
+  if (!square) work <- eagerly(qr.R, qr.clArray(if (nrow(x) < ncol(x)) t(work) else work))
   if (norm == "I") work <- t(work)
   size <- norm_of(work, "O")
   lu <- factor_lu(work, result)

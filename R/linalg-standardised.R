@@ -57,7 +57,7 @@ column_constants <- function(x, centres) {
   first <- as.double(ends[1L, ])
   constant <- first == ends[2L, ] & abs(first - centres) < 1e-4 * abs(centres)
   if (any(constant)) {
-    constant <- constant & colSums(sweep(x, 2L, first, "!="))[] == 0
+    constant <- constant & eagerly(colSums, sweep(x, 2L, first, "!="))[] == 0
   }
   replace(first, !constant, NA)
 }

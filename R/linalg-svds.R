@@ -59,8 +59,8 @@ svdsGpu <- function(x, k, nu = k, nv = k, center = FALSE, scale = FALSE, tol = 1
   vectors <- lapply(c(u = "u", v = "v"), function(side) {
     wanted <- seq_len(counts[[side]])
     if (length(wanted) > 0L) {
-      signed <- sweep(leading_block(sides[[side]], nrow(sides[[side]]), length(wanted)), 2L,
-                      signs[wanted], "*")
+      leading <- leading_columns(sides[[side]], length(wanted))
+      signed <- sweep(leading, 2L, signs[wanted], "*")
       read_matrix(signed@address)
     }
   })

@@ -111,7 +111,7 @@ prefix_scan <- function(x, reduction) {
   out <- wrap(.Call(cpp_scan, x@address, reduction), TRUE, labels)
   if (reduction == "sum" && type_of(out) == "integer" && anyNA(out)) {
     # A sum that has overflowed stays NA.
-    first <- which.max(is.na(out))
+    first <- eagerly(which.max, is.na(out))
     if (!is.na(x[[first]])) warn("integer overflow in 'cumsum'; use 'cumsum(x + 0)'")
     rest <- slice(out, first, length(out))
     rest[] <- NA

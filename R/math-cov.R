@@ -70,7 +70,7 @@ centred_products <- function(x, y, correlate) {
   squares <- if (is.null(y)) {
     rep(list(diag(products)[]), 2L)
   } else if (correlate) {
-    list(colSums(a^2)[], colSums(b^2)[])
+    list(eagerly(colSums, a^2)[], eagerly(colSums, b^2)[])
   }
   in_range <- sums_in_range(unlist(squares) %||% products, type_of(products))
   list(products = products, squares = squares, in_range = in_range, divisor = nrow(x) - 1)
@@ -94,7 +94,7 @@ covariances <- function(x, y, correlate, method) {
   out <- found$products
   known <- TRUE
   if (nrow(x) < 2L || anyNA(x) || anyNA(y)) {
-    whole <- function(z) colSums(!is.na(z)) == max(2, nrow(z))
+    whole <- function(z) eagerly(colSums, !is.na(z)) == max(2, nrow(z))
     known <- broadcast(whole(x), 1L, shape) & broadcast(whole(y %||% x), 2L, shape)
   }
   if (correlate) {
@@ -116,7 +116,7 @@ paired_products <- function(x, y, dropped) {
   a <- squares_about_means(x, 2L)
   b <- squares_about_means(y, 2L)
   list(
-    products = colSums(ifelse(dropped, 0, a$deviations * b$deviations)),
+    products = eagerly(colSums, ifelse(dropped, 0, a$deviations * b$deviations)),
     x_squares = a$sums, y_squares = b$sums, roots = sqrt(a$units) * sqrt(b$units)
   )
 }
@@ -172,8 +172,8 @@ cov_or_cor <- function(x, y, use, correlate, method = "pearson") {
   incomplete <- use != "everything" && (anyNA(x) || anyNA(y))
   if (incomplete && use == "all.obs") abort("argument", "missing observations in cov/cor")
   if (incomplete && !pairwise) {
-    gaps <- rowSums(is.na(x)) + if (is.null(y)) 0L else rowSums(is.na(y))
-    rows <- which(gaps == 0)
+    gaps <- eagerly(rowSums, is.na(x)) + if (is.null(y)) 0L else eagerly(rowSums, is.na(y))
+    rows <- eagerly(which, gaps == 0)
     x <- rows_of(x, rows)
     y <- if (!is.null(y)) rows_of(y, rows)
   }
@@ -234,5 +234,5 @@ setMethod("cov2cor", "clMatrix", function(V) {
   if (!all(is.finite(scales))) {
     warn("diag(V) had 0 or NA entries; non-finite result is doubtful")
   }
-  `diag<-`(broadcast(scales, 1L, dim(V)) * V * broadcast(scales, 2L, dim(V)), 1)
+  eagerly(`diag<-`, broadcast(scales, 1L, dim(V)) * V * broadcast(scales, 2L, dim(V)), 1)
 })

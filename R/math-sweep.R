@@ -64,7 +64,7 @@ column_values <- function(given, x, name = deparse(substitute(given))) {
 
 scale_by_spread <- function(x, centres) {
   found <- sums_of_squares(x, 2L, centres)
-  counts <- colSums(!is.na(found$deviations))[]
+  counts <- eagerly(colSums, !is.na(found$deviations))[]
   spreads <- sqrt(found$sums / base::pmax(counts - 1, 1))
   list(
     values = sweep(found$deviations, 2L, spreads, "/"), centres = found$centres,
@@ -84,7 +84,7 @@ scale_by_given <- function(x, centres, scales) {
   # The difference from a huge centre may overflow where the quotient would not.
   huge <- abs(as.vector(used$centres)) > 2^(0.8 * exponent_limit(type_of(x)))
   units <- 1 + huge %in% TRUE
-  deviations <- sweep(in_units(x, units), 2L, in_units(centres, units))
+  deviations <- eagerly(sweep, in_units(x, units), 2L, in_units(centres, units))
   c(used, values = sweep(deviations, 2L, in_units(scales, units), "/"))
 }
 

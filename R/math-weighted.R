@@ -81,17 +81,17 @@ weighted_cov <- function(x, wt = rep(1 / nrow(x), nrow(x)), cor = FALSE, center 
   weights <- if (missing(wt)) real_vector(wt, x) else normalised_weights(wt, x)
   center <- as_r_value(center)
   if (is.logical(center)) {
-    center <- if (check_flag(center)) colSums(x * weights)[] else 0
+    center <- if (check_flag(center)) eagerly(colSums, x * weights)[] else 0
   } else if (length(center) != ncol(x)) {
     abort("shape", "length of 'center' must equal the number of columns in 'x'")
   }
-  products <- crossprod(sweep(x, 2L, center) * sqrt(weights))
+  products <- eagerly(crossprod, sweep(x, 2L, center) * sqrt(weights))
   if (method == "unbiased") products <- products / (1 - sum(weights^2))
   out <- list(cov = products, center = center, n.obs = nrow(x))
   if (!missing(wt)) out$wt <- if (is_array(wt)) weights else wt / sum(wt)
   if (check_flag(cor)) {
     scales <- 1 / sqrt(diag(products))
-    out$cor <- sweep(products * scales, 2L, scales, "*")
+    out$cor <- eagerly(sweep, products * scales, 2L, scales, "*")
   }
   out
 }

@@ -66,6 +66,12 @@ with_error_class <- function(kind, expr) {
   withCallingHandlers(expr, simpleError = function(error) abort(kind, conditionMessage(error)))
 }
 
+# Calls an S4 generic. An error in an argument would lose its class if dispatch evaluated it first.
+eagerly <- function(generic, ...) {
+  for (k in seq_len(...length())) ...elt(k)
+  generic(...)
+}
+
 # A value as it appears in a message.
 show_value <- function(x) {
   if (is.atomic(x) && is.vector(x) && length(x) > 6L) {

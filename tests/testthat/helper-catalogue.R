@@ -37,6 +37,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
 }
 
 # R drops the class of an error in an argument of an S4 generic, so no call here nests inside one.
+# Nor does anything follow a draw, whose streams must be intact if the call fails.
 #
 # `call` runs on objects of the package and `base` on R's values. `comparable` is applied to both
 # results. `memory` limits the device's bytes, so that host matrices go through in blocks.
@@ -83,6 +84,8 @@ normals <- function(streams, shape) {
   u[, c(odd, odd + 1L)] <- cbind(radius * cos(angle), radius * sin(angle))
   u
 }
+
+above <- function(threshold) function(draws) draws > threshold
 
 table_statistics <- function(totals) {
   tables <- withr::with_seed(1L, stats::r2dtable(500L, totals, totals))
@@ -318,12 +321,12 @@ catalogue <- list(
     rnormGpu(c(67, 6), streams, c(4, 2), mean = x), normals(streams, c(67, 6)) + rep_len(x, 402)
   ),
   gamma = new_operation(rgammaGpu(dim(x), 1e30, scale = abs(x) / 1e30, streams = streams), abs(x)),
-  poisson = new_operation(rpoisGpu(300, c(0, 99), streams) > 0, rep(c(FALSE, TRUE), 150)),
-  binomial = new_operation(rbinomGpu(300, 999, c(0.002, 0.5), streams) > 99, rep(0:1, 150)),
-  beta = new_operation(rbetaGpu(300, c(0.5, 999), 99, streams = streams) > 0.5, rep(0:1, 150)),
-  noncentral = new_operation(rtGpu(300, 99, c(-20, 20), streams) > 0, rep(0:1, 150)),
+  poisson = new_operation(rpoisGpu(300, c(0, 99), streams), rep(0:1, 150), above(0)),
+  binomial = new_operation(rbinomGpu(300, 900, c(0.01, 0.5), streams), rep(99:100, 150), above(99)),
+  beta = new_operation(rbetaGpu(300, c(1, 999), 99, streams = streams), rep(0:1, 150), above(0.5)),
+  noncentral = new_operation(rtGpu(300, 99, c(-20, 20), streams), rep(0:1, 150), above(0)),
   permutation = new_operation(sampleGpu(x, streams = streams), x, function(values) sort(c(values))),
-  small_sample = new_operation(length(unique(sampleGpu(400, 99, streams = streams))), 99),
+  small_sample = new_operation(sampleGpu(400, 99, streams = streams), 1:99, duplicated),
   weighted_sample = new_operation(sampleGpu(3, 9, TRUE, c(0, 2, 0), streams), rep(2, 9)),
   weighted_order = new_operation(sampleGpu(3, 2, FALSE, c(0, 1e-15, 1), streams), 3:2),
   quantiles = new_operation(scores_of(x), stats::qqnorm(x, plot.it = FALSE)$x),

@@ -106,6 +106,11 @@ sweep_faults <- function(operations, family, type, kinds = names(fault_kinds)) {
   for (name in names(operations)) {
     job <- prepare_operation(operations[[name]], family, type)
     for (kind in kinds[order(kinds != "build")]) {
+      # The first call that succeeds may leave the context its flags and an expression's bytecode.
+      if (identical(kind, setdiff(kinds, "build")[1L])) {
+        job$run(job$inputs())
+        holdings[[2L]] <- device_holdings()[[2L]]
+      }
       for (lasts in fault_lasts(kind)) {
         swept <- fail_each_call(job, kind, lasts)
         faults[[kind]] <- faults[[kind]] + swept$faults

@@ -29,7 +29,7 @@ positive_part <- function(x) as_dgc(pmax(x[], 0))
 
 if (nzchar(system.file(package = "Matrix"))) {
   catalogue$sparse_product <- new_operation(
-    list(tcrossprod(positive_part(x), y), crossprod(x, positive_part(x))),
+    with(list(s = positive_part(x)), list(tcrossprod(s, y), crossprod(x, s))),
     list(tcrossprod(pmax(x, 0), y), crossprod(x, pmax(x, 0)))
   )
   catalogue$sparse_distances <- new_operation(

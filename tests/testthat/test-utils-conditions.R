@@ -49,3 +49,8 @@ test_that("a refusal of memory gives only advice that would help", {
   kept <- vclVector(integer(5e5))
   expect_identical(advice(deepcopy(kept)), c("Raise", "Remove", "part"))
 })
+
+test_that("an error keeps its class inside a step that goes to an S4 generic", {
+  fails <- function(...) clstats:::abort("memory", "No room.")
+  expect_error(clstats:::eagerly(colSums, fails()), class = "clstats_error_memory")
+})

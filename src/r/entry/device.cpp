@@ -1,4 +1,6 @@
 // Entry points that describe platforms and devices, and what a context has done.
+#include <algorithm>
+
 #include "matrix/deferred.h"
 #include "r/boundary.h"
 #include "runtime/host_memory.h"
@@ -14,14 +16,22 @@ class Record {
  public:
   template <typename T>
   Record& add(const char* name, const T& value) {
-    fields_.push_back(Rcpp::RObject(Rcpp::wrap(value)), name);
+    const Rcpp::RObject field(Rcpp::wrap(value));
+    values_.push_back(field);
+    names_.emplace_back(name);
     return *this;
   }
   Record& add(const char* name, Size value) { return add(name, static_cast<double>(value)); }
-  Rcpp::List list() const { return fields_; }
+  Rcpp::List list() const {
+    Rcpp::List fields(allocate_vector(VECSXP, static_cast<Size>(values_.size())));
+    std::copy(values_.begin(), values_.end(), fields.begin());
+    fields.attr("names") = Rcpp::RObject(to_r(names_));
+    return fields;
+  }
 
  private:
-  Rcpp::List fields_;
+  std::vector<Rcpp::RObject> values_;
+  std::vector<std::string> names_;
 };
 
 Rcpp::List cpp_platforms() {
