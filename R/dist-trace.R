@@ -235,6 +235,8 @@ foreign_call <- function() {
 }
 
 explain_failed_trace <- function(error, foreign) {
+  # A sum may look at the data, and the function is not to blame if the device fails then.
+  if (inherits(error, paste0("clstats_error_", c("memory", "device", "build")))) stop(error)
   if (is.null(foreign) && inherits(error, "clstats_error")) {
     abort("argument", conditionMessage(error))
   }

@@ -156,8 +156,10 @@ std::vector<cl_uint> ResidueGemm::run_guard(const Side& a, const Side& b,
   const auto bind = [&](Kernel& kernel) {
     kernel.bind(a.scales.bounds, b.scales.bounds, tolerance, gain(1), gain(2), found);
   };
+  // Written inside the next braces, g++ 12 would destroy it twice if copying `bind` threw.
+  const TileJob guard{{}, {"tile/residues/guard"}};
   multiply_split(*context_, rates_, *a.magnitudes, *b.magnitudes, pairs,
-                 {{{}, {"tile/residues/guard"}}, DType::Float, bind, false}, nullptr);
+                 {guard, DType::Float, bind, false}, nullptr);
   context_->read(found, flags.data(), bytes);
   std::vector<cl_uint> levels;
   levels.reserve(flags.size());

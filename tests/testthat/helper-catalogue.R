@@ -12,6 +12,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     signs = function() random_matrix(n, p, "logical"),
     whole = function() random_matrix(n, p, "integer"),
     ties = function() random_matrix(n, p)[rep_len(1:3, n), ],
+    positive = function() abs(random_matrix(n, p)),
     remote = function() random_matrix(n, p) + 1e5,
     broad = function() random_matrix(n, 33L),
     broad_with_na = function() sprinkle(random_matrix(n, 33L), NA, 0.01),
@@ -187,7 +188,7 @@ catalogue <- list(
   rank = new_operation(rank(ties)),
   median = new_operation(list(median(x), apply(x, 1, median))),
   spread = new_operation(list(quantile(x), mad(x))),
-  kendall = new_operation(cor(x, x[, 1], method = "kendall")),
+  kendall = new_operation(cor(x, rev(seq_len(nrow(x))), method = "kendall")),
   rowsum = new_operation(rowsum(x, seq_len(nrow(x)) %% 3)),
   kronecker = new_operation(kronecker(x, diag(2))),
   which = new_operation(which(signs)),
@@ -228,8 +229,8 @@ catalogue <- list(
   binary = new_operation(suppressWarnings(as.dist(dist(flags, "binary")))),
   minkowski_sliced = new_operation(as.dist(dist(wide, "minkowski", p = 2.5))),
   bray = new_operation(
-    dist(abs(x), "bray"),
-    as.matrix(dist(abs(x), "manhattan")) / outer(rowSums(abs(x)), rowSums(abs(x)), "+")
+    dist(positive, "bray"),
+    as.matrix(dist(positive, "manhattan")) / outer(rowSums(positive), rowSums(positive), "+")
   ),
   distance_function = new_operation(
     distance(x, y, function(a, b) sqrt(sum(rep(4, length(a)) * (a - b)^2)) + max(abs(a - b))),

@@ -32,6 +32,17 @@ test_that("a fault at any point of some common calls does no harm", {
   expect_identical(names(which(faults == 0L)), character())
 })
 
+test_that("the guard of a narrow product and the tracing of a metric survive faults", {
+  skip_without_device("double")
+  found <- in_faulty_r(function() {
+    c(
+      sweep_faults(catalogue["residue_product"], "vclMatrix", "double", "cpp_memory")$found,
+      sweep_faults(catalogue["bray"], "vclMatrix", "double", "launch")$found
+    )
+  })
+  expect_identical(found, character())
+})
+
 test_that("a form that does not build gives way to the next, or is tried again", {
   skip_without_device()
   seen <- in_faulty_r(function() {
