@@ -43,8 +43,10 @@
 #define LOCAL_A_SIZE (LINES(TILE_ROWS, TRANS_A) * LOCAL_LD(TILE_ROWS, TRANS_A))
 #define STAGE_SIZE (LOCAL_A_SIZE + LINES(TILE_COLS, TRANS_B) * LOCAL_LD(TILE_COLS, TRANS_B))
 
+// The copies pass through L1 (.ca). Past it (.cg), those into padded lines are slow enough to
+// bound the loop.
 #if ALIGNED
-#define COPY "cp.async.cg.shared.global [%0], [%1], 16, %2;"
+#define COPY "cp.async.ca.shared.global [%0], [%1], 16, %2;"
 #define PER_COPY (16 / BYTES)
 #elif BYTES == 8
 #define COPY "cp.async.ca.shared.global [%0], [%1], 8, %2;"
