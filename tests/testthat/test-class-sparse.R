@@ -133,7 +133,8 @@ test_that("neighbours and distances of sparse rows have the bits of dense ones",
     expect_identical(sums(s), sums(dense))
   }
   check()
-  local_memory_limit(1.2e6)
+  # Forced residues have a workspace of their own.
+  local_memory_limit(if (nzchar(getOption("clstats.narrow"))) 2.4e6 else 1.2e6)
   check()
 })
 

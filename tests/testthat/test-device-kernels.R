@@ -9,9 +9,13 @@ double_only <- c(
   "linalg/bisection", "linalg/secular", "linalg/secular_arguments",
   "random/fisher", "tile/forms/mma", "tile/forms/vector", "pairwise/metrics/angle",
   "pairwise/metrics/gram", "pairwise/metrics/dot_product", "pairwise/metrics/gram_missing",
-  "pairwise/metrics/overlap", "pairwise/expand", "pairwise/prefilter", "pairwise/rounding"
+  "pairwise/metrics/overlap", "pairwise/expand", "pairwise/prefilter", "pairwise/rounding",
+  "pairwise/choose_centre", "pairwise/mark_centres", "pairwise/strands"
 )
 double_only_folders <- "^tile/(narrow|residues)/"
+
+# The catalogue reaches these only on a CPU device.
+for_processors <- c("linalg/cholesky", "linalg/batch/cholesky_serial")
 
 test_that("clang notices a double literal or type", {
   kernel <- function(value) sprintf("__kernel void f(__global float* x) { *x *= %s; }", value)
@@ -36,6 +40,7 @@ test_that("every float kernel compiles for a device without double precision", {
   }
 
   all <- sub("[.]cl$", "", list.files(kernel_dir(), "[.]cl$", recursive = TRUE))
+  if (deviceType() == "gpu") all <- setdiff(all, for_processors)
   expect_identical(
     setdiff(all[!grepl(double_only_folders, all)], c(used, double_only)), character(),
     info = "Add an operation that uses each of these files to the catalogue in helper-catalogue.R."

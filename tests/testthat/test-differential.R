@@ -15,7 +15,7 @@ test_that("a wrong last bit, type or name, or a changed operand, is reported wit
   withr::local_preserve_seed()
   saboteurs <- list(
     "wrong value" = list(vclMatrix = function(x, ...) vclMatrix(x * (1 + 2^-52), ...)),
-    "wrong type" = list(vclMatrix = function(x, ...) vclMatrix(x, type = "float")),
+    "wrong type" = list(vclMatrix = function(x, ...) vclMatrix(x > 0)),
     "wrong shape or names" = list(vclMatrix = function(x, ...) unname(vclMatrix(x, ...))),
     "operand has changed" = list(vclVector = function(x, ...) {
       out <- vclVector(x, ...)

@@ -118,7 +118,8 @@ judge <- function(call, like = call, object = TRUE, ulps = NULL, size = NULL,
   }
   wanted <- attempt(like, list2env(inputs, parent = case$host))
   got <- attempt(call, case$actual)
-  if (case$tight && inherits(got$value, "clstats_error_memory")) {
+  # By its text, because S4 dispatch drops the class of an error in an argument.
+  if (case$tight && got$failed && grepl("clstats.memory_limit", conditionMessage(got$value))) {
     stop(errorCondition("The case does not fit.", class = "differential_refusal"))
   }
   if (got$failed) {
