@@ -196,7 +196,7 @@ overwrite <- function(view, values) {
   .Call(cpp_assign, view@address, NULL, NULL, values@address, type_of(view))
 }
 
-gram_matrix <- function(x) read_matrix(crossprod(x)@address)
+gram_matrix <- function(x) read_matrix(eagerly(crossprod, x)@address)
 
 column_lengths <- function(x) sqrt(base::diag(gram_matrix(x)))
 
@@ -208,7 +208,7 @@ unit_columns <- function(x) {
 
 # Takes from x, in place, its part in the span of orthonormal columns. Returns the coefficients.
 project_out <- function(x, basis) {
-  coefficients <- crossprod(basis, x)
+  coefficients <- eagerly(crossprod, basis, x)
   gemm(basis, coefficients, x, alpha = -1, beta = 1)
   coefficients
 }

@@ -80,7 +80,7 @@ check_scales <- function(scales, x, measured, centres) {
 }
 
 standardise <- function(x, by) {
-  if (!is.null(by$centres)) x <- sweep(x, 2L, by$centres)
+  if (!is.null(by$centres)) x <- eagerly(sweep, x, 2L, by$centres)
   if (is.null(by$scales)) x else sweep(x, 2L, by$scales, "/")
 }
 
