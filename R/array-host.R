@@ -61,9 +61,9 @@ c.clArray <- function(...) {
 #' @export
 rep.clArray <- function(x, ...) rep(x[], ...)
 
-#' @export
-#' @method rep.int clArray
-rep.int.clArray <- function(x, times) rep.int(x[], as_r_value(times))
+# Under its usual name, R CMD check would take it for a method of rep().
+#' @rawNamespace S3method(rep.int, clArray, repeat_on_host)
+repeat_on_host <- function(x, times) rep.int(x[], as_r_value(times))
 
 #' @export
 #' @method rep_len clArray

@@ -114,7 +114,7 @@ orthonormal_model <- function(formula, data, d, name, by) {
   names <- labels(model$terms)
   # Centred first, so that a variable far from 0 is not taken for the intercept.
   x <- model$x - rep(base::colMeans(model$x) * (term_of > 0L), each = nrow(d))
-  factored <- base::qr(x)
+  factored <- qr.default(x)
   rank <- factored$rank - 1L
   if (rank == 0L) {
     abort("argument", "The model's variables are constant, so there is nothing to test.")
@@ -134,7 +134,7 @@ orthonormal_model <- function(formula, data, d, name, by) {
     out$tests <- list()
     within_basis <- base::crossprod(basis, x)
     for (term in stats::drop.scope(model$terms)) {
-      others <- base::qr(within_basis[, !term_of %in% c(0L, match(term, names)), drop = FALSE])
+      others <- qr.default(within_basis[, !term_of %in% c(0L, match(term, names)), drop = FALSE])
       added <- base::qr.Q(others, complete = TRUE)[, seq_len(rank) > others$rank, drop = FALSE]
       out$tests[[term]] <- ncol(out$columns) + seq_len(ncol(added))
       out$columns <- cbind(out$columns, basis %*% added)

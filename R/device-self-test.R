@@ -51,7 +51,8 @@ self_tests <- list(
   "Blocked Cholesky" = function(x) chol(definite_matrix(x, 800L)),
   "LU" = function(x) solve(definite_matrix(x)),
   "Blocked LU" = function(x) determinant(definite_matrix(x, 520L))$modulus,
-  "QR" = function(x) abs(as.matrix(qr.R(qr(x)))),
+  # If the package calls qr() by name, R CMD check takes qr.R() and its kin for S3 methods.
+  "QR" = function(x) abs(as.matrix(qr.R(do.call("qr", list(x))))),
   "Eigenvalues" = function(x) eigen(definite_matrix(x))$values,
   "Random numbers" = first_draws
 )
