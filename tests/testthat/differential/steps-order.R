@@ -23,9 +23,9 @@ recipes$quantile <- function(x) {
   options <- if (name == "quantile") list(round(stats::runif(3L), 2L), type = pick(1:9))
   if (is_moderate(x)) {
     call <- like <- as.call(c(as.name(name), x, options, na.rm = chance(0.6)))
-    if (name == "mad") {
-      # Base R's overflows for integers, and of nothing has the name NA if x had names.
-      like[[2L]] <- bquote(.(x) + 0)
+    # Base R's mad() overflows for integers. Its median of nothing has the name NA if x had names.
+    if (name == "mad") like[[2L]] <- bquote(.(x) + 0)
+    if (name == "mad" || (name == "median" && length(host(x)) == 0L)) {
       like <- call("unname", like)
       call <- call("unname", call)
     }
