@@ -91,6 +91,9 @@ for (form in device_forms()) {
         d <- distLazy(vclMatrix(x, type = type))
         calls <- if (every_variant()) sum_calls else sum_calls[if (cols == 3L) 4L else 2L]
         expect_like_square(calls, d, d[], type)
+        # A work-group that writes past its tile races with the next, and so errs only at times.
+        again <- replicate(40L, as_host(eval(calls[[1L]])), simplify = FALSE)
+        expect_length(unique(again), 1L)
       }
       expect_match(clstats:::built_programs(), paste0("row_sums.*forms/", form), all = FALSE)
     })

@@ -62,6 +62,8 @@ INLINE long operand_step(long ld, bool transposed, long rows, long columns) {
 }
 
 // Ends a tile with SUMS_ROWS, once its work-items have left `count` sums for each row in `shares`.
+// Without the last barrier, PoCL 3.1 sends all work-items into the loop, and the surplus ones
+// overwrite the next tile's sums.
 #define ADD_UP_SHARES(shares, count)                               \
   barrier(CLK_LOCAL_MEM_FENCE);                                    \
   for (int row = get_local_id(0); row < TILE_ROWS; row += GROUP) { \
@@ -70,7 +72,8 @@ INLINE long operand_step(long ld, bool transposed, long rows, long columns) {
       sum = add_keeping_na(sum, shares[s * TILE_ROWS + row]);      \
     }                                                              \
     store_row_sum(&job, sum, tile.i + row, tile.j);                \
-  }
+  }                                                                \
+  barrier(CLK_LOCAL_MEM_FENCE);
 
 INLINE ACCUMULATED add_keeping_na(ACCUMULATED a, ACCUMULATED b) {
   return MAY_LOSE_NA(ACCUMULATED, a) ? a : MAY_LOSE_NA(ACCUMULATED, b) ? b : a + b;
