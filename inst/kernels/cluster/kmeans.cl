@@ -44,10 +44,14 @@ __kernel void link_members(__global const int* restrict labels, long first, long
   for (i -= 8; i >= top; i -= 8) {
     const int8 eight = *(__global const int8*)(labels + i);
     if (!any(eight == label)) continue;
-    LINK(i + 7, eight.s7)
-    LINK(i + 6, eight.s6)
-    LINK(i + 5, eight.s5) LINK(i + 4, eight.s4) LINK(i + 3, eight.s3) LINK(i + 2, eight.s2)
-        LINK(i + 1, eight.s1) LINK(i, eight.s0)
+    LINK(i + 7, eight.s7);
+    LINK(i + 6, eight.s6);
+    LINK(i + 5, eight.s5);
+    LINK(i + 4, eight.s4);
+    LINK(i + 3, eight.s3);
+    LINK(i + 2, eight.s2);
+    LINK(i + 1, eight.s1);
+    LINK(i, eight.s0);
   }
   heads[item] = head;
   if (size > 0) atomic_add(sizes + label - 1, size);
