@@ -123,6 +123,8 @@ setting <- function(name) {
     one_group = option_number("clstats.one_group", -1, -1),
     # For tests of the panels whose work-groups wait for each other, and of their giving up.
     resident_groups = option_number("clstats.resident_groups", 0, least = 0),
+    # For tests and benchmarks: the columns that are updated beside a factorisation's next block.
+    look_ahead = option_number("clstats.look_ahead", -1, -1),
     # In the order of Fusion, in src/elementwise/expression.h.
     fusion = match(check_choice(
       getOption("clstats.fusion", "auto"), fusion_modes, "options(clstats.fusion)", "option"

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "elementwise/transpose.h"
+#include "linalg/look_ahead.h"
 #include "linalg/strided_view.h"
 #include "linalg/trsm.h"
 #include "linalg/utils.h"
@@ -12,6 +13,8 @@
 
 namespace clstats {
 namespace {
+
+constexpr double kCholeskyColumnSeconds = 2e-6;  // On a GPU, with the updates within a block.
 
 class RecursiveCholesky {
  public:
@@ -43,16 +46,27 @@ class RecursiveCholesky {
 // Factors these columns from the diagonal down, in panels of `width` within blocks of `outer`.
 void RecursiveCholesky::factor(Range cols, Size width, Size outer,
                                const std::function<void(Range)>& factor_panel) const {
-  while (cols.size() > width) {
-    const Range left{cols.begin, cols.begin + split_point(cols.size(), width, outer)};
-    const Range below{left.end, a_.rows()};
-    cols.begin = left.end;
-    factor(left, width, outer, factor_panel);
-    gemm_trailing({a_.block(below, left)}, {a_.block(cols, left), true}, a_.block(below, cols), -1,
-                  1, Part::Lower);
-    if (left.size() == outer) checkpoint(context_, left.end, a_.cols());
+  if (cols.size() <= width) return factor_panel(cols);
+  const auto block_from = [&](Size first) {
+    const Size rest = cols.end - first;
+    return Range{first, first + (rest > width ? split_point(rest, width, outer) : rest)};
+  };
+  Range done = block_from(cols.begin);
+  factor(done, width, outer, factor_panel);
+  while (done.end < cols.end) {
+    const Range next = block_from(done.end);
+    const auto update = [&](Range some) {
+      const Range below{some.begin, a_.rows()};
+      gemm_trailing({a_.block(below, done)}, {a_.block(some, done), true}, a_.block(below, some),
+                    -1, 1, Part::Lower);
+    };
+    const Size mean_height = a_.rows() - (next.end + cols.end) / 2;
+    update_and_factor(a_, {next, 0, kCholeskyColumnSeconds}, cols.end,
+                      2 * static_cast<double>(mean_height * done.size()), update,
+                      [&] { factor(next, width, outer, factor_panel); });
+    if (done.size() == outer) checkpoint(context_, done.end, a_.cols());
+    done = next;
   }
-  factor_panel(cols);
 }
 
 void RecursiveCholesky::run_by_blocks() const {

@@ -4,6 +4,7 @@
 #include <numeric>
 #include <optional>
 
+#include "linalg/look_ahead.h"
 #include "linalg/mailbox.h"
 #include "linalg/trsm.h"
 #include "linalg/utils.h"
@@ -157,12 +158,18 @@ RowPermutation RecursiveLu::run() {
   std::iota(out.order.begin(), out.order.end(), 0);
   const Size widest = (context_.device().kind == "cpu" ? 2 : 4) * kOuterBlock;
   const Size width = n > panel_width_ ? split_point(n + 1, panel_width_, widest) : n;
-  for (Size first = 0; first < n; first += width) {
-    const Range cols = part(first, width, n);
-    factor_block(cols);
-    permute_outside(cols, out);
-    update(cols, {cols.end, n});
-    if (cols.end < n) checkpoint(context_, cols.end, n);
+  Range done = part(0, width, n);
+  factor_block(done);
+  permute_outside(done, out);
+  while (done.end < n) {
+    const Range next = part(done.end, width, n);
+    update_and_factor(
+        a_, {next, groups_from(next.begin), kColumnSeconds}, n,
+        2 * static_cast<double>((n - done.end) * width), [&](Range cols) { update(done, cols); },
+        [&] { factor_block(next); });
+    permute_outside(next, out);
+    checkpoint(context_, done.end, n);
+    done = next;
   }
   return out;
 }

@@ -9,6 +9,9 @@
 
 namespace clstats {
 
+// About the time of a column of such a panel on a GPU, with its share of the block's updates.
+constexpr double kColumnSeconds = 3e-6;
+
 // How many work-groups can be expected to run at the same time. NVIDIA's do, one to a compute unit,
 // unless the card is shared or partitioned.
 Size resident_groups(const Device& device);

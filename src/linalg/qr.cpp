@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <optional>
 
 #include "elementwise/map.h"
 #include "elementwise/reduce.h"
 #include "linalg/householder.h"
+#include "linalg/look_ahead.h"
 #include "linalg/mailbox.h"
 #include "linalg/strided_view.h"
 #include "linalg/utils.h"
@@ -62,11 +64,12 @@ class RecursiveQr {
         most_groups_(std::max(context_.device().compute_units, resident_groups(context_.device()))),
         mailboxes_(context_, groups_for(a.rows()) + 1, panel_width_) {}
 
-  // Factors these columns, from the diagonal down.
-  void factor(Range cols);
+  // Factors these columns from the diagonal down, and returns what stood there before.
+  Matrix factor_block(Range cols);
 
-  // Whether that has to be done again.
-  bool gave_up() { return mailboxes_.gave_up(); }
+  NextBlock describe(Range cols) const {
+    return {cols, groups_for(a_.rows() - cols.begin), kColumnSeconds};
+  }
 
   // Applies the reflectors of the columns `done` to the columns `cols`.
   void update(Range done, Range cols) const {
@@ -75,6 +78,7 @@ class RecursiveQr {
   }
 
  private:
+  void factor(Range cols);
   bool is_cpu() const { return context_.device().kind == "cpu"; }
   Size panel_for(Size group) const { return std::min<Size>(group, is_cpu() ? 8 : 32); }
 
@@ -108,6 +112,17 @@ void RecursiveQr::factor(Range cols) {
   mailboxes_.run(kernel, cols.size(), groups, program_.group, groups * chunk_ >= panel.rows());
 }
 
+Matrix RecursiveQr::factor_block(Range cols) {
+  const Matrix block = a_.block({cols.begin, a_.rows()}, cols);
+  Matrix saved = copy_as(block, a_.kind());
+  factor(cols);
+  if (mailboxes_.gave_up()) {
+    overwrite(block, saved);
+    factor(cols);
+  }
+  return saved;
+}
+
 // Moves the `count` columns from `first` on to the end.
 void move_to_end(const Matrix& a, Size first, Size count, std::vector<Size>& pivot) {
   const Matrix tail = a.block({0, a.rows()}, {first, a.cols()});
@@ -135,23 +150,28 @@ Qr qr(const Matrix& a, double tolerance) {
   };
 
   RecursiveQr factorisation(a, out.taus);
+  std::optional<Matrix> saved;  // Of the block, once it is factored.
   for (Size first = 0; first < steps;) {
     const Range cols = part(first, kOuterBlock, steps);
     const Matrix block = a.block({first, a.rows()}, cols);
-    const Matrix saved = copy_as(block, a.kind());
-    factorisation.factor(cols);
-    if (factorisation.gave_up()) {
-      overwrite(block, saved);
-      factorisation.factor(cols);
-    }
+    if (!saved) saved = factorisation.factor_block(cols);
     const std::vector<double> diagonal = read_diagonal(block);
     Size end = first;
     while (end < cols.end && !is_negligible(end, diagonal[end - first])) ++end;
 
     const Range rows{0, block.rows()};
     const Range undone{end - first, cols.size()};
-    overwrite(block.block(rows, undone), saved.block(rows, undone));
-    factorisation.update({first, end}, {end, a.cols()});
+    overwrite(block.block(rows, undone), saved->block(rows, undone));
+    saved.reset();
+    const auto update = [&](Range some) { factorisation.update({first, end}, some); };
+    if (end == cols.end && end < steps) {
+      const Range next = part(end, kOuterBlock, steps);
+      update_and_factor(a, factorisation.describe(next), a.cols(),
+                        4 * static_cast<double>(block.size()), update,
+                        [&] { saved = factorisation.factor_block(next); });
+    } else {
+      update({end, a.cols()});
+    }
     if (end < cols.end) {
       const std::vector<double> left = column_norms(a.block({end, a.rows()}, {end, out.rank}));
       Size count = 1;

@@ -66,7 +66,7 @@ OwnedQueue Context::new_queue() {
 cl_command_queue Context::queue() {
   refuse_forked_child();
   if (!queue_) queue_ = new_queue();
-  return queue_.get();
+  return (background_units_ > 0 ? second_queue_ : queue_).get();
 }
 
 cl_int Context::drain(cl_command_queue queue) const {
@@ -87,6 +87,42 @@ void Context::keep_in_step() {
   const auto earlier = std::exchange(last_step_, decltype(last_step_)(marker));
   check(clFlush(queue()), "start a computation");
   if (cl_event event = earlier.get()) check(clWaitForEvents(1, &event), "complete a computation");
+}
+
+void Context::overlap(Size units, const std::function<void()>& background,
+                      const std::function<void()>& foreground) {
+  if (!second_queue_) second_queue_ = new_queue();
+  cl_event marker = nullptr;
+  check(clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker), "start a computation");
+  const Owned<cl_event, clReleaseEvent> fork(marker);
+  check(clFlush(queue()), "start a computation");
+  check(clEnqueueMarkerWithWaitList(second_queue_.get(), 1, &marker, nullptr),
+        "start a computation");
+
+  // The pool counts on the order of one queue, so it must not lend these to the foreground.
+  std::vector<Buffer> workspace;
+  const auto enter = [&](Size background_units) {
+    background_units_ = background_units;
+    pool_.also_owned_by = background_units > 0 ? &workspace : nullptr;
+  };
+  const auto join = [&] {
+    enter(0);
+    is_overlapping_ = false;
+    return drain(second_queue_.get());
+  };
+  try {
+    is_overlapping_ = true;
+    enter(units);
+    background();
+    check(clFlush(queue()), "start a computation");
+    enter(0);
+    foreground();
+    check(clFlush(queue()), "start a computation");
+  } catch (...) {
+    join();
+    throw;
+  }
+  check(join(), "complete a computation");
 }
 
 BuiltProgram& Context::built(const ProgramSpec& spec) {

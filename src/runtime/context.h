@@ -61,7 +61,7 @@ class Context {
   void require_same(const Context& other) const;
 
   cl_context handle();
-  cl_command_queue queue();  // In order. All kernels run on it.
+  cl_command_queue queue();  // In order. All kernels run on it, except within overlap().
   OwnedQueue new_queue();
   void finish();
 
@@ -71,6 +71,15 @@ class Context {
   // Back-pressure: waits for the work that was queued before the last such call. So the host stays
   // near the device, and the device is never idle.
   void keep_in_step();
+
+  // Queues the work of `background` on a second queue, to follow what has been queued so far, and
+  // then calls `foreground`. Returns when the former has finished. Neither may write what the other
+  // uses. NVIDIA's driver starts a kernel only when all the work-groups of earlier ones have
+  // started, so the background's tiled loops go in launches of at most `units` groups.
+  void overlap(Size units, const std::function<void()>& background,
+               const std::function<void()>& foreground);
+  bool is_overlapping() const { return is_overlapping_; }
+  Size background_units() const { return background_units_; }  // 0 outside the background.
 
   // Built on first use. A build that failed is tried again, because its cause may have passed.
   Kernel& kernel(const ProgramSpec& spec, const char* name);
@@ -130,7 +139,9 @@ class Context {
   int number_;
   const Device& device_;
   OwnedContext handle_;
-  OwnedQueue queue_;
+  OwnedQueue queue_, second_queue_;
+  bool is_overlapping_ = false;
+  Size background_units_ = 0;
   Owned<cl_event, clReleaseEvent> last_step_;
   std::map<std::string, BuiltProgram> programs_;
   std::map<std::string, FittedProgram> remembered_;

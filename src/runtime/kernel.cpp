@@ -86,6 +86,13 @@ void Kernel::launch_over(Size count, Size group_size, Size per_item) {
 void Kernel::run_paced(Size groups, Size group_size, double cost,
                        const std::function<void(double)>& after_batch, Size most_groups) {
   using Clock = std::chrono::steady_clock;
+  if (const Size units = context_.background_units(); units > 0) {
+    for (Size done = 0; done < groups; done += units) {
+      set(bound_, done);
+      launch_groups(part(done, units, groups).size(), group_size);
+    }
+    return;
+  }
   const Size fewest = std::max<Size>(1, context_.device().compute_units);
   if (groups <= most_groups && static_cast<double>(groups) * cost <= batch_cost_) {
     set(bound_, Size{0});

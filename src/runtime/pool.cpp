@@ -121,18 +121,20 @@ void Pool::reset() {
 Buffer Pool::lend(Entries::iterator entry) {
   in_use_ += entry->bytes;
   peak_ = std::max(peak_, held());
-  return {entry->memory.get(), [this, entry](cl_mem /*memory*/) {
-            in_use_ -= entry->bytes;
-            carried_ = std::min(carried_, in_use_);
-            reachable_ = std::min(reachable_, in_use_);
-            if (entry->bytes > slack()) {
-              lent_.erase(entry);
-              return;
-            }
-            idle_.splice(idle_.begin(), lent_, entry);
-            idle_bytes_ += entry->bytes;
-            trim_idle(slack());
-          }};
+  Buffer buffer{entry->memory.get(), [this, entry](cl_mem /*memory*/) {
+                  in_use_ -= entry->bytes;
+                  carried_ = std::min(carried_, in_use_);
+                  reachable_ = std::min(reachable_, in_use_);
+                  if (entry->bytes > slack()) {
+                    lent_.erase(entry);
+                    return;
+                  }
+                  idle_.splice(idle_.begin(), lent_, entry);
+                  idle_bytes_ += entry->bytes;
+                  trim_idle(slack());
+                }};
+  if (also_owned_by != nullptr) also_owned_by->push_back(buffer);
+  return buffer;
 }
 
 // Only an exact size will do, so that an operation uses no more than it planned for.

@@ -5,6 +5,7 @@
 #include <list>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "runtime/opencl.h"
 #include "runtime/size.h"
@@ -48,6 +49,9 @@ class Pool {
 
   // May free more, and may use the pool to do so.
   void (*after_full_collection)() = nullptr;
+
+  // If this is set, it becomes an owner of each buffer that is acquired.
+  std::vector<Buffer>* also_owned_by = nullptr;
 
  private:
   struct Entry {

@@ -15,6 +15,7 @@ namespace {
 
 constexpr Size kMostSide = Size{1} << 30;
 constexpr Size kShallowestSplit = 256;
+constexpr Size kFewestInBackground = 16;  // Cells, for large tiles.
 // A triangle is read where it lies for so many columns, and otherwise expanded in blocks this
 // large.
 constexpr Size kFewForTriangle = 4;
@@ -92,6 +93,8 @@ bool is_among_first_small(const Matrix& c, Size depth) {
 
 // The size of tiles for so many cells of c, each of this depth.
 Work product_work(const Matrix& c, Size cells, Size depth) {
+  // Each group of a background launch has a compute unit to itself.
+  if (c.context().background_units() > 0 && cells >= kFewestInBackground) return Work::Product;
   const Size units = c.context().device().compute_units;
   if (2 * cells <= units && depth < 2 * kShallowestSplit) return Work::Tiny;
   const bool is_narrow = depth < 2 * kShallowestSplit || std::min(c.rows(), c.cols()) < kCell;
@@ -117,7 +120,7 @@ void multiply_slice(const TileOperand& a, const TileOperand& b, const Update& up
     update.bind(loop.kernel(), loop.types().accumulated);
     return some != nullptr
                ? loop.run(*some, reporting(share))
-               : loop.run_all(split_depth, update.part_of_c == Part::Symmetric, reporting(share));
+               : loop.run_all(split_depth, update.part_of_c != Part::All, reporting(share));
   }
 
   // Splits are added up whole.
@@ -279,7 +282,7 @@ void gemm_resident(const GemmOperand& a, const GemmOperand& b, const Matrix& c, 
 
 void gemm_trailing(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
                    double beta, Part part_of_c) {
-  if (std::min({c.rows(), c.cols(), a.cols()}) < 2 * kCell) {
+  if (std::min({c.rows(), c.cols(), a.cols()}) < 2 * kCell || c.context().background_units() > 0) {
     return gemm_resident(a, b, c, alpha, beta, part_of_c);
   }
   multiply_resident(a, b, {c, alpha, beta, part_of_c}, {0, 0});

@@ -31,7 +31,7 @@ void gemm(const GemmOperand& a, const GemmOperand& b, const Matrix& c, DType typ
 // What is needed of a result.
 enum class Part {
   All,
-  Lower,     // What lies above the diagonal may become anything.
+  Lower,     // It is not wide, and what lies above the diagonal may become anything.
   Symmetric  // All of it, and it is symmetric before (unless beta is 0) and after.
 };
 
@@ -41,7 +41,8 @@ void gemm_resident(const GemmOperand& a, const GemmOperand& b, const Matrix& c, 
                    double beta, Part part_of_c = Part::All);
 
 // The same for a factorisation's update of the columns to come, which is made of int8 residues
-// where it is large enough for that to pay. Then it waits for the device, and takes spare memory.
+// where it is large enough for that to pay, and is not in the background. Then it waits for the
+// device, and takes spare memory.
 void gemm_trailing(const GemmOperand& a, const GemmOperand& b, const Matrix& c, double alpha,
                    double beta, Part part_of_c = Part::All);
 

@@ -51,6 +51,27 @@ test_that("a QR panel whose groups wait, or give up, finds base R's factor and p
   if (runs_fewer_than(22L)) expect_gt(launches[[3L]], launches[[1L]])
 })
 
+test_that("look-ahead leaves the factors right, however many columns it takes", {
+  skip_without_device()
+  a <- random_matrix(1100L, 1100L)
+  definite <- a + t(a) + diag(200, nrow(a))
+  x <- a[1:600, 1:800]
+  x[, 300L] <- x[, 3L] - x[, 270L]
+  expected <- qr(x)
+  launches <- vapply(c(0, 7, 1000), function(columns) {
+    withr::local_options(clstats.look_ahead = columns)
+    counts <- c(
+      launches_of(expect_is_lu(lu_of(vclMatrix(a)), a)),
+      launches_of(expect_alike(chol(vclMatrix(definite))[], chol(definite))),
+      launches_of(found <- qr(vclMatrix(x)))
+    )
+    expect_identical(found[c("rank", "pivot")], unclass(expected)[c("rank", "pivot")])
+    expect_alike(abs(qr.R(found)[]), abs(qr.R(expected)))
+    counts
+  }, numeric(3L))
+  expect_true(all(launches[, -1L] > launches[, 1L]))
+})
+
 test_that("groups do not wait where there is no room for a copy to start again from", {
   skip_without_device()
   a <- random_matrix(300L, 300L)
