@@ -59,9 +59,12 @@ set_pair_methods("Ops", function(e1, e2) {
 })
 
 setMethod("Ops", c("clArray", "missing"), function(e1, e2) {
-  signs <- c("-" = "negate", "+" = "same")
-  if (!.Generic %in% names(signs)) abort("argument", sprintf("`%s` needs two operands.", .Generic))
-  map_over(signs[[.Generic]], e1)
+  name <- switch(.Generic,
+    "-" = "negate",
+    "+" = "same",
+    abort("argument", sprintf("`%s` needs two operands.", .Generic))
+  )
+  map_over(name, e1)
 })
 
 #' @export
