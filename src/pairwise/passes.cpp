@@ -177,7 +177,10 @@ void PairwiseDriver::run_pass(const Pass& pass, const std::vector<Cell>* cells,
       const Size moduli = whole ? 0 : pass.moduli;
       const SplitRows x = x_packer_.split(pass.transform, moduli);
       const SplitRows y = on_diagonal() ? x : y_packer_.split(pass.transform, moduli);
-      if (!pairs) pairs.emplace(context(), listed(cells));
+      if (!pairs) {
+        pairs = cells != nullptr ? CellPairs(context(), *cells)
+                                 : CellPairs(context(), x_block_.size(), y_block_.size(), lower);
+      }
       multiply_split(context(), *narrow, x, y, *pairs, {job, plan_.real, bind}, progress);
       continue;
     }

@@ -14,6 +14,8 @@ constexpr std::array<int, kMostModuli> kCoprimes{256, 255, 253, 251, 247, 241, 2
 
 // Sixteen signed residues times signed limbs of this many bits add up within 53.
 constexpr Size kMostLimbBits = 42;
+// With the multiple of the product, they then add up within 31.
+constexpr Size kMostLowBits = 19;
 
 Wide product_of(Size count) {
   Wide product = 1;
@@ -29,14 +31,17 @@ Wide weight_of(int modulus, Wide product) {
   return 2 * weight > product ? weight - product : weight;
 }
 
-// Signed limbs, the lowest first. The top one takes what is left.
-void write_limbs(std::ostream& out, Wide value, Size limbs, Size bits) {
+// Takes so many of the lowest bits from `value`, as a signed number.
+Size take_limb(Wide& value, Size bits) {
   const Wide base = Wide{1} << bits;
-  for (Size limb = 1; limb < limbs; ++limb) {
-    const Wide low = ((value + base / 2) & (base - 1)) - base / 2;
-    out << static_cast<Size>(low) << ',';
-    value = (value - low) / base;
-  }
+  const Wide low = ((value + base / 2) & (base - 1)) - base / 2;
+  value = (value - low) / base;
+  return static_cast<Size>(low);
+}
+
+// The lowest first. The top one takes what is left.
+void write_limbs(std::ostream& out, Wide value, Size limbs, Size bits) {
+  for (Size limb = 1; limb < limbs; ++limb) out << take_limb(value, bits) << ',';
   out << static_cast<Size>(value);
 }
 
@@ -48,10 +53,11 @@ void write_byte_weights(std::ostream& out, int modulus) {
 }
 
 std::string constants_of(Size count) {
-  const Wide product = product_of(count);
+  Wide product = product_of(count);
   const auto bits = static_cast<Size>(std::ceil(std::log2(static_cast<double>(product))));
-  const Size limbs = ceil_div(bits, kMostLimbBits);
-  const Size limb_bits = ceil_div(bits, limbs);
+  const Size limbs = std::max<Size>(1, ceil_div(bits - kMostLowBits, kMostLimbBits));
+  const Size low_bits = std::max<Size>(0, bits - limbs * kMostLimbBits);
+  const Size limb_bits = ceil_div(bits - low_bits, limbs);
 
   std::ostringstream out;
   out << "#define MODULUS_LIST ";
@@ -60,11 +66,16 @@ std::string constants_of(Size count) {
   }
   out << "\n#define BYTE_WEIGHTS ";
   for (Size m = 0; m < count; ++m) write_byte_weights(out, kCoprimes[m]);
+  std::ostringstream low_weights;
   out << "\n#define WEIGHTS ";
   for (Size m = 0; m < count; ++m) {
-    write_limbs(out << '{', weight_of(kCoprimes[m], product), limbs, limb_bits);
+    Wide weight = weight_of(kCoprimes[m], product);
+    low_weights << take_limb(weight, low_bits) << ',';
+    write_limbs(out << '{', weight, limbs, limb_bits);
     out << "},";
   }
+  out << "\n#define LOW_BITS " << low_bits << "\n#define LOW_WEIGHTS " << low_weights.str()
+      << "\n#define LOW_PRODUCT (" << take_limb(product, low_bits) << ')';
   write_limbs(out << "\n#define PRODUCT ", product, limbs, limb_bits);
   out << "\n#define LIMBS " << limbs << "\n#define LIMB_BASE 0x1p" << limb_bits;
   return out.str();

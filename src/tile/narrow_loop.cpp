@@ -12,6 +12,7 @@
 namespace clstats {
 namespace {
 
+constexpr Size kShortSteps = 4;      // Their products of int8 add up to at most 2^23.
 constexpr Size kStepsOfGroup = 512;  // What a group of the wgmma form runs, in all its units.
 
 // Whole numbers from -128 to 127, without a pattern that a wrong layout would keep.
@@ -28,26 +29,28 @@ cl_ushort half_bits(int whole) {
                                 static_cast<int>(fraction * 2048));
 }
 
-// Three cells in two pairs, with more steps than stages. Sums stay below 2^24, so fp16's are exact.
-bool gives_known_answer(Context& context, const Rates& rates, Narrow type) {
-  constexpr Size rows = 3 * kCell, steps = 5, line = Panels::kLineBytes;
-  const Size width = type == Narrow::Half ? 2 : 1, depth = steps * line / width;
+// Three cells in two pairs. Sums stay below 2^24, so fp16's are exact.
+bool gives_known_answer(Context& context, const Rates& rates, Narrow type, Size row_bytes) {
+  constexpr Size rows = 3 * kCell, line = Panels::kLineBytes;
+  Panels operand(context, rows, row_bytes);
+  const Size steps = operand.steps;
+  operand.last_parts = (row_bytes - (steps - 1) * line) / Panels::kPartBytes;
+  const Size width = type == Narrow::Half ? 2 : 1, depth = row_bytes / width;
   std::vector<int> values(rows * depth);
   std::vector<cl_uchar> packed(rows * steps * line);
-  for (Size at = 0; at < rows * steps * line; ++at) {
-    const Size row = at / (steps * line), byte = at % (steps * line);
+  for (Size at = 0; at < rows * row_bytes; ++at) {
+    const Size row = at / row_bytes, byte = at % row_bytes;
     const int value = values[at / width] = test_value(row, byte / width);
     const int bits = width == 1 ? value : half_bits(value) >> 8 * (byte % 2);
     packed[((row / kCell * steps + byte / line) * kCell + row % kCell) * line +
            (byte % line ^ row % 8 * 16)] = static_cast<cl_uchar>(bits);
   }
-  const Panels operand(context, rows, steps * line);
   context.write(operand.buffer, packed.data(), operand.plane_bytes());
 
   const CellPairs pairs(context, {{kCell, 0}, {kCell, kCell}, {kCell, 2 * kCell}});
   std::vector<cl_int> sums(pairs.count * NarrowLoop::kPairBytes);
   const Buffer words = context.upload(sums);
-  const NarrowLoop loop = NarrowLoop::storing_sums(context, rates, type, false);
+  const NarrowLoop loop = NarrowLoop::storing_sums(context, rates, type, 0);
   loop.kernel().bind(words, pairs.count);
   loop.run(operand, operand, pairs, {0, pairs.count});
   context.read(words, sums.data(), 4 * pairs.count * NarrowLoop::kPairBytes);
@@ -73,7 +76,9 @@ bool is_trusted(Context& context, const Rates& rates, Narrow type) {
   if (const auto found = verdicts.find(key); found != verdicts.end()) return found->second;
   bool passed = false;
   try {
-    passed = gives_known_answer(context, rates, type);
+    // With more steps than stages, and with fewer.
+    passed = gives_known_answer(context, rates, type, 640) &&
+             gives_known_answer(context, rates, type, 288);
   } catch (const Error& error) {
     if (rates.forced || (error.kind() != ErrorKind::Build && error.kind() != ErrorKind::Device)) {
       throw;
@@ -104,8 +109,22 @@ CellPairs::CellPairs(Context& context, const std::vector<Cell>& cells)
   buffer = context.upload(pairs);
 }
 
+CellPairs::CellPairs(Context& context, Size a_rows, Size b_rows, bool lower) : cells(0), count(0) {
+  const Size down = ceil_div(a_rows, kCell), across = ceil_div(b_rows, kCell);
+  for (Size row = 0; row < down; ++row) {
+    const Size in_row = lower ? std::min(row + 1, across) : across;
+    cells += in_row;
+    count += ceil_div(in_row, 2);
+  }
+  buffer = context.pool().acquire(count * Size{sizeof(cl_int4)});
+  context
+      .kernel(ProgramSpec().add("tile/narrow/panels").add("tile/narrow/list_pairs"), "list_pairs")
+      .bind(buffer, down, across, Size{lower})
+      .launch_over(down * ceil_div(across, 2));
+}
+
 NarrowLoop::NarrowLoop(Context& context, const Rates& rates, Narrow type, const TileJob& job)
-    : context_(context), form_(rates.form) {
+    : context_(context), form_(rates.form), stages_(rates.stages) {
   ProgramSpec spec = job.options;
   spec.define("HALF", Size{type == Narrow::Half}).define("STAGES", rates.stages);
   spec.add("tile/arguments").add("tile/narrow/panels").add("tile/narrow/loop");
@@ -116,9 +135,12 @@ NarrowLoop::NarrowLoop(Context& context, const Rates& rates, Narrow type, const 
 }
 
 NarrowLoop NarrowLoop::storing_sums(Context& context, const Rates& rates, Narrow type,
-                                    bool reduces) {
+                                    Size reduced_steps) {
   TileJob job{{}, {"tile/narrow/sums"}};
-  add_moduli(job.options.define("GRID", Size{0}).define("REDUCES", Size{reduces}), kMostModuli);
+  add_moduli(job.options.define("GRID", Size{0})
+                 .define("REDUCES", Size{reduced_steps > 0})
+                 .define("SHORT_SUMS", Size{reduced_steps <= kShortSteps}),
+             kMostModuli);
   return {context, rates, type, job};
 }
 
@@ -127,6 +149,7 @@ void NarrowLoop::launch(const Panels& a, const Panels& b, const Buffer& list,
   constexpr Size cost_of_epilogue = 2;  // In steps.
   const Size cost = a.steps + cost_of_epilogue;
   arguments.steps = a.steps;
+  arguments.last_parts = std::max(a.last_parts, b.last_parts);
   arguments.a_plane = a.plane_bytes();
   arguments.b_plane = b.plane_bytes();
   arguments.units = arguments.pairs * a.planes;
@@ -141,6 +164,8 @@ void NarrowLoop::launch(const Panels& a, const Panels& b, const Buffer& list,
     const Size waves = ceil_div(arguments.units, arguments.stride);
     arguments.repeat = ceil_div(waves, ceil_div(waves * cost, kStepsOfGroup));
     groups = ceil_div(waves, arguments.repeat) * arguments.stride;
+    // Neighbours in a list share their rows of A, which a group keeps if they fit its ring.
+    if (a.steps <= stages_ && arguments.lefts == 0) arguments.stride = 1;
     group_size = 288;
   }
   kernel_->bind_more(by_value(arguments), a.buffer, b.buffer, list)

@@ -13,18 +13,23 @@ enum class Narrow { Int8, Half };
 
 // A packed operand: see inst/kernels/tile/narrow/panels.cl.
 struct Panels {
-  static constexpr Size kLineBytes = 128;
+  static constexpr Size kLineBytes = 128, kPartBytes = 32;
 
   Panels(Context& context, Size rows, Size row_bytes, Size planes = 1);
   Size plane_bytes() const { return round_up(rows, kCell) * steps * kLineBytes; }
 
   Size rows, steps, planes;
+  Size last_parts =
+      kLineBytes / kPartBytes;  // Of a row's last line, only these hold any but zeros.
   Buffer buffer;
 };
 
 // A list of cells on the device, with neighbours that share their rows of A in pairs.
 struct CellPairs {
   CellPairs(Context& context, const std::vector<Cell>& cells);
+
+  // Those of list_cells() for whole operands, listed by the device. They have no numbers.
+  CellPairs(Context& context, Size a_rows, Size b_rows, bool lower);
 
   Size cells, count;
   Buffer buffer;
@@ -37,8 +42,9 @@ class NarrowLoop {
 
   NarrowLoop(Context& context, const Rates& rates, Narrow type, const TileJob& job);
 
-  // With the job of tile/narrow/sums.cl.
-  static NarrowLoop storing_sums(Context& context, const Rates& rates, Narrow type, bool reduces);
+  // With the job of tile/narrow/sums.cl, which reduces the sums of so many steps, or with 0 none.
+  static NarrowLoop storing_sums(Context& context, const Rates& rates, Narrow type,
+                                 Size reduced_steps);
 
   // Bind the job's parameters to this before each run.
   Kernel& kernel() const { return *kernel_; }
@@ -56,6 +62,7 @@ class NarrowLoop {
 
   Context& context_;
   NarrowForm form_;
+  Size stages_;
   Kernel* kernel_;
 };
 

@@ -34,6 +34,8 @@ Panels split_panels(const BalancedOperand& x, Size moduli, const Buffer& shifts,
                     const Buffer& bounds) {
   Context& context = x.operand.x.context();
   Panels panels(context, x.operand.rows(), x.operand.depth(), std::max<Size>(1, moduli));
+  panels.last_parts =
+      ceil_div(x.operand.depth() - (panels.steps - 1) * Panels::kLineBytes, Panels::kPartBytes);
   ProgramSpec spec = reading(x);
   add_moduli(spec, moduli)
       .define("MAGNITUDES", Size{bounds != nullptr})
@@ -41,7 +43,7 @@ Panels split_panels(const BalancedOperand& x, Size moduli, const Buffer& shifts,
       .add("tile/residues/split");
   const Size chunks = panels.plane_bytes() / 16;
   bind_source(x, spec, "split")
-      .bind_more(shifts, extra_bits, bounds, panels.buffer, chunks)
+      .bind_more(shifts, extra_bits, bounds, panels.buffer, chunks, panels.last_parts)
       .launch_over(chunks);
   return panels;
 }
@@ -96,7 +98,8 @@ SplitRows split_magnitudes(const BalancedOperand& x, const RowScales& scales) {
 void multiply_split(Context& context, const Rates& rates, const SplitRows& a, const SplitRows& b,
                     const CellPairs& cells, const ResidueJob& job,
                     const TileLoop::Progress& after_batch) {
-  const NarrowLoop loop = NarrowLoop::storing_sums(context, rates, Narrow::Int8, a.moduli > 0);
+  const NarrowLoop loop =
+      NarrowLoop::storing_sums(context, rates, Narrow::Int8, a.moduli > 0 ? a.panels.steps : 0);
   ProgramSpec spec = job.job.options;
   add_moduli(spec, a.moduli)
       .define("SCALE", DType::Double)

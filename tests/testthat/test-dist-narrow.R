@@ -33,6 +33,16 @@ for (form in narrow_forms()) {
     }
   })
 
+  test_form("the device lists every pair of cells, in several strips", {
+    x <- random_matrix(2200L, 33L, "integer") %% 5L
+    used <- usage_of(got <- device_pairs(x, "euclidean", type = "integer"))
+    expect_identical(used$narrow_cells, choose(19, 2))
+    expect_identical(got, base_pairs(x, "euclidean"))
+    some <- 2001:2200
+    squares <- outer(rowSums(x[some, ]^2), rowSums(x^2), "+") - 2 * tcrossprod(x[some, ], x)
+    expect_identical(distance(vclMatrix(x[some, ]), x)[], sqrt(squares))
+  })
+
   test_form("a pair's bits depend neither on the family, nor the limit, nor the other queries", {
     x <- rbind(random_matrix(200L, 60L, "integer"), sprinkle(random_matrix(100L, 60L), NA, 0.002))
     whole <- dist(vclMatrix(x))[]

@@ -49,6 +49,16 @@ for (form in narrow_forms()) {
     }
   })
 
+  test_form("the largest sums of residues are exact, however much of the last panel is used", {
+    for (depth in c(32L, 33L, 96L, 97L, 256L, 512L, 513L)) {
+      values <- random_matrix(130L, 1L)
+      a <- matrix(round(values / sqrt(depth) * 2^24), 130L, depth)
+      got <- multiplied(a, t(a[1:3, ]))
+      expect_identical(got$moduli, 7, info = depth)
+      expect_identical(got$values, outer(a[, 1L], a[1:3, 1L]) * depth, info = depth)
+    }
+  })
+
   test_form("transposes, views, alpha, beta and symmetry work", {
     a <- random_matrix(140L, 150L)
     b <- random_matrix(150L, 135L, seed = 2L)

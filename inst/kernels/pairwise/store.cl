@@ -27,9 +27,11 @@ INLINE bool wants(const Epilogue* store, int i, int j, int rows) {
   return i < store->end_i && j < store->end_j && i + rows - 1 - j > store->diagonal;
 }
 
+// Counted in halves of an element, the columns before j take one product of 32-bit numbers.
 INLINE __global OUT* result_at(const Epilogue* store, int i, int j) {
-  const ulong left_out = (ulong)(uint)j * (uint)(store->packed ? j + 3 : 0) >> 1;
-  return store->out + (store->offset + i + (uint)j * store->ld - (long)left_out);
+  const uint mean_height = 2 * (uint)store->ld - (uint)store->packed * (j + 3u);
+  __global char* in_row = (__global char*)(store->out + (store->offset + i));
+  return (__global OUT*)(in_row + (ulong)(uint)j * mean_height * (sizeof(OUT) / 2));
 }
 
 // A scalar is replaced here, so that a work-item's loads are in flight together.
@@ -44,11 +46,17 @@ INLINE lanes evaluate(const Epilogue* store, const Metric* metric, State state, 
 }
 
 INLINE void store_one(const Epilogue* store, REAL value, int i, int j) {
-  if (!wants(store, i, j, 1)) return;
   __global OUT* result = result_at(store, i, j);
-  if (REPAIR && LANES > 1 && !IS_UNSERVED(*result)) return;
-  if (IS_UNSERVED(value)) *store->unserved = 1;
-  *result = value == value ? (OUT)value : NA(OUT);
+  bool writes = wants(store, i, j, 1);
+  if (REPAIR && LANES > 1) writes = writes && IS_UNSERVED(*result);
+#ifdef NEVER_NA
+  const OUT rounded = value;
+#else
+  const OUT rounded = value == value ? (OUT)value : NA(OUT);
+#endif
+  // Under one condition, the compiler would move the work for the value there, one after another.
+  if (writes & IS_UNSERVED(value)) *store->unserved = 1;
+  if (writes) *result = rounded;
 }
 
 INLINE void consume(const Epilogue* store, lanes value, int i, int j) {

@@ -25,6 +25,7 @@ typedef struct {
 // For narrow/loop.cl. A unit of work is one plane of one pair of cells.
 typedef struct {
   Size steps;             // Panels along the columns.
+  Size last_parts;        // The parts of 32 bytes that are in use in the last of them.
   Size a_plane, b_plane;  // Bytes from one plane to the next.
   Size first, pairs;      // The range of the list of pairs.
   Size units;

@@ -24,12 +24,12 @@ INLINE lanes guarded_root(const Metric* metric, lanes sum, lanes square, lanes n
   // sqrt() branches for special values, which keeps a work-item's roots from overlapping. These
   // are Newton's steps without that, and round as it does.
   double inverse;
-  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(sum));
+  asm("rsqrt.approx.ftz.f64 %0, %1;" : "=d"(inverse) : "d"(sum + 0x1p-1000));  // Finite at 0.
   const double error = fma(-sum, inverse * inverse, 1.0);
   inverse = fma(fma(error, 0.375, 0.5), inverse * error, inverse);
   const double near = sum * inverse;
-  const double root = sum > 0 ? fma(fma(-near, near, sum), inverse / 2, near) : 0;
-  return square > least && sum < INFINITY ? root : UNSERVED;
+  const double root = fma(fma(-near, near, sum), inverse / 2, near);
+  return (square > least) & (sum < INFINITY) ? root : UNSERVED;
 #else
   return square > least && sum < INFINITY ? take_root(metric, square > least ? sum : (lanes)1)
                                           : UNSERVED;

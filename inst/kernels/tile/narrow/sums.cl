@@ -5,6 +5,7 @@
 //          words for each of 128 rows, so a warp writes whole lines. A word holds a quad's four
 //          residues, plus 128. Sums that are not reduced take four planes, one for each element.
 // Options  REDUCES: whether to store residues.
+//          SHORT_SUMS: whether the sums are at most 2^23.
 // Needs    moduli.cl.
 
 #define JOB_PARAMETERS __global uint *restrict words, long capacity
@@ -22,7 +23,7 @@ INLINE void take(const Job* job, const Unit* unit, int side, int row, int col, Q
                       (side * CELL_WORDS + (col / 16 * PANEL_ROWS + row) * 4 + col % 8 / 2);
   const int4 sums = as_int4(quad);
   if (REDUCES) {
-    *to = four_residues(sums, moduli[unit->plane]) ^ 0x80808080u;
+    *to = four_residues(sums, moduli[unit->plane], SHORT_SUMS) ^ 0x80808080u;
   } else {
     const long plane = job->capacity * 2 * CELL_WORDS;
     to[0] = sums.x;

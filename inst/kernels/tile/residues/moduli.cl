@@ -4,12 +4,16 @@
 
 __constant int2 moduli[] = {MODULUS_LIST};
 
-// The residue nearest to zero, which fits int8. Barrett's reduction is exact here up to 2^30.
-INLINE int residue(int value, int2 modulus) {
-  return value - (int)(((long)value * modulus.y + (1l << 37)) >> 38) * modulus.x;
+// The residue nearest to zero, which fits int8. Barrett's reduction is exact here up to 2^30, and
+// up to 2^23 without its shift.
+INLINE char residue(int value, int2 modulus, bool is_short) {
+  const int multiple = is_short ? ((long)value * ((modulus.y + 32) >> 6) + (1l << 31)) >> 32
+                                : ((long)value * modulus.y + (1l << 37)) >> 38;
+  return value - multiple * modulus.x;
 }
 
-INLINE uint four_residues(int4 values, int2 modulus) {
-  return as_uint((char4)((char)residue(values.x, modulus), (char)residue(values.y, modulus),
-                         (char)residue(values.z, modulus), (char)residue(values.w, modulus)));
+INLINE uint four_residues(int4 values, int2 modulus, bool is_short) {
+  return as_uint((char4)(residue(values.x, modulus, is_short), residue(values.y, modulus, is_short),
+                         residue(values.z, modulus, is_short),
+                         residue(values.w, modulus, is_short)));
 }

@@ -3,7 +3,8 @@
 //
 // Launch   1-D, a work-item for each chunk of a plane in [begin, end). The order of the columns
 //          within a panel is free, so chunk c takes every eighth from c on, and neighbours read
-//          adjacent addresses in either orientation.
+//          adjacent addresses in either orientation. The last panel keeps to its first
+//          `last_parts` pairs of chunks.
 // Options  MODULI: their number, or 0 for one plane of values that fit int8.
 //          MAGNITUDES: whether that plane holds the guard's magnitudes instead.
 //          DP4A: whether the device has NVIDIA's dot product of bytes.
@@ -26,29 +27,30 @@ INLINE int fold_bytes(ulong offset, const uint* weights) {
 
 __kernel void split(SOURCE_PARAMETERS, __global const int* restrict shifts, long extra_bits,
                     __global const RowBound* restrict bounds, __global uint4* restrict planes,
-                    long plane_chunks, long begin, long end) {
+                    long plane_chunks, long last_parts, long begin, long end) {
   const long item = begin + get_global_id(0);
   if (item >= end) return;
   const uint cells = (source.rows + PANEL_ROWS - 1) / PANEL_ROWS;
   const uint panel = item / (PANEL_BYTES / 16);
   const int chunk = item % LINE_CHUNKS, step = panel / cells;
   const int i = panel % cells * PANEL_ROWS + item / LINE_CHUNKS % PANEL_ROWS;
-  const int first = step * LINE_BYTES + chunk;
-  planes += chunk_at((source.depth + LINE_BYTES - 1) / LINE_BYTES, i, step, chunk);
+  const int first = step * LINE_BYTES + chunk, steps = (source.depth + LINE_BYTES - 1) / LINE_BYTES;
+  const int chunks = step == steps - 1 ? 2 * last_parts : LINE_CHUNKS;
+  planes += chunk_at(steps, i, step, chunk);
 
   const int shift = shifts ? shifts[i] : 0;
   double scale = shift == UNSERVABLE ? 0 : two_to(shift + (int)extra_bits);
   if (MAGNITUDES) scale *= bounds[i].gain;
-  const int depth = i < source.rows ? source.depth : 0;
+  const int depth = i < source.rows && chunk < chunks ? source.depth : 0;
   double values[16];
   UNROLL for (int e = 0; e < 16; ++e) {
-    const int k = first + LINE_CHUNKS * e;
+    const int k = first + chunks * e;
     values[e] = k < depth ? ELEMENT(i, k) : 0;
   }
   const bool balanced = IS_BALANCED;
   if (balanced) {
     UNROLL for (int e = 0; e < 16; ++e) {
-      const int k = first + LINE_CHUNKS * e;
+      const int k = first + chunks * e;
       if (k < depth) values[e] *= two_to(COLUMN_SHIFT(k));
     }
   }
@@ -72,7 +74,7 @@ __kernel void split(SOURCE_PARAMETERS, __global const int* restrict shifts, long
       words[w] =
           four_residues((int4)(fold_bytes(four[0], weights[m]), fold_bytes(four[1], weights[m]),
                                fold_bytes(four[2], weights[m]), fold_bytes(four[3], weights[m])),
-                        constants[m]);
+                        constants[m], true);
     }
     planes[m * plane_chunks] = (uint4)(words[0], words[1], words[2], words[3]);
   }

@@ -3,7 +3,8 @@
 // It is warp-specialised. One producer thread copies panels into a ring of STAGES, and two
 // warpgroups multiply 64 rows by both cells each. Barriers in local memory (mbarrier) say when a
 // stage is full and when it is empty. The producer runs ahead into the next unit, so the epilogue
-// hides the wait for its first panels.
+// hides the wait for its first panels. If a unit's steps fit the ring, it is cut to a multiple of
+// them. A stage then always holds the same step, and keeps its panel of A while that is the same.
 //
 // Launch   Groups of 288, each with `repeat` units.
 
@@ -42,11 +43,11 @@
 
 // A place in the ring. The parity changes with each lap.
 typedef struct {
-  uint stage, parity;
+  uint stage, parity, length;
 } Ring;
 
 INLINE void advance(Ring* ring) {
-  if (++ring->stage == STAGES) {
+  if (++ring->stage == ring->length) {
     ring->stage = 0;
     ring->parity ^= 1;
   }
@@ -79,6 +80,32 @@ INLINE void copy_panel(uint to, __global const char* from, uint barrier_at) {
 // The matrix descriptor: the address, 1,024 bytes between eights of rows, the 128-byte swizzle.
 INLINE ulong describe(uint at) { return (at & 0x3FFFF) >> 4 | 1ul << 16 | 64ul << 32 | 1ul << 62; }
 
+// Starts on so many parts of the next stage, and frees the one before. A unit's first instruction
+// overwrites the sums.
+#define RUN_STEP(parts)                                                                            \
+  await(full + 8 * ring.stage, ring.parity);                                                       \
+  const uint at = stages + ring.stage * STAGE_BYTES;                                               \
+  const ulong rows = describe(at + warp / 4 * 64 * LINE_BYTES), cols = describe(at + PANEL_BYTES); \
+  asm volatile(SM_90A "wgmma.fence.sync.aligned;" ::: "memory");                                   \
+  UNROLL for (int part = 0; part < (parts); ++part) {                                              \
+    asm volatile(SM_90A                                                                            \
+                 "{ .reg .pred p; setp.ne.b32 p, %130, 0; wgmma.mma_async.sync.aligned." SHAPE     \
+                 " {" SUM_NAMES "}, %128, %129, p" SIGNS_AND_TRANSPOSES "; }"                      \
+                 : SUMS                                                                            \
+                 : "l"(rows + 2 * part), "l"(cols + 2 * part), "r"(part > 0 ? 1 : step));          \
+  }                                                                                                \
+  asm volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory");                            \
+  asm volatile(SM_90A "wgmma.wait_group.sync.aligned 1;" ::: "memory");                            \
+  if (step > 0 && lane == 0) arrive(empty + 8 * last);                                             \
+  last = ring.stage;                                                                               \
+  advance(&ring);
+
+#define RUN_LAST_STEP(parts)                                                  \
+  {                                                                           \
+    RUN_STEP(parts)                                                           \
+    asm volatile(SM_90A "wgmma.wait_group.sync.aligned 0;" : SUMS::"memory"); \
+  }
+
 __kernel __attribute__((reqd_work_group_size(32 * CONSUMER_WARPS + 32, 1, 1))) void tiles(
     JOB_PARAMETERS, NARROW_PARAMETERS) {
   __local char memory[STAGES * (STAGE_BYTES + 16) + 1024] __attribute__((aligned(16)));
@@ -99,22 +126,28 @@ __kernel __attribute__((reqd_work_group_size(32 * CONSUMER_WARPS + 32, 1, 1))) v
   const uint first = group / stride * stride * (uint)narrow.repeat + group % stride;
   const uint end = min((uint)narrow.units, first + stride * (uint)narrow.repeat);
   const int steps = narrow.steps;
-  Ring ring = {0, 0};
+  Ring ring = {0, 0, steps <= STAGES ? STAGES / steps * steps : STAGES};
 
   if (warp == CONSUMER_WARPS) {
     if (lane > 0) return;
+    __global const char* last_a = 0;
+    int steps_alike = 0;  // Those since A's rows changed.
     for (uint number = first; number < end; number += stride) {
       const Unit unit = find_unit(&narrow, cells, number);
       __global const char* from[] = {PANELS(a, unit, unit.i), PANELS(b, unit, unit.j),
                                      PANELS(b, unit, unit.second_j < 0 ? unit.j : unit.second_j)};
+      if (from[0] != last_a) steps_alike = 0;
+      last_a = from[0];
 #pragma nounroll
       for (int step = 0; step < steps; ++step, advance(&ring)) {
+        const bool keeps_a = steps <= STAGES && steps_alike++ >= ring.length;
         await(empty + 8 * ring.stage, ring.parity ^ 1);
         const uint filled = full + 8 * ring.stage;
         asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(filled),
-                     "n"(STAGE_BYTES)
+                     "r"(STAGE_BYTES - keeps_a * PANEL_BYTES)
                      : "memory");
         UNROLL for (int panel = 0; panel < 3; ++panel) {
+          if (panel == 0 && keeps_a) continue;
           copy_panel(stages + ring.stage * STAGE_BYTES + panel * PANEL_BYTES,
                      from[panel] + (long)step * PANEL_BYTES, filled);
         }
@@ -129,27 +162,22 @@ __kernel __attribute__((reqd_work_group_size(32 * CONSUMER_WARPS + 32, 1, 1))) v
   for (uint number = first; number < end; number += stride) {
     const Unit unit = find_unit(&narrow, cells, number);
     uint last = 0;
+    int step = 0;
 #pragma nounroll
-    for (int step = 0; step < steps; ++step, advance(&ring)) {
-      await(full + 8 * ring.stage, ring.parity);
-      const uint at = stages + ring.stage * STAGE_BYTES;
-      const ulong rows = describe(at + warp / 4 * 64 * LINE_BYTES);
-      const ulong cols = describe(at + PANEL_BYTES);
-      asm volatile(SM_90A "wgmma.fence.sync.aligned;" ::: "memory");
-      UNROLL for (int part = 0; part < 4; ++part) {
-        // A unit's first instruction overwrites the sums.
-        asm volatile(SM_90A
-                     "{ .reg .pred p; setp.ne.b32 p, %130, 0; wgmma.mma_async.sync.aligned." SHAPE
-                     " {" SUM_NAMES "}, %128, %129, p" SIGNS_AND_TRANSPOSES "; }"
-                     : SUMS
-                     : "l"(rows + 2 * part), "l"(cols + 2 * part), "r"(part > 0 ? 1 : step));
-      }
-      asm volatile(SM_90A "wgmma.commit_group.sync.aligned;" ::: "memory");
-      asm volatile(SM_90A "wgmma.wait_group.sync.aligned 1;" ::: "memory");
-      if (step > 0 && lane == 0) arrive(empty + 8 * last);
-      last = ring.stage;
+    for (; step < steps - 1; ++step) {
+      RUN_STEP(4)
     }
-    asm volatile(SM_90A "wgmma.wait_group.sync.aligned 0;" : SUMS::"memory");
+    // The assembler serialises instructions that lie under separate conditions.
+    switch (narrow.last_parts) {
+      case 1:
+        RUN_LAST_STEP(1) break;
+      case 2:
+        RUN_LAST_STEP(2) break;
+      case 3:
+        RUN_LAST_STEP(3) break;
+      default:
+        RUN_LAST_STEP(4)
+    }
     if (lane == 0) arrive(empty + 8 * last);
 #ifdef SCREENED
     TAKE_SCREENED(sums)
