@@ -12,9 +12,11 @@ namespace {
 
 constexpr Size kCopyGrain = kMiB;  // Elements.
 
+bool is_one_run(const Matrix& x) { return x.is_triangle() || x.is_contiguous(); }
+
 // Converts between the stored elements `wanted` of a host matrix and consecutive ones at `data`.
 bool convert_range(const Matrix& x, Direction direction, Range wanted, DType type, char* data) {
-  const Size run = x.is_triangle() || x.is_contiguous() ? wanted.end : x.rows();
+  const Size run = is_one_run(x) ? wanted.end : x.rows();
   bool fits = true;
   for (Size at = wanted.begin; at < wanted.end;) {
     const Size count = std::min(wanted.end - at, run - at % run);
@@ -77,10 +79,15 @@ void copy_elements(const Matrix& from, const Matrix& to) {
   const Size first = packed.offset();
   if (packed.on_device()) {
     const Size size = size_of(packed.type());
-    packed.storage().device.transfer(direction, {first * size, (first + count) * size},
-                                     [&](Range bytes, char* data) {
-                                       copy_piece({bytes.begin / size, bytes.end / size}, data);
-                                     });
+    const DeviceBlock& block = packed.storage().device;
+    const Range all{first * size, (first + count) * size};
+    if (from.type() == to.type() && is_one_run(strided)) {
+      block.transfer(direction, all, strided.element(strided.offset()));
+    } else {
+      block.transfer(direction, all, [&](Range bytes, char* data) {
+        copy_piece({bytes.begin / size, bytes.end / size}, data);
+      });
+    }
   } else {
     parallel_for(count, kCopyGrain,
                  [&](Range piece) { copy_piece(piece, packed.element(first + piece.begin)); });

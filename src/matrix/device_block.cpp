@@ -2,6 +2,7 @@
 // so it is handed finished buffers and builds nothing.
 #include "matrix/device_block.h"
 
+#include <cstring>
 #include <map>
 #include <variant>
 #include <viennacl/backend/memory.hpp>
@@ -13,6 +14,8 @@ namespace clstats {
 namespace {
 
 constexpr Size kSingleCallBytes = kMiB;  // Below this, threads cost more than they gain.
+// For a CPU device that call is one copy, where a thread would make two.
+constexpr Size kSingleCopyBytes = 16 * kMiB;
 
 // Handles point at this object without owning it, so it is never destroyed.
 viennacl::ocl::context& viennacl_context(Context& context) {
@@ -74,14 +77,28 @@ void DeviceBlock::transfer(Direction direction, Range bytes, const ChunkHandler&
   }
   if (bytes.size() == 0) return;
   std::vector<char> staged(bytes.size());
+  if (direction == Direction::ToDevice) handler({0, bytes.size()}, staged.data());
+  transfer(direction, bytes, staged.data());
+  if (direction == Direction::ToHost) handler({0, bytes.size()}, staged.data());
+}
+
+void DeviceBlock::transfer(Direction direction, Range bytes, char* data) const {
+  refuse_forked_child();
+  if (bytes.size() > (context_->device().kind == "cpu" ? kSingleCopyBytes : kSingleCallBytes)) {
+    return transfer(direction, bytes, [&](Range piece, char* staged) {
+      if (direction == Direction::ToHost) {
+        std::memcpy(data + piece.begin, staged, piece.size());
+      } else {
+        std::memcpy(staged, data + piece.begin, piece.size());
+      }
+    });
+  }
+  if (bytes.size() == 0) return;
   try {
     if (direction == Direction::ToHost) {
-      viennacl::backend::memory_read(wrapped_->handle(), bytes.begin, staged.size(), staged.data());
-      handler({0, bytes.size()}, staged.data());
+      viennacl::backend::memory_read(wrapped_->handle(), bytes.begin, bytes.size(), data);
     } else {
-      handler({0, bytes.size()}, staged.data());
-      viennacl::backend::memory_write(wrapped_->handle(), bytes.begin, staged.size(),
-                                      staged.data());
+      viennacl::backend::memory_write(wrapped_->handle(), bytes.begin, bytes.size(), data);
     }
     context_->count_transfer(direction, bytes.size());
   } catch (const std::exception& error) {

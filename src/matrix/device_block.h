@@ -17,6 +17,9 @@ class DeviceBlock {
   // Moves `bytes` of the block through `handler`, and returns when they have arrived.
   void transfer(Direction direction, Range bytes, const ChunkHandler& handler) const;
 
+  // The same between the block and the host's bytes at `data`. Few need no copy on the way.
+  void transfer(Direction direction, Range bytes, char* data) const;
+
  private:
   struct Wrapped;
 
