@@ -13,12 +13,20 @@ constexpr Size kSampleRows = 63;  // As in packing.cl.
 constexpr Size kSweptColumns = 4096;
 constexpr Size kAlignedRows = 32;
 
+// The rows that one work-item packs. On a CPU they are a vector, which fills a cache line.
+Size packed_lanes(const Context& context) {
+  return context.device().kind == "cpu" && client().string("form") != "portable" ? 8 : 1;
+}
+
 Kernel& packing_kernel(const Matrix& x, DType real, const char* name) {
   return x.context().kernel(ProgramSpec()
+                                .add("tile/lanes")
                                 .add("pairwise/bounds")
                                 .add("pairwise/packing")
                                 .define("X", x.type())
-                                .define("REAL", real),
+                                .define("REAL", real)
+                                .define("ACCUMULATED", real)
+                                .define("LANES", packed_lanes(x.context())),
                             name);
 }
 
@@ -46,11 +54,12 @@ std::vector<cl_uint> count_infinities(const Matrix& x, DType real) {
 
 Buffer find_centre(const Matrix& y, DType real) {
   Matrix sample = y;
-  if (!y.on_device() || !y.is_strided()) {
+  if (y.rows() <= kSampleRows) {
+    sample = stage(y, {0, y.rows()}, {0, y.cols()});
+  } else if (!is_resident(y)) {
     Selection spaced = everything(y);
-    const Size taken = std::min(kSampleRows, y.rows());
-    for (Size s = 0; s < taken; ++s) spaced.rows.list.push_back(s * y.rows() / taken);
-    sample = stage(gather(y, spaced, y.type()), {0, taken}, {0, y.cols()});
+    for (Size s = 0; s < kSampleRows; ++s) spaced.rows.list.push_back(s * y.rows() / kSampleRows);
+    sample = stage(gather(y, spaced, y.type()), {0, kSampleRows}, {0, y.cols()});
   }
   Buffer centre = y.context().pool().acquire(y.cols() * size_of(real));
   packing_kernel(y, real, "find_centres")
@@ -141,6 +150,7 @@ PackedRows RowPacker::pack(Range cols, Transform transform, const Buffer& earlie
   const Size parts = ceil_div(block.cols(), RowPacker::kPartColumns);
   const bool has_norms = transform != Transform::None && transform != Transform::Bound;
   const Size padded_rows = round_up(block.rows(), has_norms ? kCell : kAlignedRows);
+  const Size items = padded_rows / packed_lanes(context);  // In each part.
 
   PackedRows packed{Matrix::allocate(block.kind().of(real_), padded_rows, block.cols())
                         .block({0, block.rows()}, {0, block.cols()}),
@@ -152,11 +162,11 @@ PackedRows RowPacker::pack(Range cols, Transform transform, const Buffer& earlie
             transform == Transform::Centre ? centre_ : Buffer(), transform == Transform::Indicate,
             transform == Transform::Total, transform == Transform::Bound, packed.rows.buffer(),
             padded_rows, packed.norms, counts)
-      .launch_over(parts * padded_rows);
+      .launch_over(parts * items);
   if (packed.norms && (parts > 1 || earlier_norms)) {
     packing_kernel(x_, real_, "add_parts")
         .bind(packed.norms, parts, earlier_norms)
-        .launch_over(padded_rows);
+        .launch_over(items);
   }
   context.read(counts, found.data(), (3 + parts) * Size{sizeof(cl_uint)});
 

@@ -8,7 +8,7 @@
 
 // Zero becomes a value that is lost in a sum with any other, and one whose size or reciprocal is
 // under LEAST_BOUNDED becomes NaN.
-INLINE REAL bounded(REAL value) {
-  const bool inside = fabs(value) >= LEAST_BOUNDED && fabs(value) <= 1 / LEAST_BOUNDED;
-  return inside ? value : value == 0 ? LEAST_BOUNDED * LEAST_BOUNDED : NAN;
+INLINE lanes bounded(lanes value) {
+  const tally inside = fabs(value) >= LEAST_BOUNDED && fabs(value) <= 1 / LEAST_BOUNDED;
+  return inside ? value : value == 0 ? (lanes)(LEAST_BOUNDED * LEAST_BOUNDED) : (lanes)NAN;
 }

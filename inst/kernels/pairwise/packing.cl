@@ -2,10 +2,11 @@
 //
 // Layout   x is strided: element (i, k) is at offset + i + k * ld.
 // Options  X: its element type. REAL: the type that is worked in.
+//          LANES: the adjacent rows that a work-item packs, as one vector (tile/lanes.cl).
 
 #define SAMPLE 63
 #define PART 512
-#define IN_FLIGHT 4  // Loads.
+#define IN_FLIGHT (LANES == 1 ? 4 : 1)  // Columns being loaded.
 
 // The centre of each column: the median of its finite values among at most SAMPLE evenly spaced
 // rows, or 0 without any. An outlier cannot drag it, and it is whole if the data are.
@@ -21,7 +22,7 @@ __kernel void find_centres(__global const X* restrict x, long offset, long ld, l
   int count = 0;
 #pragma unroll 8
   for (int s = 0; s < taken; ++s) {
-    const X stored = x[offset + s * rows / taken + k * ld];
+    const X stored = x[offset + (rows > SAMPLE ? s * rows / SAMPLE : s) + k * ld];
     const REAL value = WIDEN(X, REAL, stored);
     count += isfinite(value) ? 1 : 0;
     values[s] = isfinite(value) ? value : INFINITY;
@@ -39,10 +40,20 @@ __kernel void find_centres(__global const X* restrict x, long offset, long ld, l
 }
 
 // Adds to a sum with compensation (Kahan).
-INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
-  const REAL before = *sum;
+INLINE void add_compensated(lanes* sum, lanes* lost, lanes term) {
+  const lanes before = *sum;
   *sum += term;
   *lost = term - (*sum - before);
+}
+
+// Sets `inexact` for an integer that REAL cannot hold.
+INLINE lanes widen_lanes(const X* stored, bool* inexact) {
+  REAL each[LANES];
+  UNROLL for (int lane = 0; lane < LANES; ++lane) {
+    each[lane] = WIDEN(X, REAL, stored[lane]);
+    *inexact |= !IS_REAL(X) && isfinite(each[lane]) && (long)each[lane] != (long)stored[lane];
+  }
+  return LOAD_LANES(each);
 }
 
 // Copies x into `packed`, whose columns are `padded_rows` long. It sets in `found` whether x holds
@@ -57,35 +68,42 @@ INLINE void add_compensated(REAL* sum, REAL* lost, REAL term) {
 // row's squared length, a column for each part. With `totals` that is its sum instead, and a
 // negative value counts as one that is not finite.
 //
-// Launch   1-D, a work-item for each part of PART columns of each row in [begin, end). With norms,
-//          rows run to a whole cell, so that every one that the loop reads is defined.
+// Launch   1-D, a work-item for each part of PART columns of each LANES rows in [begin, end). With
+//          norms, rows run to a whole cell, so that every one that the loop reads is defined.
 __kernel void pack(__global const X* restrict x, long offset, long ld, long rows, long depth,
                    __global const REAL* restrict centre, int indicators, int totals, int bounds,
                    __global REAL* restrict packed, long padded_rows, __global REAL* restrict norms,
                    __global uint* found, long begin, long end) {
   const long item = begin + get_global_id(0);
   if (item >= end) return;
-  const int i = (uint)item % (uint)padded_rows, part = (uint)item / (uint)padded_rows;
+  const int i = (uint)item * LANES % (uint)padded_rows;
+  const int part = (uint)item * LANES / (uint)padded_rows;
 
-  const int last = i < rows ? min((int)depth, (part + 1) * PART) - 1 : -1;
-  bool non_finite = false, tiny = false, inexact = false, wide = false;
-  REAL norm = 0, lost = 0;
+  const int present = min(rows - i, (long)LANES);
+  const int last = present > 0 ? min((int)depth, (part + 1) * PART) - 1 : -1;
+  tally non_finite = 0, tiny = 0, wide = 0;
+  bool inexact = false;
+  lanes norm = 0, lost = 0;
 #pragma nounroll
   for (int first = part * PART; first <= last; first += IN_FLIGHT) {
-    X loaded[IN_FLIGHT];
-    UNROLL for (int e = 0; e < IN_FLIGHT; ++e) loaded[e] =
-        x[offset + i + min(first + e, last) * ld];
+    X loaded[IN_FLIGHT][LANES];  // Lanes past the last row repeat it.
+    UNROLL for (int e = 0; e < IN_FLIGHT; ++e) {
+      __global const X* column = x + offset + i + min(first + e, last) * ld;
+      UNROLL for (int lane = 0; lane < LANES; ++lane) {
+        loaded[e][lane] = column[lane < present ? lane : present - 1];
+      }
+    }
     UNROLL for (int e = 0; e < IN_FLIGHT; ++e) {
       const int k = first + e;
       if (k > last) break;
-      REAL value = WIDEN(X, REAL, loaded[e]);
+      lanes value = widen_lanes(loaded[e], &inexact);
       if (bounds) value = bounded(value);
-      const bool finite = isfinite(value);
-      non_finite |= !finite || (totals && value < 0);
+      const tally finite = fabs(value) < INFINITY;
+      non_finite |= !finite;
       tiny |= value != 0 && fabs(value) < 0x1p-26f;
-      inexact |= !IS_REAL(X) && finite && (long)value != (long)loaded[e];
-      if (indicators) value = finite ? (REAL)(value != 0) : NAN;
+      if (indicators) value = finite ? (value != 0 ? (lanes)1 : (lanes)0) : (lanes)NAN;
       if (totals) {
+        non_finite |= value < 0;
         add_compensated(&norm, &lost, value + lost);
       } else if (norms) {
         // Centring can round 1e-20 to a whole number.
@@ -94,30 +112,38 @@ __kernel void pack(__global const X* restrict x, long offset, long ld, long rows
         wide |= finite && (fabs(value) > 127 || value != rint(value));
         add_compensated(&norm, &lost, fma(value, value, lost));
       }
-      packed[i + k * padded_rows] = value;
+      STORE_LANES(value, packed + i + k * padded_rows);
     }
   }
 
-  if (norms) norms[item] = totals && non_finite ? NAN : norm;
-  if (tiny) found[0] = true;
+  if (totals) norm = non_finite ? (lanes)NAN : norm;
+  if (ANY(tiny)) found[0] = true;
   if (inexact) found[1] = true;
-  if (wide || totals || !norms) found[2] = true;
-  if (non_finite) atomic_inc(found + 3 + part);
+  if (ANY(wide) || totals || !norms) found[2] = true;
+  REAL sums[LANES], marks[LANES];
+  STORE_LANES(norm, sums);
+  STORE_LANES(non_finite ? (lanes)1 : (lanes)0, marks);
+#pragma nounroll
+  for (int lane = 0; lane < LANES; ++lane) {
+    if (norms) norms[item * LANES + lane] = lane < present ? sums[lane] : 0;
+    if (lane < present && marks[lane] != 0) atomic_inc(found + 3 + part);
+  }
 }
 
 // Adds the other parts of each norm to the first, and then that of the `earlier` columns, if any.
 //
-// Launch   1-D, a work-item for each of the `end` padded rows.
+// Launch   1-D, a work-item for each LANES of the padded rows, which makes `end` in all.
 __kernel void add_parts(__global REAL* restrict norms, long parts,
                         __global const REAL* restrict earlier, long begin, long end) {
-  const long i = begin + get_global_id(0);
-  if (i >= end) return;
+  const long item = begin + get_global_id(0);
+  if (item >= end) return;
 
-  REAL norm = 0, lost = 0;
+  lanes norm = 0, lost = 0;
 #pragma nounroll
   for (long part = 0; part < parts; ++part)
-    add_compensated(&norm, &lost, norms[i + part * end] + lost);
-  norms[i] = earlier ? earlier[i] + norm : norm;
+    add_compensated(&norm, &lost, LOAD_LANES(norms + (item + part * end) * LANES) + lost);
+  if (earlier) norm += LOAD_LANES(earlier + item * LANES);
+  STORE_LANES(norm, norms + item * LANES);
 }
 
 // Adds to counts[2k] the values of column k that are not NA, and to counts[2k + 1] the infinite
