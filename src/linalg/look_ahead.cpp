@@ -10,15 +10,13 @@ namespace {
 
 constexpr double kUnitFlops = 3e11;  // A second, of one compute unit with fp64 tensor cores.
 constexpr double kLeastFlops = 2e9;  // Less does not repay the second queue.
-constexpr Size kBlocksOfRoom = 8;    // Both sides hold their workspace at once.
 
 // As many of the last columns as the spare units update while the block is factored. The others
 // come first, and have the whole device.
 Size hidden_columns(const Matrix& a, const NextBlock& next, Size spare_units, Size columns,
                     double column_flops) {
   Context& context = a.context();
-  const Size workspace = kBlocksOfRoom * a.rows() * next.cols.size() * size_of(a.type());
-  if (context.is_overlapping() || context.pool().room(0) < workspace) return 0;
+  if (context.is_overlapping() || !context.device().allows_concurrent_writes) return 0;
   const auto asked = static_cast<Size>(client().number("look_ahead"));
   if (asked >= 0) return std::min(asked, columns);
   if (context.device().kind == "cpu" || !prefers_double(context)) return 0;

@@ -15,7 +15,7 @@ namespace {
 
 constexpr Size kSingleCallBytes = kMiB;  // Below this, threads cost more than they gain.
 // For a CPU device that call is one copy, where a thread would make two.
-constexpr Size kSingleCopyBytes = 16 * kMiB;
+constexpr Size kSingleCallBytesOnCpu = 16 * kMiB;
 
 // Handles point at this object without owning it, so it is never destroyed.
 viennacl::ocl::context& viennacl_context(Context& context) {
@@ -84,7 +84,8 @@ void DeviceBlock::transfer(Direction direction, Range bytes, const ChunkHandler&
 
 void DeviceBlock::transfer(Direction direction, Range bytes, char* data) const {
   refuse_forked_child();
-  if (bytes.size() > (context_->device().kind == "cpu" ? kSingleCopyBytes : kSingleCallBytes)) {
+  if (bytes.size() >
+      (context_->device().kind == "cpu" ? kSingleCallBytesOnCpu : kSingleCallBytes)) {
     return transfer(direction, bytes, [&](Range piece, char* staged) {
       if (direction == Direction::ToHost) {
         std::memcpy(data + piece.begin, staged, piece.size());

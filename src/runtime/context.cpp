@@ -98,31 +98,34 @@ void Context::overlap(Size units, const std::function<void()>& background,
   check(clFlush(queue()), "start a computation");
   check(clEnqueueMarkerWithWaitList(second_queue_.get(), 1, &marker, nullptr),
         "start a computation");
-
-  // The pool counts on the order of one queue, so it must not lend these to the foreground.
-  std::vector<Buffer> workspace;
-  const auto enter = [&](Size background_units) {
-    background_units_ = background_units;
-    pool_.also_owned_by = background_units > 0 ? &workspace : nullptr;
-  };
-  const auto join = [&] {
-    enter(0);
-    is_overlapping_ = false;
-    return drain(second_queue_.get());
-  };
+  ++usage_.overlaps;
   try {
     is_overlapping_ = true;
-    enter(units);
+    background_units_ = units;
     background();
     check(clFlush(queue()), "start a computation");
-    enter(0);
+    background_units_ = 0;
     foreground();
     check(clFlush(queue()), "start a computation");
   } catch (...) {
-    join();
+    join_background();
     throw;
   }
-  check(join(), "complete a computation");
+  end_overlap();
+}
+
+cl_int Context::join_background() {
+  if (!std::exchange(is_overlapping_, false)) return CL_SUCCESS;
+  background_units_ = 0;
+  const cl_int status = drain(second_queue_.get());
+  background_workspace_.clear();
+  return status;
+}
+
+void Context::end_overlap() { check(join_background(), "complete a computation"); }
+
+void Context::hold_for_background(const Buffer& buffer) {
+  if (background_units_ > 0) background_workspace_.push_back(buffer);
 }
 
 BuiltProgram& Context::built(const ProgramSpec& spec) {

@@ -18,6 +18,7 @@ namespace clstats {
 struct Usage {
   Size uploaded = 0, downloaded = 0;  // Bytes.
   Size launches = 0;
+  Size overlaps = 0;          // Uses of the second queue.
   Size compiled = 0;          // Programs that the disk cache did not have.
   double longest_launch = 0;  // Seconds, among paced launches.
   std::string form;           // Of the last tiled loop.
@@ -81,6 +82,12 @@ class Context {
   bool is_overlapping() const { return is_overlapping_; }
   Size background_units() const { return background_units_; }  // 0 outside the background.
 
+  // Waits for the background, if there is one. What is left of overlap() runs on the first queue.
+  void end_overlap();
+
+  // The pool counts on the order of one queue, so it must not lend the background's buffers again.
+  void hold_for_background(const Buffer& buffer);
+
   // Built on first use. A build that failed is tried again, because its cause may have passed.
   Kernel& kernel(const ProgramSpec& spec, const char* name);
 
@@ -133,6 +140,7 @@ class Context {
  private:
   BuiltProgram& built(const ProgramSpec& spec);
   Size max_group(BuiltProgram& program);
+  cl_int join_background();
 
   Context(int number, const Device& device) : number_(number), device_(device) {}
 
@@ -147,6 +155,7 @@ class Context {
   std::map<std::string, FittedProgram> remembered_;
   Buffer flags_;
   Pool pool_{*this};
+  std::vector<Buffer> background_workspace_;
   TransferQueues transfer_queues_{*this};
   Usage usage_;
 };

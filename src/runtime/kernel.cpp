@@ -86,6 +86,7 @@ void Kernel::launch_over(Size count, Size group_size, Size per_item) {
 void Kernel::run_paced(Size groups, Size group_size, double cost,
                        const std::function<void(double)>& after_batch, Size most_groups) {
   using Clock = std::chrono::steady_clock;
+  // These launches are short, and the host must not wait for them.
   if (const Size units = context_.background_units(); units > 0) {
     for (Size done = 0; done < groups; done += units) {
       set(bound_, done);

@@ -47,8 +47,14 @@ Size Pool::collectable() {
   return carried_;
 }
 
+// A collection may start other work, which counts on one queue.
+void Pool::collect(bool full) {
+  context_.end_overlap();
+  client().collect_garbage(full);
+}
+
 void Pool::collect_all() {
-  client().collect_garbage(true);
+  collect(true);
   reachable_ = collectable();
   if (after_full_collection != nullptr) after_full_collection();
 }
@@ -56,7 +62,7 @@ void Pool::collect_all() {
 // The client's collector cannot see device memory, so growth has to trigger it.
 void Pool::collect_if_due() {
   if (collectable() - reachable_ <= slack()) return;
-  client().collect_garbage(false);
+  collect(false);
   if (collectable() - reachable_ > slack() / 2) collect_all();
 }
 
@@ -133,7 +139,7 @@ Buffer Pool::lend(Entries::iterator entry) {
                   idle_bytes_ += entry->bytes;
                   trim_idle(slack());
                 }};
-  if (also_owned_by != nullptr) also_owned_by->push_back(buffer);
+  context_.hold_for_background(buffer);
   return buffer;
 }
 

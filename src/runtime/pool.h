@@ -5,7 +5,6 @@
 #include <list>
 #include <memory>
 #include <string>
-#include <vector>
 
 #include "runtime/opencl.h"
 #include "runtime/size.h"
@@ -50,9 +49,6 @@ class Pool {
   // May free more, and may use the pool to do so.
   void (*after_full_collection)() = nullptr;
 
-  // If this is set, it becomes an owner of each buffer that is acquired.
-  std::vector<Buffer>* also_owned_by = nullptr;
-
  private:
   struct Entry {
     OwnedMemory memory;
@@ -68,6 +64,7 @@ class Pool {
   std::string remedy_for(double bytes) const;
   Buffer lend(Entries::iterator entry);
   OwnedMemory create(Size bytes);
+  void collect(bool full);
   void collect_if_due();
   void collect_all();
   void trim_idle(Size bytes);

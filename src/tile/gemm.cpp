@@ -153,8 +153,9 @@ void multiply_wide(const GemmOperand& a, const GemmOperand& b, Range columns, co
 void multiply_resident(const GemmOperand& a, const GemmOperand& b, const Update& update,
                        ProgressShare share) {
   const Range all{0, a.cols()};
-  const auto residues = ResidueGemm::plan(rows_of(a, all), rows_of(b.flipped(), all),
-                                          update.part_of_c != Part::All && are_transposes(a, b));
+  const bool symmetric =
+      update.part_of_c != Part::All && are_transposes(a.block({0, b.cols()}, all), b);
+  const auto residues = ResidueGemm::plan(rows_of(a, all), rows_of(b.flipped(), all), symmetric);
   if (!residues) return multiply_wide(a, b, all, update, nullptr, share);
 
   for (Size first = 0; first < all.end; first += residues->depth()) {

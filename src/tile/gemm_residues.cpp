@@ -61,7 +61,8 @@ ResidueGemm::ResidueGemm(const TileOperand& a, const TileOperand& b, bool symmet
       symmetric_(symmetric),
       moduli_(type_ == DType::Double ? kModuliForDouble : kModuliForFloat) {
   const auto down = static_cast<double>(ceil_div(a_rows_, kCell));
-  cells_ = down * (symmetric ? (down + 1) / 2 : static_cast<double>(ceil_div(b_rows_, kCell)));
+  const auto across = static_cast<double>(ceil_div(b_rows_, kCell));
+  cells_ = across * (symmetric ? down - (across - 1) / 2 : down);
 }
 
 // Cuts the columns into equal slices, whose split rows leave a quarter of the room to the sums.
@@ -252,8 +253,9 @@ std::optional<std::vector<Cell>> ResidueGemm::run(const TileOperand& a, const Ti
                       bits_gained(moduli_, choice->moduli));
   };
   const SplitRows split_a = split(left);
-  multiply_split(*context_, rates_, split_a, symmetric_ ? split_a : split(right), pairs, job,
-                 after_batch);
+  SplitRows split_b = symmetric_ ? split_a : split(right);
+  split_b.panels.rows = b_rows_;
+  multiply_split(*context_, rates_, split_a, split_b, pairs, job, after_batch);
   return others;
 }
 

@@ -8,8 +8,9 @@ namespace clstats {
 
 class ResidueGemm {
  public:
-  // For the dot products of the rows of a and b, or with `symmetric` those up to the diagonal.
-  // Nothing if that would not pay, or not fit the memory limit.
+  // For the dot products of the rows of a and b. With `symmetric`, b's rows are the first of a's,
+  // and only those up to the diagonal are wanted. Nothing if that would not pay, or not fit the
+  // memory limit.
   static std::optional<ResidueGemm> plan(const TileOperand& a, const TileOperand& b,
                                          bool symmetric);
 

@@ -32,9 +32,8 @@ cl_ushort half_bits(int whole) {
 // Three cells in two pairs. Sums stay below 2^24, so fp16's are exact.
 bool gives_known_answer(Context& context, const Rates& rates, Narrow type, Size row_bytes) {
   constexpr Size rows = 3 * kCell, line = Panels::kLineBytes;
-  Panels operand(context, rows, row_bytes);
+  const Panels operand(context, rows, row_bytes);
   const Size steps = operand.steps;
-  operand.last_parts = (row_bytes - (steps - 1) * line) / Panels::kPartBytes;
   const Size width = type == Narrow::Half ? 2 : 1, depth = row_bytes / width;
   std::vector<int> values(rows * depth);
   std::vector<cl_uchar> packed(rows * steps * line);
@@ -45,7 +44,7 @@ bool gives_known_answer(Context& context, const Rates& rates, Narrow type, Size 
     packed[((row / kCell * steps + byte / line) * kCell + row % kCell) * line +
            (byte % line ^ row % 8 * 16)] = static_cast<cl_uchar>(bits);
   }
-  context.write(operand.buffer, packed.data(), operand.plane_bytes());
+  context.write(operand.buffer, packed.data(), operand.plane_bytes);
 
   const CellPairs pairs(context, {{kCell, 0}, {kCell, kCell}, {kCell, 2 * kCell}});
   std::vector<cl_int> sums(pairs.count * NarrowLoop::kPairBytes);
@@ -76,9 +75,11 @@ bool is_trusted(Context& context, const Rates& rates, Narrow type) {
   if (const auto found = verdicts.find(key); found != verdicts.end()) return found->second;
   bool passed = false;
   try {
-    // With more steps than stages, and with fewer.
-    passed = gives_known_answer(context, rates, type, 640) &&
-             gives_known_answer(context, rates, type, 288);
+    // With each length of the last step, and with more steps than stages.
+    constexpr std::array<Size, 4> row_bytes{32, 128, 352, 576};
+    passed = std::all_of(row_bytes.begin(), row_bytes.end(), [&](Size bytes) {
+      return gives_known_answer(context, rates, type, bytes);
+    });
   } catch (const Error& error) {
     if (rates.forced || (error.kind() != ErrorKind::Build && error.kind() != ErrorKind::Device)) {
       throw;
@@ -93,7 +94,9 @@ Panels::Panels(Context& context, Size rows, Size row_bytes, Size planes)
     : rows(rows),
       steps(ceil_div(row_bytes, kLineBytes)),
       planes(planes),
-      buffer(context.pool().acquire(planes * plane_bytes())) {}
+      plane_bytes(round_up(rows, kCell) * steps * kLineBytes),
+      last_parts(ceil_div(row_bytes - (steps - 1) * kLineBytes, kPartBytes)),
+      buffer(context.pool().acquire(planes * plane_bytes)) {}
 
 CellPairs::CellPairs(Context& context, const std::vector<Cell>& cells)
     : cells(static_cast<Size>(cells.size())) {
@@ -149,9 +152,9 @@ void NarrowLoop::launch(const Panels& a, const Panels& b, const Buffer& list,
   constexpr Size cost_of_epilogue = 2;  // In steps.
   const Size cost = a.steps + cost_of_epilogue;
   arguments.steps = a.steps;
-  arguments.last_parts = std::max(a.last_parts, b.last_parts);
-  arguments.a_plane = a.plane_bytes();
-  arguments.b_plane = b.plane_bytes();
+  arguments.last_parts = a.last_parts;
+  arguments.a_plane = a.plane_bytes;
+  arguments.b_plane = b.plane_bytes;
   arguments.units = arguments.pairs * a.planes;
   arguments.repeat = arguments.stride = 1;
   Size groups = 2 * arguments.units, group_size = kCell;

@@ -13,14 +13,13 @@ enum class Narrow { Int8, Half };
 
 // A packed operand: see inst/kernels/tile/narrow/panels.cl.
 struct Panels {
-  static constexpr Size kLineBytes = 128, kPartBytes = 32;
+  static constexpr Size kLineBytes = 128;
+  static constexpr Size kPartBytes = 32;  // What one instruction takes of a line.
 
   Panels(Context& context, Size rows, Size row_bytes, Size planes = 1);
-  Size plane_bytes() const { return round_up(rows, kCell) * steps * kLineBytes; }
 
-  Size rows, steps, planes;
-  Size last_parts =
-      kLineBytes / kPartBytes;  // Of a row's last line, only these hold any but zeros.
+  Size rows, steps, planes, plane_bytes;
+  Size last_parts;  // The parts of a row's last line that are in use. The others hold zeros.
   Buffer buffer;
 };
 

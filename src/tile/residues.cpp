@@ -3,7 +3,7 @@
 namespace clstats {
 namespace {
 
-constexpr Size kRowParts = 32, kPartBytes = 32, kRowBoundBytes = 12;  // As in measure.cl.
+constexpr Size kRowParts = 32, kMeasureBytes = 32, kRowBoundBytes = 12;  // As in measure.cl.
 constexpr Size kMostSumBytes = 1024 * kMiB;
 
 // Those of a plane of sums, for each pair of rows.
@@ -34,14 +34,12 @@ Panels split_panels(const BalancedOperand& x, Size moduli, const Buffer& shifts,
                     const Buffer& bounds) {
   Context& context = x.operand.x.context();
   Panels panels(context, x.operand.rows(), x.operand.depth(), std::max<Size>(1, moduli));
-  panels.last_parts =
-      ceil_div(x.operand.depth() - (panels.steps - 1) * Panels::kLineBytes, Panels::kPartBytes);
   ProgramSpec spec = reading(x);
   add_moduli(spec, moduli)
       .define("MAGNITUDES", Size{bounds != nullptr})
       .define("DP4A", Size{compute_capability(context.device().architecture) >= 61})
       .add("tile/residues/split");
-  const Size chunks = panels.plane_bytes() / 16;
+  const Size chunks = panels.plane_bytes / 16;
   bind_source(x, spec, "split")
       .bind_more(shifts, extra_bits, bounds, panels.buffer, chunks, panels.last_parts)
       .launch_over(chunks);
@@ -72,7 +70,7 @@ RowScales::RowScales(const BalancedOperand& x, double room)
       summaries(context.zeros(cells * Size{sizeof(CellSummary)})) {
   const Size rows = x.operand.rows();
   const ProgramSpec spec = reading(x).add("tile/residues/measure");
-  const Buffer parts = context.pool().acquire(rows * kRowParts * kPartBytes);
+  const Buffer parts = context.pool().acquire(rows * kRowParts * kMeasureBytes);
   bind_source(x, spec, "measure_parts").bind_more(parts).launch_over(rows * kRowParts);
   context.kernel(spec, "scale_rows")
       .bind(parts, rows, x.operand.depth(), Real{DType::Double, room}, shifts, exact_shifts, bounds,

@@ -13,6 +13,11 @@ lu_of <- function(x) {
 
 runs_fewer_than <- function(groups) deviceType() == "cpu" && cpuInfo()$numberOfCores < groups
 
+skip_without_look_ahead <- function() {
+  skip_without_device()
+  skip_if_not(grepl("NVIDIA|pocl", currentPlatform()$platform), "needs concurrent writes")
+}
+
 expect_is_lu <- function(lu, a) {
   lower <- lu$factors * lower.tri(a) + diag(nrow(a))
   expect_lte(max(abs(lower)), 1)
@@ -52,24 +57,44 @@ test_that("a QR panel whose groups wait, or give up, finds base R's factor and p
 })
 
 test_that("look-ahead leaves the factors right, however many columns it takes", {
-  skip_without_device()
+  skip_without_look_ahead()
   a <- random_matrix(1100L, 1100L)
   definite <- a + t(a) + diag(200, nrow(a))
   x <- a[1:600, 1:800]
   x[, 300L] <- x[, 3L] - x[, 270L]
   expected <- qr(x)
-  launches <- vapply(c(0, 7, 1000), function(columns) {
+  for (columns in c(0, 7, 1000)) {
     withr::local_options(clstats.look_ahead = columns)
-    counts <- c(
-      launches_of(expect_is_lu(lu_of(vclMatrix(a)), a)),
-      launches_of(expect_alike(chol(vclMatrix(definite))[], chol(definite))),
-      launches_of(found <- qr(vclMatrix(x)))
+    overlaps <- c(
+      usage_of(expect_is_lu(lu_of(vclMatrix(a)), a))$overlaps,
+      usage_of(expect_alike(chol(vclMatrix(definite))[], chol(definite)))$overlaps,
+      usage_of(found <- qr(vclMatrix(x)))$overlaps
     )
+    expect_identical(overlaps > 0, rep(columns > 0, 3L))
     expect_identical(found[c("rank", "pivot")], unclass(expected)[c("rank", "pivot")])
     expect_alike(abs(qr.R(found)[]), abs(qr.R(expected)))
-    counts
-  }, numeric(3L))
-  expect_true(all(launches[, -1L] > launches[, 1L]))
+  }
+})
+
+test_that("look-ahead gives way when memory is short, and spares deferred results", {
+  skip_without_look_ahead()
+  x <- random_matrix(300L, 4000L)
+  small <- random_matrix(1000L, 100L)
+  withr::local_options(clstats.look_ahead = 0)
+  on_device <- vclMatrix(x)
+  gc()
+  used <- usage_of(expected <- qr.R(qr(on_device))[])
+  gc()
+  withr::local_options(
+    clstats.look_ahead = 4000, clstats.fusion = "always", clstats.memory_limit = used$peak + 2e6
+  )
+  garbage <- vclMatrix(1, 1000L, 500L)
+  deferred <- gpuMatrix(small) * 2 + 1
+  rm(garbage)
+  expect_gt(usage_of(found <- qr(on_device))$overlaps, 0)
+  expect_identical(deferred[], small * 2 + 1)
+  withr::local_options(clstats.memory_limit = NULL)
+  expect_alike(qr.R(found)[], expected)
 })
 
 test_that("groups do not wait where there is no room for a copy to start again from", {
@@ -142,6 +167,9 @@ test_that("trailing updates are made of int8 residues where those pay, and lose 
   expect_is_lu(by_residues(lu_of(vclMatrix(a))), a)
   x <- crossprod(a)
   expect_reproduces(crossprod(by_residues(chol(vclMatrix(x))[])), x, "double")
+  withr::with_options(list(clstats.look_ahead = 7), {
+    expect_reproduces(crossprod(by_residues(chol(vclMatrix(x))[])), x, "double")
+  })
   square <- a[1:520, 1:520]
   found <- by_residues(qr(vclMatrix(square)))
   withr::local_options(clstats.narrow = "none")

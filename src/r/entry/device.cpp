@@ -122,6 +122,7 @@ Rcpp::List cpp_usage(int number, bool reset) {
       .add("uploaded", usage.uploaded)
       .add("downloaded", usage.downloaded)
       .add("launches", usage.launches)
+      .add("overlaps", usage.overlaps)
       .add("compiled", usage.compiled)
       .add("longest_launch", usage.longest_launch)
       .add("form", usage.form)
