@@ -10,6 +10,7 @@ namespace {
 
 constexpr double kUnitFlops = 3e11;  // A second, of one compute unit with fp64 tensor cores.
 constexpr double kLeastFlops = 2e9;  // Less does not repay the second queue.
+constexpr double kMostOwnShare = 0.2;
 
 // As many of the last columns as the spare units update while the block is factored. The others
 // come first, and have the whole device.
@@ -23,6 +24,9 @@ Size hidden_columns(const Matrix& a, const NextBlock& next, Size spare_units, Si
 
   const double flops =
       static_cast<double>(spare_units * next.cols.size()) * next.column_seconds * kUnitFlops;
+  // A block whose own products are many leaves no units idle, and looks ahead within itself.
+  const auto block = static_cast<double>((a.rows() - next.cols.begin) * next.cols.size());
+  if (block * static_cast<double>(next.cols.size()) > kMostOwnShare * flops) return 0;
   const Size hidden = std::min(columns, static_cast<Size>(flops / column_flops) / kCell * kCell);
   return static_cast<double>(hidden) * column_flops < kLeastFlops ? 0 : hidden;
 }
