@@ -39,6 +39,7 @@ prcomp.clMatrix <- function(x, retx = TRUE, center = TRUE,
 # The centred and scaled `values`, in a `unit`; the `centres` and `scales`, if any; and a function
 # that gives the values' `svd` with k right vectors.
 standardise_any <- function(x, center, rescales) {
+  .Call(cpp_require_storable, x@address)
   # The singular values and the centred data may be out of range where `sdev` is not.
   unit <- if (isFALSE(rescales)) units_for(max_abs(x), type_of(x)) else 1
   values <- scale(x, center = center, scale = if (unit == 1) rescales else rep(unit, ncol(x)))

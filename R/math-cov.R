@@ -169,6 +169,8 @@ cov_or_cor <- function(x, y, use, correlate, method = "pearson") {
   if (length(x) * 1 * length(y %||% x) == 0 && !use %in% c("everything", "na.or.complete")) {
     abort("argument", "no complete element pairs: the data are empty.")
   }
+  # A product of two lazy matrices stores the second.
+  if (describe(x@address)$lazy) .Call(cpp_require_storable, (y %||% x)@address)
   incomplete <- use != "everything" && (anyNA(x) || anyNA(y))
   if (incomplete && use == "all.obs") abort("argument", "missing observations in cov/cor")
   if (incomplete && !pairwise) {

@@ -77,6 +77,7 @@ weighted_cov <- function(x, wt = rep(1 / nrow(x), nrow(x)), cor = FALSE, center 
   method <- check_abbreviation(method[1L], c("unbiased", "ML"), "`method`")
   x <- check_array(as_operand_like(x, wt), "clMatrix", "x")
   x <- as_type(x, result_placement(x)$type)
+  .Call(cpp_require_storable, x@address)
   if (!all(is.finite(x))) abort("argument", "'x' must contain finite values only")
   weights <- if (missing(wt)) real_vector(wt, x) else normalised_weights(wt, x)
   center <- as_r_value(center)

@@ -48,7 +48,11 @@ test_that("it comes at once at any size, and what cannot be stored is refused wi
   expect_close(k[999999:1e6, 1:2], unname(exp(-pair_distances(x[999999:1e6, ], x[1:2, ])^2)))
   expect_close(d[1e12 - 1], c(stats::dist(x[999999:1e6, ])))
   expect_output(print(k), "never stored")
-  for (call in alist(k[], as.dist(d), as.matrix(d), chol(k), d[1, 1] <- 2, d[, -1], median(d))) {
+  calls <- alist(
+    k[], as.dist(d), as.matrix(d), chol(k), d[1, 1] <- 2, d[, -1], median(d), cov(d), cor(k),
+    cov.wt(d), prcomp(k)
+  )
+  for (call in calls) {
     expect_error(eval(call), "needs [48] TB.*rowSums", class = "clstats_error_memory")
   }
   expect_true(is_lazy(d) && is_lazy(k))

@@ -1,6 +1,7 @@
 // Entry points for lazy matrices. Ranges of rows count from 1, and are inclusive.
 #include <set>
 
+#include "elementwise/sparse_steps.h"
 #include "pairwise/lazy.h"
 #include "pairwise/lazy_rows.h"
 #include "r/entry/dist.h"
@@ -47,6 +48,12 @@ std::vector<double> cpp_lazy_costs(const Unsettled& x) {
   return costs;
 }
 CLSTATS_ENTRY(cpp_lazy_costs);
+
+// For work that scans x before it stores as much: the refusal must not wait for the scan.
+void cpp_require_storable(const Unsettled& x) {
+  if (is_lazy(x) && !is_from_sparse(x)) require_possible(x.storage(), kLazyAdvice);
+}
+CLSTATS_ENTRY(cpp_require_storable);
 
 }  // namespace
 }  // namespace clstats
