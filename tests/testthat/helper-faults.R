@@ -13,13 +13,14 @@ fault_kinds <- list(
   interrupt = "interrupt"
 )
 
-# Gives the path of the library, or NULL if there is no compiler.
-build_faults <- function(source = testthat::test_path("fixtures", "faults.cpp")) {
+# Gives the path of the library made from fixtures/NAME.cpp, or NULL if there is no compiler.
+build_preload <- function(name) {
+  source <- testthat::test_path("fixtures", paste0(name, ".cpp"))
   compilers <- Filter(nzchar, Sys.which(c("c++", "g++", "clang++")))
   if (Sys.info()[["sysname"]] != "Linux" || length(compilers) == 0L) {
     return(NULL)
   }
-  library <- file.path(tempdir(), "faults.so")
+  library <- file.path(tempdir(), paste0(name, ".so"))
   flags <- c("-std=c++17", "-O1", "-shared", "-fPIC", source, "-o", library, "-ldl")
   if (!file.exists(library)) stopifnot(system2(compilers[[1L]], shQuote(flags)) == 0L)
   library
@@ -127,12 +128,12 @@ sweep_faults <- function(operations, family, type, kinds = names(fault_kinds)) {
   list(faults = faults, found = found)
 }
 
-# Calls `f` in a new R that has the library of faults preloaded.
-in_faulty_r <- function(f, args = list()) {
+# Calls `f` in a new R that has the library of faults preloaded, and those named in `also`.
+in_faulty_r <- function(f, args = list(), also = character()) {
   testthat::skip_on_cran()
   testthat::skip_if_not(Sys.info()[["sysname"]] == "Linux", "needs Linux")
-  library <- build_faults()
-  skip_or_fail_if(is.null(library), "no C++ compiler")
-  preload <- trimws(paste(library, Sys.getenv("LD_PRELOAD")))
-  in_r_with_helpers(f, args, c(LD_PRELOAD = preload), library)
+  libraries <- unlist(lapply(c("faults", also), build_preload))
+  skip_or_fail_if(is.null(libraries), "no C++ compiler")
+  preload <- trimws(paste(c(libraries, Sys.getenv("LD_PRELOAD")), collapse = " "))
+  in_r_with_helpers(f, args, c(LD_PRELOAD = preload), libraries)
 }

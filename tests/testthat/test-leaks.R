@@ -25,7 +25,7 @@ memory_over <- function(count, operations, drip = function() NULL) {
       pages <- scan("/proc/self/statm", quiet = TRUE)
       c(
         device = device_holdings(), r = sum(cells * c(56, 8)),
-        heap = .C("heap_in_use", 0, PACKAGE = "faults")[[1L]], resident = 4096 * pages[[2L]]
+        heap = .C("heap_in_use", 0, PACKAGE = "heap")[[1L]], resident = 4096 * pages[[2L]]
       )
     }
     set.seed(1)
@@ -35,7 +35,7 @@ memory_over <- function(count, operations, drip = function() NULL) {
     for (round in 1:300) small %*% small
     for (job in jobs) job$run(job$inputs())
     vapply(1:5, held, numeric(5L))
-  }, list(count, operations, drip))
+  }, list(count, operations, drip), also = "heap")
 }
 
 # What has grown since the second fifth. By then R has compiled its functions and sized its heap.
@@ -53,6 +53,23 @@ test_that("the measure of memory notices small leaks", {
     assign("kept", kept, globalenv())
   })
   expect_identical(growing(held), c("device1", "device2", "r", if (held["heap", 1L] > 0) "heap"))
+})
+
+test_that("the measure of the C heap leaves out the pages of R's small objects", {
+  growth <- in_faulty_r(function() {
+    heap <- function() {
+      gc()
+      .C("heap_in_use", 0, PACKAGE = "heap")[[1L]]
+    }
+    before <- c(heap(), heap(), heap())[[3L]] # R compiles a function at its second call.
+    cells <- vector("pairlist", 2e5)
+    with_cells <- heap()
+    numbers <- numeric(1e5)
+    c(cells = with_cells - before, numbers = heap() - with_cells, all = before)
+  }, also = "heap")
+  skip_if(growth[["all"]] == 0, "the C library does not tell")
+  expect_lt(abs(growth[["cells"]]), 2e5)
+  expect_gte(growth[["numbers"]], 8e5)
 })
 
 test_that("2,000 mixed operations leave memory flat", {
