@@ -80,7 +80,8 @@ in_fresh_r <- function(f, args = list(), env = character(), attach = TRUE) {
   }
   result <- callr::r(
     start, list(f, args, attach, clstats:::setting("cache_dir")),
-    env = c(callr::rcmd_safe_env(), env), user_profile = FALSE, timeout = 300
+    env = c(callr::rcmd_safe_env(), env), user_profile = FALSE,
+    timeout = if (nzchar(Sys.getenv("CLSTATS_LARGE_TESTS"))) 3600 else 300
   )
   # callr gives NULL for a process that overflows its stack.
   if (is.null(result)) stop("The new R process ended without a result.", call. = FALSE)
