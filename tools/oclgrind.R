@@ -5,7 +5,20 @@ stopifnot(currentDevice()$device == "Oclgrind Simulator", deviceType() == argume
 form <- if (deviceType() == "cpu") "vector" else "portable"
 options(clstats.cache_dir = "", clstats.form = form)
 data <- do.call(catalogue_data, as.list(as.integer(arguments[3:5])))
-take <- function(operations) run_catalogue("vclMatrix", arguments[[2L]], operations, data)
+
+chosen <- scan(text = Sys.getenv("OPERATIONS"), what = "", quiet = TRUE)
+unknown <- setdiff(chosen, names(catalogue))
+if (length(unknown) > 0L) stop("The catalogue has no ", toString(unknown), call. = FALSE)
+if (length(chosen) > 0L) catalogue <- catalogue[chosen]
+
+take <- function(name) {
+  seconds <- system.time(
+    found <- run_catalogue("vclMatrix", arguments[[2L]], catalogue[name], data),
+    gcFirst = FALSE
+  )
+  message(sprintf("Ran %s in %.1f s. %s", name, seconds[["user.self"]], toString(found)))
+  found
+}
 
 # Oclgrind cannot run what LLVM makes of `restrict`, or of an inlined function that gives a struct.
 # It also gives 1 and -2 for `!` of a vector of truth values, once that is optimised.
@@ -15,10 +28,10 @@ special <- c(
   correlation = no_inlining, fisher = no_inlining,
   canberra = if (form == "vector") paste(no_inlining, "-cl-opt-disable")
 )
-found <- take(catalogue[!names(catalogue) %in% names(special)])
-for (name in names(special)) {
+found <- unlist(lapply(setdiff(names(catalogue), names(special)), take))
+for (name in intersect(names(special), names(catalogue))) {
   flags <- c(OCLGRIND_BUILD_OPTIONS = special[[name]])
-  found <- c(found, withr::with_envvar(flags, take(catalogue[name])))
+  found <- c(found, withr::with_envvar(flags, take(name)))
 }
 
 # A product that is given the largest tiles would take too long, so a small one gets them too.
@@ -26,4 +39,4 @@ tuning <- readLines(system.file("kernels", "tuning.csv", package = "clstats"))
 table <- tempfile()
 writeLines(sub(",product,", ",small,", tuning, fixed = TRUE), table)
 options(clstats.tuning = table)
-finish_catalogue(c(found, take(catalogue["product"])))
+finish_catalogue(c(found, if ("product" %in% names(catalogue)) take("product")))
