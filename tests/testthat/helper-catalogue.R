@@ -24,6 +24,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     spd = function() with_spectrum(seq(2, 1, length.out = order), symmetric = TRUE),
     square = function() with_spectrum(seq(1.1, 0.9, length.out = order)),
     past_panel = function() with_spectrum(seq(3, 2, length.out = 34L)),
+    three_blocks = function() stats::toeplitz(1 / 1:129),
     slim = function() with_spectrum(seq(2, 1, length.out = order), rows = order + 3L, cols = order),
     mirrored = function() stats::toeplitz(c(2, 1, numeric(70L))), # Its halves have the same values.
     streams = function() {
@@ -33,6 +34,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
     big = function() random_matrix(600L, 500L),
     many = function() random_matrix(300L, 3L),
     spaced = function() cbind(seq_len(300L)^1.5),
+    past_block = function() random_matrix(257L, 260L) + diag(99, 257L, 260L),
     big_spd = function() 0.5^abs(outer(1:1030, 1:1030, "-"))
   )
 }
@@ -54,6 +56,8 @@ new_operation <- function(call, base, comparable = identity, memory = NULL, need
 narrowly <- function(code) {
   withr::with_options(list(clstats.narrow = "portable", clstats.form = NULL), code)
 }
+
+looking_ahead <- function(code) withr::with_options(list(clstats.look_ahead = 7), in_blocks(code))
 
 fused <- function(code) {
   withr::local_options(clstats.fusion = "always")
@@ -300,6 +304,7 @@ catalogue <- list(
   cholesky_by_panels = new_operation(
     withr::with_options(list(clstats.form = "portable"), in_blocks(chol(spd)))
   ),
+  look_ahead = new_operation(looking_ahead(chol(three_blocks))),
   solve = new_operation(in_blocks(solve(square))),
   two_panels = new_operation(in_blocks(determinant(past_panel))$modulus),
   determinant = new_operation(in_blocks(det(square))),
@@ -362,6 +367,10 @@ large_operations <- list(
 slow_operations <- list(
   long_cholesky = new_operation(chol(big_spd)),
   long_determinant = new_operation(determinant(big_spd)$modulus),
+  look_ahead_lu = new_operation(looking_ahead(determinant(big_spd))$modulus),
+  look_ahead_qr = new_operation(
+    looking_ahead(qr(past_block))$qr, comparable = function(qr) abs(qr[upper.tri(qr, TRUE)])
+  ),
   lanczos = new_operation(eigsGpu(tcrossprod(many), 2)$values, svd(many)$d[1:2]^2),
   filtered_lanczos = new_operation(svdsGpu(big, 2)$d, svd(big, 0L, 0L)$d[1:2]),
   long_chain = new_operation(
