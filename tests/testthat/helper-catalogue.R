@@ -384,6 +384,18 @@ in_r <- function(x) {
   if (is.list(x)) lapply(x, in_r) else if (isS4(x)) x[] else x
 }
 
+# Deferred work is part of its operation. synchronize() also waits, which could fail after a draw.
+settled <- function(x) {
+  if (is.list(x)) {
+    lapply(unclass(x), settled)
+  } else if (inherits(x, "clComplex")) {
+    settled(clstats:::parts_of(x))
+  } else if (inherits(x, "clArray")) {
+    .Call(clstats:::cpp_settle, x@address)
+  }
+  x
+}
+
 # Whether each part of `got` is that of `wanted`, to within rounding of its largest value.
 is_near <- function(got, wanted, type) {
   if (is.list(wanted)) {
@@ -413,7 +425,7 @@ prepare_operation <- function(operation, family, type, data = catalogue_data()) 
       limit <- if (limited) clstats:::usage()$in_use + operation$memory
       old <- options(gpuR.default.type = type, clrng.type = type, clstats.memory_limit = limit)
       on.exit(options(old))
-      eval(operation$call, inputs, home)
+      settled(eval(operation$call, inputs, home))
     },
     is_intact = function(inputs) identical(in_r(inputs[kept]), values[kept]),
     is_right = function(result) is_near(operation$comparable(in_r(result)), wanted, type)

@@ -102,28 +102,32 @@ fault_lasts <- function(kind) {
 sweep_faults <- function(operations, family, type, kinds = names(fault_kinds)) {
   faults <- stats::setNames(integer(length(fault_kinds)), names(fault_kinds))
   found <- character()
-  operations <- supported_operations(operations)
-  holdings <- device_holdings()
-  for (name in names(operations)) {
-    job <- prepare_operation(operations[[name]], family, type)
-    for (kind in kinds[order(kinds != "build")]) {
-      # The first call that succeeds may leave the context its flags and an expression's bytecode.
-      if (identical(kind, setdiff(kinds, "build")[1L])) {
-        job$run(job$inputs())
-        holdings[[2L]] <- device_holdings()[[2L]]
-      }
+  sweep_kinds <- function(job, label, kinds) {
+    for (kind in kinds) {
       for (lasts in fault_lasts(kind)) {
         swept <- fail_each_call(job, kind, lasts)
-        faults[[kind]] <- faults[[kind]] + swept$faults
+        faults[[kind]] <<- faults[[kind]] + swept$faults
         fault <- paste(c(if (lasts) "lasting", kind), collapse = " ")
-        found <- c(found, sprintf("%s (%s), %s, %s", name, family, fault, swept$found))
+        found <<- c(found, sprintf("%s, %s, %s", label, fault, swept$found))
       }
     }
-    before <- holdings
+  }
+  operations <- supported_operations(operations)
+  for (name in names(operations)) {
+    label <- sprintf("%s (%s)", name, family)
     holdings <- device_holdings()
-    if (!identical(holdings, before)) {
-      found <- c(found, sprintf("%s (%s) leaks device memory", name, family))
+    job <- prepare_operation(operations[[name]], family, type)
+    sweep_kinds(job, label, intersect(kinds, "build"))
+    # The context keeps its flags and each expression's bytecode. They come with the first call that
+    # succeeds, or with a lack of memory, which cuts expressions elsewhere. A leak would come again.
+    job$run(job$inputs())
+    for (round in 1:2) {
+      holdings[[2L]] <- device_holdings()[[2L]]
+      sweep_kinds(job, label, setdiff(kinds, "build"))
+      leaks <- !identical(device_holdings(), holdings)
+      if (!leaks) break
     }
+    if (leaks) found <- c(found, paste(label, "leaks device memory"))
   }
   list(faults = faults, found = found)
 }

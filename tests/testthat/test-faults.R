@@ -17,6 +17,23 @@ test_that("the sweep notices a wrong class, a changed input, a wrong result and 
   }
 })
 
+test_that("the sweep reaches deferred work and the look-ahead", {
+  skip_without_device()
+  launches <- in_faulty_r(function() {
+    operations <- c(
+      catalogue[c("arithmetic", "look_ahead")],
+      list(in_turn = new_operation(in_blocks(chol(three_blocks))))
+    )
+    vapply(names(operations), function(name) {
+      swept <- sweep_faults(operations[name], "vclMatrix", "double", "launch")
+      if (length(swept$found) > 0L) stop(swept$found[[1L]])
+      swept$faults[["launch"]]
+    }, 0L)
+  })
+  expect_gt(launches[["arithmetic"]], 0L)
+  expect_gt(launches[["look_ahead"]], launches[["in_turn"]])
+})
+
 test_that("a fault at any point of some common calls does no harm", {
   skip_without_device()
   swept <- in_faulty_r(function() {
