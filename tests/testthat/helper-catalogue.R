@@ -32,6 +32,7 @@ catalogue_data <- function(n = 21L, p = 9L, order = 10L) {
       unname(createStreamsCpu(8L))
     },
     big = function() random_matrix(600L, 500L),
+    bulk = function() random_matrix(2048L, 1025L), # A CPU device takes 16 MiB without threads.
     many = function() random_matrix(300L, 3L),
     spaced = function() cbind(seq_len(300L)^1.5),
     past_block = function() random_matrix(257L, 260L) + diag(99, 257L, 260L),
@@ -346,7 +347,7 @@ catalogue <- list(
 
 # Work that is large enough for threads and for several blocks.
 large_operations <- list(
-  large_transfer = new_operation(vclMatrix(big)[], big),
+  large_transfer = new_operation(vclMatrix(bulk)[], bulk),
   large_extract = new_operation(big[600:1, ]),
   blocked_arithmetic = new_operation(big * big, memory = 4e6),
   blocked_margins = new_operation(list(rowSums(big), max(big), cumsum(big)), memory = 4e6),
