@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <list>
+#include <sstream>
 
 #include "runtime/client.h"
 #include "runtime/error.h"

@@ -1,6 +1,7 @@
 // Code generation: an expression as OpenCL C, or as bytecode for the interpreter. Both call the
 // same functions in the same way, so they give the same bits.
 #include <algorithm>
+#include <sstream>
 
 #include "elementwise/expression.h"
 #include "runtime/error.h"

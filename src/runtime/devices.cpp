@@ -1,6 +1,7 @@
 #include "runtime/devices.h"
 
 #include <cstdlib>
+#include <sstream>
 
 #include "runtime/client.h"
 #include "runtime/error.h"

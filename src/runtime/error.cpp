@@ -2,6 +2,7 @@
 
 #include <array>
 #include <iomanip>
+#include <sstream>
 
 namespace clstats {
 
@@ -29,6 +30,15 @@ const char* kind_name(ErrorKind kind) {
       break;
   }
   return "internal";
+}
+
+Error::Error(ErrorKind kind, std::string_view message, std::string_view detail)
+    : std::runtime_error(std::string(message)), kind_(kind), detail_(detail) {}
+
+std::string join_text(std::initializer_list<TextPart> parts) {
+  std::ostringstream out;
+  for (const TextPart& part : parts) part.write(out, part.value);
+  return out.str();
 }
 
 std::string format_bytes(double bytes) {

@@ -1,10 +1,11 @@
 // The one exception that the lower layers throw. r/boundary.h turns it into an R condition.
 #pragma once
 
-#include <sstream>
+#include <initializer_list>
+#include <ostream>
 #include <stdexcept>
 #include <string>
-#include <utility>
+#include <string_view>
 
 namespace clstats {
 
@@ -27,8 +28,7 @@ const char* kind_name(ErrorKind kind);
 class Error : public std::runtime_error {
  public:
   // `detail` is for text that does not belong in a message, such as a compiler's log.
-  Error(ErrorKind kind, const std::string& message, std::string detail = "")
-      : std::runtime_error(message), kind_(kind), detail_(std::move(detail)) {}
+  [[gnu::noinline]] Error(ErrorKind kind, std::string_view message, std::string_view detail = {});
 
   ErrorKind kind() const { return kind_; }
   const std::string& detail() const { return detail_; }
@@ -38,11 +38,26 @@ class Error : public std::runtime_error {
   std::string detail_;
 };
 
+// A reference to anything that a stream can write. Its type is erased, so that the code for making
+// a stream is compiled once and not for every message.
+struct TextPart {
+  TextPart(const char* chars)
+      : value(chars),
+        write([](std::ostream& out, const void* at) { out << static_cast<const char*>(at); }) {}
+  template <typename T>
+  TextPart(const T& part)
+      : value(&part),
+        write([](std::ostream& out, const void* at) { out << *static_cast<const T*>(at); }) {}
+
+  const void* value;
+  void (*write)(std::ostream&, const void*);
+};
+
+[[gnu::noinline]] std::string join_text(std::initializer_list<TextPart> parts);
+
 template <typename... Parts>
 std::string text(const Parts&... parts) {
-  std::ostringstream out;
-  (out << ... << parts);
-  return out.str();
+  return join_text({parts...});
 }
 
 // "3.2 GB", in powers of 1000, as `clstats.memory_limit = 3.2e9` is written.

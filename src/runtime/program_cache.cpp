@@ -20,7 +20,7 @@ constexpr std::size_t kDigits = 16;
 constexpr std::string_view kEntrySuffix = ".clbin";
 
 std::string hex_checksum(std::string_view bytes) {
-  return text(std::hex, std::setw(kDigits), std::setfill('0'), checksum(bytes));
+  return text(std::setbase(16), std::setw(kDigits), std::setfill('0'), checksum(bytes));
 }
 
 std::string entry_path(const std::string& folder, const std::string& key) {
