@@ -44,6 +44,13 @@ SEXP copy_to_r(SEXPTYPE type, T* (*elements)(SEXP), const std::vector<T>& values
   return vector;
 }
 
+SEXP copy_to_list(const Rcpp::RObject* elements, std::size_t count) {
+  const auto length = static_cast<R_xlen_t>(count);
+  SEXP list = Rf_allocVector(VECSXP, length);
+  for (R_xlen_t k = 0; k < length; ++k) SET_VECTOR_ELT(list, k, elements[k]);
+  return list;
+}
+
 }  // namespace
 
 SEXP call_package(const char* name, std::initializer_list<SEXP> arguments) {
@@ -73,7 +80,26 @@ SEXP allocate_vector(SEXPTYPE type, Size length) {
 }
 
 SEXP list_of(std::initializer_list<Rcpp::RObject> elements) {
-  return Rcpp::List(elements.begin(), elements.end());
+  return copy_to_list(elements.begin(), elements.size());
+}
+
+ListBuilder::~ListBuilder() = default;
+
+ListBuilder& ListBuilder::add(SEXP value) {
+  const Rcpp::Shield<SEXP> shield(value);  // Growing the vector allocates in R.
+  values_.emplace_back(value);
+  return *this;
+}
+
+ListBuilder& ListBuilder::add(const char* name, SEXP value) {
+  names_.emplace_back(name);
+  return add(value);
+}
+
+SEXP ListBuilder::list() const {
+  const Rcpp::Shield<SEXP> list(copy_to_list(values_.data(), values_.size()));
+  if (!names_.empty()) Rf_setAttrib(list, R_NamesSymbol, Rcpp::Shield<SEXP>(to_r(names_)));
+  return list;
 }
 
 SEXP to_r(const std::vector<int>& values) { return copy_to_r(INTSXP, INTEGER, values); }
@@ -119,13 +145,18 @@ SEXP guarded(SEXP (*body)(void*), void* data) {
 }
 
 template <>
+SEXP from_r(SEXP value) {
+  return value;
+}
+
+template <>
 Size from_r(SEXP value) {
-  return static_cast<Size>(Rcpp::as<double>(value));
+  return static_cast<Size>(from_r<double>(value));
 }
 
 template <>
 DType from_r(SEXP value) {
-  const auto name = Rcpp::as<std::string>(value);
+  const auto name = from_r<std::string>(value);
   for (const DType type : kTypes) {
     if (name == type_name(type)) return type;
   }
@@ -134,8 +165,8 @@ DType from_r(SEXP value) {
 
 template <>
 Kind from_r(SEXP value) {
-  return {&Context::get(Rcpp::as<int>(VECTOR_ELT(value, 0))),
-          Rcpp::as<bool>(VECTOR_ELT(value, 1)) ? Place::Device : Place::Host,
+  return {&Context::get(from_r<int>(VECTOR_ELT(value, 0))),
+          from_r<bool>(VECTOR_ELT(value, 1)) ? Place::Device : Place::Host,
           from_r<DType>(VECTOR_ELT(value, 2))};
 }
 

@@ -45,13 +45,11 @@ using CallEndHook = void (*)(bool succeeded);
 void set_call_end_hook(CallEndHook hook);
 
 template <typename T>
-T from_r(SEXP value) {
+[[gnu::noinline]] T from_r(SEXP value) {
   return Rcpp::as<T>(value);
 }
 template <>
-inline SEXP from_r(SEXP value) {
-  return value;
-}
+SEXP from_r(SEXP value);
 template <>
 Size from_r(SEXP value);
 template <>
@@ -78,13 +76,33 @@ template <>
 Writable from_r(SEXP value);
 
 template <typename T>
-SEXP to_r(const T& value) {
+[[gnu::noinline]] SEXP to_r(const T& value) {
   return Rcpp::wrap(value);
 }
 SEXP to_r(const std::vector<int>& values);
 SEXP to_r(const std::vector<double>& values);
 SEXP to_r(const std::vector<std::string>& values);
 SEXP to_r(const Matrix& value);  // A new external pointer.
+
+// An R list, built an element at a time. Either all its elements have names, or none.
+class ListBuilder {
+ public:
+  [[gnu::noinline]] ~ListBuilder();
+
+  [[gnu::noinline]] ListBuilder& add(SEXP value);
+  [[gnu::noinline]] ListBuilder& add(const char* name, SEXP value);
+  template <typename T>
+  ListBuilder& add(const char* name, const T& value) {
+    return add(name, to_r(value));
+  }
+  ListBuilder& add(const char* name, Size value) { return add(name, static_cast<double>(value)); }
+
+  SEXP list() const;
+
+ private:
+  std::vector<Rcpp::RObject> values_;
+  std::vector<std::string> names_;
+};
 
 // Makes a C++ function callable from R, as .Call(name, ...).
 template <auto Function>

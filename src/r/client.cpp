@@ -43,10 +43,10 @@ RClient& r_client() {
 
 Client& client() { return r_client(); }
 
-double RClient::number(const char* setting) { return Rcpp::as<double>(read_setting(setting)); }
+double RClient::number(const char* setting) { return from_r<double>(read_setting(setting)); }
 
 std::string RClient::string(const char* setting) {
-  return Rcpp::as<std::string>(read_setting(setting));
+  return from_r<std::string>(read_setting(setting));
 }
 
 void RClient::prepare_drivers(double address_space) {

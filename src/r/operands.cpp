@@ -98,10 +98,11 @@ void refuse_shapes(const char* problem, const Outline& x, const Outline& y) {
 SEXP to_r(const Outline& outline) {
   const std::vector<double> shape{static_cast<double>(outline.rows),
                                   static_cast<double>(outline.cols)};
-  const Rcpp::RObject extents = to_r(shape);
-  return Rcpp::List::create(Rcpp::Named("shape") = extents,
-                            Rcpp::Named("is_matrix") = outline.is_matrix,
-                            Rcpp::Named("labels") = outline.labels);
+  return ListBuilder()
+      .add("shape", shape)
+      .add("is_matrix", outline.is_matrix)
+      .add("labels", SEXP{outline.labels})
+      .list();
 }
 
 template <>
@@ -114,9 +115,10 @@ Outline from_r(SEXP value) {
 SEXP wrap_result(const Matrix& x, const Outline& outline, SEXP about) {
   const Rcpp::Shield<SEXP> pointer(to_r(x));
   if (!outline.labels.isNULL() || about != R_NilValue) {
-    Rcpp::List metadata;
-    if (!outline.labels.isNULL()) metadata.push_back(outline.labels, "dimnames");
-    if (about != R_NilValue) metadata.push_back(about, "dist");
+    ListBuilder fields;
+    if (!outline.labels.isNULL()) fields.add("dimnames", SEXP{outline.labels});
+    if (about != R_NilValue) fields.add("dist", about);
+    const Rcpp::Shield<SEXP> metadata(fields.list());
     MARK_NOT_MUTABLE(metadata);
     R_SetExternalPtrTag(pointer, metadata);
   }

@@ -97,16 +97,19 @@ CLSTATS_ENTRY(cpp_triangle);
 
 // In the order of `describe` in R/class-objects.R. It follows each write in place, so it must not
 // fail.
-Rcpp::NumericVector cpp_describe(const Unsettled& x) {
-  return {static_cast<double>(x.rows()),
-          static_cast<double>(x.cols()),
-          static_cast<double>(x.context().number()),
-          static_cast<double>(x.on_device()),
-          static_cast<double>(x.type()) + 1,
-          static_cast<double>(x.is_triangle() && x.is_whole()),
-          static_cast<double>(x.storage().as_restored),
-          static_cast<double>(x.storage().objects),
-          static_cast<double>(is_deferred(x)) + static_cast<double>(is_lazy(x))};
+SEXP cpp_describe(const Unsettled& x) {
+  const std::array facts{static_cast<double>(x.rows()),
+                         static_cast<double>(x.cols()),
+                         static_cast<double>(x.context().number()),
+                         static_cast<double>(x.on_device()),
+                         static_cast<double>(x.type()) + 1,
+                         static_cast<double>(x.is_triangle() && x.is_whole()),
+                         static_cast<double>(x.storage().as_restored),
+                         static_cast<double>(x.storage().objects),
+                         static_cast<double>(is_deferred(x)) + static_cast<double>(is_lazy(x))};
+  SEXP out = Rf_allocVector(REALSXP, facts.size());
+  std::copy(facts.begin(), facts.end(), REAL(out));
+  return out;
 }
 CLSTATS_ENTRY(cpp_describe);
 

@@ -13,17 +13,17 @@ std::shared_ptr<const CustomProgram> program_from_r(Context& context, SEXP sourc
 }
 
 // For each kernel, the name, type and space of one parameter after another.
-Rcpp::List cpp_custom_kernels(int context, SEXP source, const std::string& label) {
+SEXP cpp_custom_kernels(int context, SEXP source, const std::string& label) {
   const auto program = program_from_r(Context::get(context), source, label);
-  Rcpp::List kernels;
+  ListBuilder kernels;
   for (const auto& [name, kernel] : *program) {
     std::vector<std::string> words;
     for (const CustomParameter& parameter : kernel.parameters()) {
       words.insert(words.end(), {parameter.name, parameter.type, parameter.space});
     }
-    kernels.push_back(Rcpp::RObject(to_r(words)), name);
+    kernels.add(name.c_str(), words);
   }
-  return kernels;
+  return kernels.list();
 }
 CLSTATS_ENTRY(cpp_custom_kernels);
 

@@ -11,48 +11,25 @@
 namespace clstats {
 namespace {
 
-// A named R list, built a field at a time.
-class Record {
- public:
-  template <typename T>
-  Record& add(const char* name, const T& value) {
-    const Rcpp::RObject field(Rcpp::wrap(value));
-    values_.push_back(field);
-    names_.emplace_back(name);
-    return *this;
-  }
-  Record& add(const char* name, Size value) { return add(name, static_cast<double>(value)); }
-  Rcpp::List list() const {
-    Rcpp::List fields(allocate_vector(VECSXP, static_cast<Size>(values_.size())));
-    std::copy(values_.begin(), values_.end(), fields.begin());
-    fields.attr("names") = Rcpp::RObject(to_r(names_));
-    return fields;
-  }
-
- private:
-  std::vector<Rcpp::RObject> values_;
-  std::vector<std::string> names_;
-};
-
-Rcpp::List cpp_platforms() {
-  Rcpp::List all;
+SEXP cpp_platforms() {
+  ListBuilder all;
   for (const Platform& platform : inventory().platforms) {
-    all.push_back(Record()
-                      .add("name", platform.name)
-                      .add("vendor", platform.vendor)
-                      .add("version", platform.version)
-                      .add("extensions", platform.extensions)
-                      .list());
+    all.add(ListBuilder()
+                .add("name", platform.name)
+                .add("vendor", platform.vendor)
+                .add("version", platform.version)
+                .add("extensions", platform.extensions)
+                .list());
   }
-  return all;
+  return all.list();
 }
 CLSTATS_ENTRY(cpp_platforms);
 
-Rcpp::List cpp_devices() {
-  Rcpp::List all;
+SEXP cpp_devices() {
+  ListBuilder all;
   for (const Device& device : inventory().devices) {
-    all.push_back(
-        Record()
+    all.add(
+        ListBuilder()
             .add("platform", device.platform + 1)
             .add("kind", device.kind)
             .add("name", device.name)
@@ -73,7 +50,7 @@ Rcpp::List cpp_devices() {
             .add("shares_host_memory", device.shares_host_memory)
             .list());
   }
-  return all;
+  return all.list();
 }
 CLSTATS_ENTRY(cpp_devices);
 
@@ -108,14 +85,14 @@ CLSTATS_ENTRY(cpp_narrow_forms);
 std::vector<std::string> cpp_programs(int context) { return Context::get(context).program_ids(); }
 CLSTATS_ENTRY(cpp_programs);
 
-Rcpp::List cpp_usage(int number, bool reset) {
+SEXP cpp_usage(int number, bool reset) {
   Context& context = Context::get(number);
   if (reset) {
     context.pool().reset();
     context.usage() = {};
   }
   const Usage& usage = context.usage();
-  return Record()
+  return ListBuilder()
       .add("in_use", context.pool().in_use())
       .add("held", context.pool().held())
       .add("peak", context.pool().peak())

@@ -11,13 +11,13 @@ SEXP cpp_wrap_complex(SEXP prototype, SEXP metadata) {
 }
 CLSTATS_ENTRY(cpp_wrap_complex);
 
-Rcpp::List cpp_complex_map(const std::string& name, SEXP parts, DType type, Size rows, Size cols) {
+SEXP cpp_complex_map(const std::string& name, SEXP parts, DType type, Size rows, Size cols) {
   const auto at = [parts](R_xlen_t k) { return from_r<Matrix>(VECTOR_ELT(parts, k)); };
-  Rcpp::List out;
+  ListBuilder out;
   for (const Matrix& x : complex_map(name, {at(0), at(1), at(2), at(3)}, type, rows, cols)) {
-    out.push_back(Rcpp::RObject(to_r(x)));
+    out.add(to_r(x));
   }
-  return out;
+  return out.list();
 }
 CLSTATS_ENTRY(cpp_complex_map);
 

@@ -62,14 +62,13 @@ CLSTATS_ENTRY(cpp_map_into);
 // list(outlines, pointers, type)
 SEXP cpp_operands(SEXP values, SEXP names) {
   const CallOperands operands = gather_operands(values, names);
-  const Rcpp::List outlines(XLENGTH(values)), pointers(XLENGTH(values));
+  ListBuilder outlines, pointers;
   for (R_xlen_t k = 0; k < XLENGTH(values); ++k) {
     SEXP x = VECTOR_ELT(values, k);
-    SET_VECTOR_ELT(outlines, k, to_r(operands.outlines[k]));
-    SET_VECTOR_ELT(pointers, k, is_own_object(x) ? address_slot(x) : to_r(operands.matrices[k]));
+    outlines.add(to_r(operands.outlines[k]));
+    pointers.add(is_own_object(x) ? address_slot(x) : to_r(operands.matrices[k]));
   }
-  return list_of(
-      {Rcpp::RObject(outlines), Rcpp::RObject(pointers), Rf_mkString(type_name(operands.type))});
+  return list_of({outlines.list(), pointers.list(), Rf_mkString(type_name(operands.type))});
 }
 CLSTATS_ENTRY(cpp_operands);
 

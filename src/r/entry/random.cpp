@@ -12,7 +12,7 @@ namespace clstats {
 namespace {
 
 // The states of `count` streams, by columns, and the state of the next one.
-Rcpp::List cpp_create_streams(const std::vector<int>& seed, Size count) {
+SEXP cpp_create_streams(const std::vector<int>& seed, Size count) {
   // The states, and the matrix that holds them twice.
   require_host_memory(static_cast<double>(3 * count * kStateLength * size_of(DType::Integer)),
                       "The matrix of streams", "Ask for fewer.");
@@ -20,7 +20,7 @@ Rcpp::List cpp_create_streams(const std::vector<int>& seed, Size count) {
   StreamState first{};
   std::copy_n(seed.begin(), kStateLength, first.begin());
   const StreamState next = create_streams(first, count, INTEGER(states));
-  return Rcpp::List::create(static_cast<SEXP>(states), std::vector<int>(next.begin(), next.end()));
+  return ListBuilder().add(states).add(to_r(std::vector<int>(next.begin(), next.end()))).list();
 }
 CLSTATS_ENTRY(cpp_create_streams);
 
