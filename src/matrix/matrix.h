@@ -27,11 +27,11 @@ class Matrix {
   explicit Matrix(std::shared_ptr<Storage> storage);
 
   // Out of line, because inlining them at hundreds of places slows the build.
-  Matrix(const Matrix& other);
-  Matrix(Matrix&& other) noexcept;
-  Matrix& operator=(const Matrix& other);
-  Matrix& operator=(Matrix&& other) noexcept;
-  ~Matrix();
+  [[gnu::noinline]] Matrix(const Matrix& other);
+  [[gnu::noinline]] Matrix(Matrix&& other) noexcept;
+  [[gnu::noinline]] Matrix& operator=(const Matrix& other);
+  [[gnu::noinline]] Matrix& operator=(Matrix&& other) noexcept;
+  [[gnu::noinline]] ~Matrix();
 
   static Matrix allocate(Kind kind, Size rows, Size cols, Layout layout = Layout::Dense,
                          std::string_view advice = "");

@@ -16,6 +16,12 @@ constexpr const char* kFreeSomething = "Remove device objects that are no longer
 
 }  // namespace
 
+Buffer::Buffer(const Buffer& other) = default;
+Buffer::Buffer(Buffer&& other) noexcept = default;
+Buffer& Buffer::operator=(const Buffer& other) = default;
+Buffer& Buffer::operator=(Buffer&& other) noexcept = default;
+Buffer::~Buffer() = default;
+
 Size Pool::limit() const {
   const auto memory = static_cast<double>(context_.device().memory);
   return static_cast<Size>(std::min(memory, client().number("memory_limit")));

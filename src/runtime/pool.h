@@ -14,7 +14,18 @@ namespace clstats {
 class Context;
 
 // Returns to its pool when the last owner lets go. Null when it holds no bytes.
-using Buffer = std::shared_ptr<std::remove_pointer_t<cl_mem>>;
+struct Buffer : std::shared_ptr<std::remove_pointer_t<cl_mem>> {
+  using shared_ptr::shared_ptr;
+
+  Buffer() = default;
+
+  // Out of line, because inlining them at hundreds of places slows the build.
+  [[gnu::noinline]] Buffer(const Buffer& other);
+  [[gnu::noinline]] Buffer(Buffer&& other) noexcept;
+  [[gnu::noinline]] Buffer& operator=(const Buffer& other);
+  [[gnu::noinline]] Buffer& operator=(Buffer&& other) noexcept;
+  [[gnu::noinline]] ~Buffer();
+};
 
 // The advice that holds for every refusal of memory.
 inline constexpr const char* kSmallerSteps = "Work on a part at a time, or ask for less.";

@@ -17,10 +17,10 @@ class Context;
 class ProgramSpec {
  public:
   // Out of line, which shortens the installation.
-  ProgramSpec();
-  ProgramSpec(const ProgramSpec&);
-  ProgramSpec& operator=(const ProgramSpec&);
-  ~ProgramSpec();
+  [[gnu::noinline]] ProgramSpec();
+  [[gnu::noinline]] ProgramSpec(const ProgramSpec&);
+  [[gnu::noinline]] ProgramSpec& operator=(const ProgramSpec&);
+  [[gnu::noinline]] ~ProgramSpec();
 
   // Appends inst/kernels/<name>.cl. Every program starts with common.cl.
   ProgramSpec& add(std::string_view name);
