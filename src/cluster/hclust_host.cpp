@@ -58,7 +58,7 @@ class HostTable final : public DissimilarityTable {
 
  private:
   // Runs `task` on `count` rows of the table, at least `least` at a time.
-  void parallel_rows(Size count, Size least, const ThreadPool::Task& task) const {
+  void parallel_rows(Size count, Size least, FunctionRef<void(Range)> task) const {
     parallel_for(count, std::max(least, ceil_div(kHostGrain, static_cast<Size>(slots_.size()))),
                  task);
   }

@@ -57,7 +57,7 @@ KmeansTable::KmeansTable(const Matrix& x, Size k)
   }
 }
 
-void KmeansTable::for_each_block(const std::function<void(Block&)>& visit) {
+void KmeansTable::for_each_block(FunctionRef<void(Block&)> visit) {
   for (Size top = 0; top < rows(); top += block_rows_) {
     const Range range = part(top, block_rows_, rows());
     const ProgressPart progress(range, rows());

@@ -2,8 +2,6 @@
 // (inst/kernels/cluster/kmeans.cl). No result depends on the blocks.
 #pragma once
 
-#include <functional>
-
 #include "cluster/host_values.h"
 #include "matrix/select.h"
 #include "pairwise/nearest_centre.h"
@@ -36,7 +34,7 @@ class KmeansTable {
   Kind column_kind(DType type) const { return kind_.at(columns_place_).of(type); }
 
   // Reports the progress of the pass, and lets the user interrupt.
-  void for_each_block(const std::function<void(Block&)>& visit);
+  void for_each_block(FunctionRef<void(Block&)> visit);
 
   // A contiguous matrix of kind().
   Matrix take(const std::vector<Size>& chosen) const;

@@ -17,7 +17,7 @@ Matrix stage_lines(const Matrix& lines, Range along, Range chosen) {
                 : contiguous(strided_as(block, kind));
 }
 
-void for_each_batch(const Matrix& lines, Size bytes, const std::function<void(Range)>& visit) {
+void for_each_batch(const Matrix& lines, Size bytes, FunctionRef<void(Range)> visit) {
   if (lines.size() == 0) return;
   const Size fitting = block_shape(lines.context(), lines.cols(), 1, bytes).rows;
   // Equal batches reuse each other's buffers.

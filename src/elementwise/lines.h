@@ -2,8 +2,6 @@
 // the device as the columns of a contiguous matrix.
 #pragma once
 
-#include <functional>
-
 #include "matrix/matrix.h"
 
 namespace clstats {
@@ -16,7 +14,7 @@ Matrix stage_lines(const Matrix& lines, Range along, Range chosen);
 
 // Visits whole lines, as many at a time as fit if each needs `bytes` of device memory, and at least
 // one.
-void for_each_batch(const Matrix& lines, Size bytes, const std::function<void(Range)>& visit);
+void for_each_batch(const Matrix& lines, Size bytes, FunctionRef<void(Range)> visit);
 
 // Whether a work-group shares a tile in local memory. On a CPU a single work-item is faster, unless
 // the "form" setting asks for the portable form.

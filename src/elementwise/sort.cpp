@@ -14,7 +14,7 @@ Size column_bytes(Size length, DType type) {
 }
 
 // Visits batches of columns, each contiguous on the device.
-void for_each_staged(const Matrix& x, const std::function<void(const Matrix&, Range)>& visit) {
+void for_each_staged(const Matrix& x, FunctionRef<void(const Matrix&, Range)> visit) {
   for_each_batch(x, column_bytes(x.rows(), x.type()), [&](Range cols) {
     visit(stage_lines(x, {0, x.rows()}, cols), cols);
   });

@@ -28,7 +28,7 @@ void Chunk::run(Kernel& kernel, Size groups, Size group_size, double work) const
 }
 
 void for_each_chunk(const std::vector<Batch>& operands, const Batch& out, Size scratch,
-                    const std::function<bool(const Chunk&)>& compute) {
+                    FunctionRef<bool(const Chunk&)> compute) {
   const DType type = out.x.type();
   const auto staged_bytes = [type](const Batch& batch) {
     const bool in_place = is_resident(batch.x) && batch.x.type() == type;

@@ -1,7 +1,6 @@
 // Batches of matrices, and their passage through the device in chunks of whole members.
 #pragma once
 
-#include <functional>
 #include <vector>
 
 #include "matrix/matrix.h"
@@ -40,6 +39,6 @@ struct Chunk {
 // Has `compute` write the members of a new batch, as many at a time as fit with `scratch` more
 // bytes for each, until it returns false. It gets the operands in the type of `out`.
 void for_each_chunk(const std::vector<Batch>& operands, const Batch& out, Size scratch,
-                    const std::function<bool(const Chunk&)>& compute);
+                    FunctionRef<bool(const Chunk&)> compute);
 
 }  // namespace clstats

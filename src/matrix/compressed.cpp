@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <atomic>
 #include <cmath>
-#include <functional>
 #include <limits>
 #include <numeric>
+#include <utility>
 
 #include "runtime/error.h"
 
@@ -39,7 +39,7 @@ Compressed allocate_lines(const Compressed& like, Size lines, Size length, Size 
           length};
 }
 
-void for_each_line(const Compressed& x, const std::function<void(Size line)>& visit) {
+void for_each_line(const Compressed& x, FunctionRef<void(Size line)> visit) {
   parallel_for(x.lines(), 1 + x.lines() * kEntryGrain / (x.entries() + 1), [&](Range lines) {
     for (Size line = lines.begin; line < lines.end; ++line) visit(line);
   });

@@ -42,7 +42,7 @@ Matrix stage(const Matrix& x, Range rows, Range cols, DType type) {
 }
 
 void write_block(const Matrix& out, Range rows, Range cols, bool keeps_values,
-                 const std::function<void(const Matrix&)>& compute) {
+                 FunctionRef<void(const Matrix&)> compute) {
   const Matrix block = out.block(rows, cols);
   if (is_resident(block)) return compute(block);
   const Kind kind = out.kind().at(Place::Device);
@@ -62,7 +62,7 @@ BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes) {
 }
 
 void for_each_block(Size rows, Size cols, BlockShape shape,
-                    const std::function<void(Range rows, Range cols)>& visit) {
+                    FunctionRef<void(Range rows, Range cols)> visit) {
   for (Size left = 0; left < cols; left += shape.cols) {
     for (Size top = 0; top < rows; top += shape.rows) {
       if (top + left > 0) client().check_interrupt();

@@ -21,7 +21,7 @@ inline Matrix stage(const Matrix& x, Range rows, Range cols) {
 // That starts with the block's values only if `keeps_values`. `out` is new, or has passed the write
 // gate.
 void write_block(const Matrix& out, Range rows, Range cols, bool keeps_values,
-                 const std::function<void(const Matrix&)>& compute);
+                 FunctionRef<void(const Matrix&)> compute);
 
 // The rows and columns of the blocks to work in, if each element needs `bytes` of device memory.
 // They are whole columns where those fit.
@@ -32,7 +32,7 @@ BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes);
 
 // Visits the blocks column by column. The user can interrupt between them.
 void for_each_block(Size rows, Size cols, BlockShape shape,
-                    const std::function<void(Range rows, Range cols)>& visit);
+                    FunctionRef<void(Range rows, Range cols)> visit);
 
 // Where a kernel puts element (i, j) of a result: at offset + i + j * leading_dim in `buffer`, less
 // j (j + 3) / 2 if `packed`.

@@ -25,7 +25,7 @@ Matrix allocate_lists(Context& context, DType type, Size queries, Size capacity)
 }  // namespace
 
 void run_round(const QueryCells& cells, Range round,
-               const std::function<QueryCells(const QueryCells&, Range)>& attempt) {
+               FunctionRef<QueryCells(const QueryCells&, Range)> attempt) {
   const QueryCells again = attempt(cells, round);
   if (again.empty()) return;
   const Size middle = round.begin + round.size() / 2;

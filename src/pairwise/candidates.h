@@ -29,7 +29,7 @@ inline bool defeats_estimates(cl_uint status, Range round, const std::vector<cl_
 // `attempt` filters a round for some cells, and returns those whose lists have overflowed. They
 // repeat it in halves.
 void run_round(const QueryCells& cells, Range round,
-               const std::function<QueryCells(const QueryCells&, Range)>& attempt);
+               FunctionRef<QueryCells(const QueryCells&, Range)> attempt);
 
 QueryCells first_rows_of_cells(Size rows);
 

@@ -89,8 +89,7 @@ void Context::keep_in_step() {
   if (cl_event event = earlier.get()) check(clWaitForEvents(1, &event), "complete a computation");
 }
 
-void Context::overlap(Size units, const std::function<void()>& background,
-                      const std::function<void()>& foreground) {
+void Context::overlap(Size units, FunctionRef<void()> background, FunctionRef<void()> foreground) {
   if (!second_queue_) second_queue_ = new_queue();
   cl_event marker = nullptr;
   check(clEnqueueMarkerWithWaitList(queue(), 0, nullptr, &marker), "start a computation");
@@ -164,7 +163,7 @@ Size Context::max_group(BuiltProgram& program) {
   return least;
 }
 
-FittedProgram Context::fit_groups(Size wanted, const std::function<ProgramSpec(Size)>& spec_for) {
+FittedProgram Context::fit_groups(Size wanted, FunctionRef<ProgramSpec(Size)> spec_for) {
   for (Size group = halved_to_fit(wanted, device_.max_group);;) {
     const FittedProgram fitted{this, &built(spec_for(group).define("GROUP", group)), group};
     group = halved_to_fit(group, max_group(*fitted.program));
@@ -177,7 +176,7 @@ FittedProgram Context::fit_groups(Size wanted, const ProgramSpec& spec) {
 }
 
 FittedProgram Context::remembered(const std::string& key, Size wanted,
-                                  const std::function<void(ProgramSpec&, Size)>& describe) {
+                                  FunctionRef<void(ProgramSpec&, Size)> describe) {
   const auto known = remembered_.find(key);
   if (known != remembered_.end()) return known->second;
   const FittedProgram program = fit_groups(wanted, [&describe](Size group) {

@@ -2,11 +2,11 @@
 // because drivers may already be gone when a process exits.
 #pragma once
 
-#include <functional>
 #include <map>
 #include <string>
 
 #include "runtime/devices.h"
+#include "runtime/function_ref.h"
 #include "runtime/kernel.h"
 #include "runtime/pool.h"
 #include "runtime/program.h"
@@ -77,8 +77,7 @@ class Context {
   // then calls `foreground`. Returns when the former has finished. Neither may write what the other
   // uses. NVIDIA's driver starts a kernel only when all the work-groups of earlier ones have
   // started, so the background's tiled loops go in launches of at most `units` groups.
-  void overlap(Size units, const std::function<void()>& background,
-               const std::function<void()>& foreground);
+  void overlap(Size units, FunctionRef<void()> background, FunctionRef<void()> foreground);
   bool is_overlapping() const { return is_overlapping_; }
   Size background_units() const { return background_units_; }  // 0 outside the background.
 
@@ -95,12 +94,12 @@ class Context {
   // of its kernels does not allow that. A kernel's limit is known only once it is built, and may be
   // far below the device's. The second form is for other options that depend on the group's size.
   FittedProgram fit_groups(Size wanted, const ProgramSpec& spec);
-  FittedProgram fit_groups(Size wanted, const std::function<ProgramSpec(Size group)>& spec_for);
+  FittedProgram fit_groups(Size wanted, FunctionRef<ProgramSpec(Size group)> spec_for);
 
   // The same, for a program that a short `key` tells from all others. `describe` is called
   // only the first time, which spares small operations the making of their source.
   FittedProgram remembered(const std::string& key, Size wanted,
-                           const std::function<void(ProgramSpec&, Size group)>& describe);
+                           FunctionRef<void(ProgramSpec&, Size group)> describe);
 
   // The ProgramSpec::id() of every program asked for so far.
   std::vector<std::string> program_ids() const;

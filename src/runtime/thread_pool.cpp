@@ -84,7 +84,7 @@ void ThreadPool::wait(Ticket ticket) {
   }
 }
 
-void parallel_for(Size count, Size grain, const ThreadPool::Task& task) {
+void parallel_for(Size count, Size grain, FunctionRef<void(Range)> task) {
   if (count > grain) {
     ThreadPool threads;
     threads.wait(threads.submit(count, grain, task));

@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/function_ref.h"
 #include "runtime/size.h"
 
 namespace clstats {
@@ -58,6 +59,6 @@ class ThreadPool {
 };
 
 // Runs `task` on [0, count) in pieces of `grain`, on threads if there are several pieces.
-void parallel_for(Size count, Size grain, const ThreadPool::Task& task);
+void parallel_for(Size count, Size grain, FunctionRef<void(Range)> task);
 
 }  // namespace clstats
