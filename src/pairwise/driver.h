@@ -36,7 +36,7 @@ struct Slice {
 
 // The device's half of an epilogue: see inst/kernels/pairwise/driver.cl.
 struct EpilogueKernel {
-  std::vector<std::string> files;
+  std::vector<const char*> files;
   std::function<void(ProgramSpec&)> define;
   std::function<void(Kernel&)> bind;  // Binds EPILOGUE_PARAMETERS, with bind_more().
 
@@ -106,8 +106,8 @@ class PairwiseDriver {
   // For a kernel that visits chosen pairs, a work-item each, with the bits of the tiled loop. It is
   // called `name`, and is in the last of `files`. `launch` gets it once for each slice, with
   // SLICE_PARAMETERS bound.
-  void run_direct(const Pass& pass, const std::vector<std::string>& files, const char* name,
-                  const std::function<void(Kernel&, const Slice&)>& launch);
+  void run_direct(const Pass& pass, const std::vector<const char*>& files, const char* name,
+                  FunctionRef<void(Kernel&, const Slice&)> launch);
 
  private:
   static constexpr Size kMostBufferBytes = 1024 * kMiB;

@@ -1,6 +1,7 @@
 // The table of metrics, and the passes of inst/kernels/pairwise/metrics that compute each.
 #pragma once
 
+#include <array>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,11 +21,11 @@ struct Pass {
   bool rooted = true;
   bool fused = false;
   double parameter = 0;
-  bool guards_underflow = false;    // `parameter` is needed only for data with tiny values.
-  bool guards_rounding = false;     // `parameter` is not needed for small whole numbers.
-  Size moduli = 0;                  // If its products are made from int8 residues.
-  bool needs_finite_rows = false;   // It leaves the others unserved.
-  std::vector<std::string> uses{};  // Kernel files that its own needs.
+  bool guards_underflow = false;      // `parameter` is needed only for data with tiny values.
+  bool guards_rounding = false;       // `parameter` is not needed for small whole numbers.
+  Size moduli = 0;                    // If its products are made from int8 residues.
+  bool needs_finite_rows = false;     // It leaves the others unserved.
+  std::array<const char*, 3> uses{};  // Kernel files that its own needs, and then nulls.
 
   // Whether it is a fast formula, which needs only the dot products of rows.
   bool uses_products() const { return work <= Work::Small; }

@@ -9,6 +9,14 @@ namespace {
 
 constexpr double kLeastNarrowSeconds = 5e-4;  // Shorter runs in double are left there.
 
+// Leaves out nulls.
+template <typename Files = std::initializer_list<const char*>>
+void add_files(TileJob& job, const Files& files) {
+  for (const char* file : files) {
+    if (file != nullptr) job.files.emplace_back(file);
+  }
+}
+
 }  // namespace
 
 Slice PairwiseDriver::pack_slice(const Pass& pass, Size first_column) {
@@ -64,14 +72,14 @@ TileJob PairwiseDriver::formula(const Pass& pass, bool may_be_missing) const {
                   .define("FUSED", Size{pass.fused})
                   .define("RESIDUES", Size{pass.moduli > 0})
                   .define("DROPS_COLUMNS", Size{pass.has_lean_variant && may_be_missing}),
-              {"pairwise/arguments"}};
+              {}};
+  add_files(job, {"pairwise/arguments"});
   if (pass.power == 0)
-    job.files.insert(job.files.end(),
-                     {"pairwise/metrics/quotient", "pairwise/metrics/fractional_power"});
-  job.files.emplace_back("pairwise/metrics/metric");
+    add_files(job, {"pairwise/metrics/quotient", "pairwise/metrics/fractional_power"});
+  add_files(job, {"pairwise/metrics/metric"});
   if (plan_.metric.formula) plan_.metric.formula->add_source(job.options, pass.needs_finite_rows);
-  if (pass.uses_products()) job.files.emplace_back("pairwise/metrics/dot_product");
-  job.files.insert(job.files.end(), pass.uses.begin(), pass.uses.end());
+  if (pass.uses_products()) add_files(job, {"pairwise/metrics/dot_product"});
+  add_files(job, pass.uses);
   job.files.push_back(std::string("pairwise/metrics/") + pass.formula);
   return job;
 }
@@ -80,8 +88,8 @@ TileJob PairwiseDriver::tile_job(const Pass& pass, const EpilogueKernel& epilogu
                                  bool may_be_missing) const {
   TileJob job = formula(pass, may_be_missing);
   epilogue.define(job.options.define("SLICED", Size{sliced}));
-  job.files.insert(job.files.end(), epilogue.files.begin(), epilogue.files.end());
-  job.files.emplace_back("pairwise/driver");
+  add_files(job, epilogue.files);
+  add_files(job, {"pairwise/driver"});
   return job;
 }
 
@@ -195,12 +203,11 @@ void PairwiseDriver::run_pass(const Pass& pass, const std::vector<Cell>* cells,
   }
 }
 
-void PairwiseDriver::run_direct(const Pass& pass, const std::vector<std::string>& files,
-                                const char* name,
-                                const std::function<void(Kernel&, const Slice&)>& launch) {
+void PairwiseDriver::run_direct(const Pass& pass, const std::vector<const char*>& files,
+                                const char* name, FunctionRef<void(Kernel&, const Slice&)> launch) {
   TileJob job = formula(pass, true);
   job.options.define("ACCUMULATED", plan_.real).define("LANES", Size{1}).add("tile/lanes");
-  job.files.insert(job.files.end(), files.begin(), files.end());
+  add_files(job, files);
   for (const std::string& file : job.files) job.options.add(file);
   Kernel& kernel = context().kernel(job.options, name);
   if (is_sliced()) reserve_carry(listed_states_ * plan_.state_bytes());
