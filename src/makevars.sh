@@ -21,8 +21,8 @@ unit() {
 }
 objects='' rules=''
 unit frame runtime/*.cpp runtime/platform/posix.cpp matrix/*.cpp custom/*.cpp random/*.cpp \
-  r/*.cpp r/entry/*.cpp init.cpp
-unit algorithms elementwise/*.cpp tile/*.cpp pairwise/*.cpp linalg/*.cpp cluster/*.cpp
+  tile/*.cpp r/*.cpp r/entry/*.cpp init.cpp
+unit algorithms elementwise/*.cpp pairwise/*.cpp linalg/*.cpp cluster/*.cpp
 [ "$makevars" = Makevars ] || unit windows runtime/platform/windows.cpp
 
 {
