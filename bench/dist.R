@@ -106,8 +106,9 @@ for (shape in list(c(20L, 10000L), c(300L, 300L))) {
       name <- sprintf("small: %s, %s, %d x %d", method, type, shape[[1L]], shape[[2L]])
       if (!is_wanted(name)) next
       data <- matrix(rnorm(prod(shape)), shape[[1L]])
-      time <- seconds(function() as.dist(dist(gpuMatrix(data, type = type), method, p = 2.5)))
-      peer <- seconds(function() stats::dist(data, method, p = 2.5))
+      job <- function() as.dist(dist(gpuMatrix(data, type = type), method, p = 2.5))
+      time <- seconds(job, 21L)
+      peer <- seconds(function() stats::dist(data, method, p = 2.5), 21L)
       report(name, time, sprintf("stats::dist %.2f ms", 1000 * peer))
     }
   }
