@@ -9,6 +9,13 @@ namespace {
 
 constexpr double kLeastNarrowSeconds = 5e-4;  // Shorter runs in double are left there.
 
+// Narrower vectors divide as many elements in a cycle, but are slower at fractional powers. Only
+// long rows repay the build of another program.
+Work work_on(const Pass& pass, Size rows, Size cols) {
+  const bool is_short = pass.work == Work::Heavy && pass.power != 0 && rows <= 32 && cols > 4096;
+  return is_short ? Work::Short : pass.work;
+}
+
 // Leaves out nulls.
 template <typename Files = std::initializer_list<const char*>>
 void add_files(TileJob& job, const Files& files) {
@@ -192,7 +199,7 @@ void PairwiseDriver::run_pass(const Pass& pass, const std::vector<Cell>* cells,
       multiply_split(context(), *narrow, x, y, *pairs, {job, plan_.real, bind}, progress);
       continue;
     }
-    const TileLoop loop(pass.work, {slice.x.rows}, {slice.y.rows}, job);
+    const TileLoop loop(work_on(pass, x_.rows(), x_.cols()), {slice.x.rows}, {slice.y.rows}, job);
     tile_cols_ = loop.tile_cols();
     bind(loop.kernel());
     if (cells != nullptr) {

@@ -11,8 +11,8 @@ namespace clstats {
 namespace {
 
 constexpr std::array<const char*, 3> kFormNames{"portable", "vector", "mma"};
-constexpr std::array<const char*, 6> kWorkNames{"product", "small", "tiny",
-                                                "light",   "heavy", "few"};
+constexpr std::array<const char*, 7> kWorkNames{"product", "small", "tiny", "light",
+                                                "heavy",   "few",   "short"};
 
 // Options and tables may call the mma form "matrix".
 std::string present_name(const std::string& word) { return word == "matrix" ? "mma" : word; }
@@ -105,9 +105,10 @@ std::vector<Tiling> tilings(const Device& device, Work work) {
       found.push_back(row.tiling);
     }
   }
-  if (work == Work::Few || work == Work::Tiny) {
-    const Work next = work == Work::Few ? Work::Light : Work::Small;
-    for (const Tiling& tiling : tilings(device, next)) found.push_back(tiling);
+  for (const auto& [special, general] :
+       {std::pair{Work::Tiny, Work::Small}, {Work::Few, Work::Light}, {Work::Short, Work::Heavy}}) {
+    if (work != special) continue;
+    for (const Tiling& tiling : tilings(device, general)) found.push_back(tiling);
   }
   if (found.empty()) {
     throw Error(ErrorKind::Device,

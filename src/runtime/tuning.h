@@ -18,7 +18,8 @@ enum class Work {
   Tiny,     // The same, for so few of both that latency takes most of the time.
   Light,    // A few cheap instructions.
   Heavy,    // A division or a power.
-  Few       // Light work on so few columns that the epilogue takes most of the time.
+  Few,      // Light work on so few columns that the epilogue takes most of the time.
+  Short     // Heavy work on so few rows that wide vectors would be part empty.
 };
 
 // A row of the table, whose header explains the sizes.

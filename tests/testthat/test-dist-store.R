@@ -82,6 +82,15 @@ test_that("canberra has stats' bits on counts of any width", {
   expect_identical(device_pairs(x, "canberra"), base_pairs(x, "canberra"))
 })
 
+test_that("a few long rows have the distances that they have among many", {
+  skip_without_device()
+  x <- random_matrix(33L, 4100L)
+  x[3L, 7L] <- NA
+  expect_dist(x[1:19, ], "canberra")
+  among_many <- dist(gpuMatrix(x), "canberra")[1:19, 1:19]
+  expect_identical(dist(gpuMatrix(x[1:19, ]), "canberra")[1:19, 1:19], among_many)
+})
+
 test_that("binary warns of an infinity only where it meets a value", {
   skip_without_device()
   for (make in matrix_families) {
