@@ -40,7 +40,7 @@ INLINE lanes guarded_root(const Metric* metric, lanes sum, lanes square, lanes n
     near = sum * inverse;
   }
   const double root = fma(fma(-near, near, sum), inverse / 2, near);
-  return (square > least) & (sum < INFINITY) ? root : UNSERVED;
+  return ((square > least) & (sum < INFINITY)) ? root : UNSERVED;
 #else
   return square > least && sum < INFINITY ? take_root(metric, square > least ? sum : (lanes)1)
                                           : UNSERVED;
