@@ -12,6 +12,28 @@
 #define WEIGHT(line) (WEIGHTED ? weights[weights_offset + (line)] : 0)
 #define IN_FLIGHT (SIDE < 32 ? 1 : 16)
 
+#define RUN 8
+
+// Adds the elements `from` up to `to` of a tile's row or column. A run of ordinary values takes one
+// branch instead of one for each.
+INLINE void add_line(State* state, __local const X* values, int step, __local const X* weights,
+                     int from, int to, bool na_rm) {
+#ifdef IS_ORDINARY
+  for (; from + RUN <= to; from += RUN) {
+    X run[RUN];
+    bool is_ordinary = true;
+    UNROLL for (int k = 0; k < RUN; ++k) {
+      run[k] = values[(from + k) * step];
+      is_ordinary &= IS_ORDINARY(*state, run[k]);
+    }
+    if (!is_ordinary) break;
+    UNROLL for (int k = 0; k < RUN; ++k) add(state, run[k], weights[from + k], 0, na_rm);
+  }
+#endif
+#pragma unroll 4
+  for (int k = from; k < to; ++k) add(state, values[k * step], weights[k], 0, na_rm);
+}
+
 __kernel __attribute__((reqd_work_group_size(TEAMS ? GROUP : 1, 1, 1))) void triangle_partials(
     long order, long width, __global const EXPRESSION_TYPE* restrict diagonal,
     __global const X* restrict weights, long weights_offset, int na_rm, int counterpart,
@@ -31,18 +53,19 @@ __kernel __attribute__((reqd_work_group_size(TEAMS ? GROUP : 1, 1, 1))) void tri
   State col_state = start();
   for (int upper = top; upper < bottom; upper += SIDE) {
     const int i = upper + own;
+    const int below = i < bottom ? min(columns, i - first) : 0;  // Its elements in the tile.
+    const long in_first = POSITION(i, first);
 #pragma nounroll
     for (int done = half_group; done < SIDE; done += IN_FLIGHT * (GROUP / SIDE)) {
       Inputs inputs[IN_FLIGHT];
       UNROLL for (int b = 0; b < IN_FLIGHT; ++b) {
         const int c = done + b * (GROUP / SIDE);
-        if (c < columns && first + c < i && i < bottom)
-          LOAD_INPUTS(inputs[b], POSITION(i, first + c), 0)
+        const int further = c * (int)(order - first) - (c * (c + 3) >> 1);
+        if (c < below) LOAD_INPUTS(inputs[b], in_first + further, 0)
       }
       UNROLL for (int b = 0; b < IN_FLIGHT; ++b) {
         const int c = done + b * (GROUP / SIDE);
-        if (c < columns && first + c < i && i < bottom)
-          tile[c][own] = widened(EVALUATE(inputs[b]), counterpart);
+        if (c < below) tile[c][own] = widened(EVALUATE(inputs[b]), counterpart);
       }
     }
     const int weighed = half_group == 0 ? first + own : i;
@@ -50,18 +73,13 @@ __kernel __attribute__((reqd_work_group_size(TEAMS ? GROUP : 1, 1, 1))) void tri
     barrier(CLK_LOCAL_MEM_FENCE);
     if (half_group == 0 && i < bottom) {
       State state = start();
-      const int below = min(columns, i - first);
-#pragma unroll 4
-      for (int c = 0; c < below; ++c) add(&state, tile[c][own], tile_weights[0][c], 0, na_rm);
+      add_line(&state, &tile[0][own], SIDE + 1, tile_weights[0], 0, below, na_rm);
       if (below >= 0 && below < columns)
         add(&state, widened(*diagonal, counterpart), WEIGHT(i), 0, na_rm);
       row_parts[i] = state;
     } else if (half_group == 1 && own < columns) {
-      const int rows = min(SIDE, bottom - upper);
-#pragma unroll 4
-      for (int r = max(0, first + own + 1 - upper); r < rows; ++r) {
-        add(&col_state, tile[own][r], tile_weights[1][r], 0, na_rm);
-      }
+      add_line(&col_state, tile[own], 1, tile_weights[1], max(0, first + own + 1 - upper),
+               min(SIDE, bottom - upper), na_rm);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
   }

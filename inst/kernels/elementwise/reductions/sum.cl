@@ -22,8 +22,8 @@ typedef struct {
   long count;
 } State;
 
-// For scans: whether add() and finish() take their short ways, and a statement that changes nothing
-// then, but lets the compiler know.
+// For runs of values: whether add() and finish() take their short ways, and a statement that
+// changes nothing then, but lets the compiler know.
 #define IS_ORDINARY(state, value) ((fabs(value) < LARGE) & ((state).large == 0))
 #define MARK_ORDINARY(state) (state).large = 0
 
