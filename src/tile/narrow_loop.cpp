@@ -119,7 +119,7 @@ CellPairs::CellPairs(Context& context, Size a_rows, Size b_rows, bool lower) : c
     cells += in_row;
     count += ceil_div(in_row, 2);
   }
-  buffer = context.pool().acquire(count * Size{sizeof(cl_int4)});
+  buffer = context.pool().acquire(count * 4 * Size{sizeof(cl_int)});
   context
       .kernel(ProgramSpec().add("tile/narrow/panels").add("tile/narrow/list_pairs"), "list_pairs")
       .bind(buffer, down, across, Size{lower})

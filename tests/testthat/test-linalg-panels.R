@@ -58,8 +58,9 @@ test_that("a QR panel whose groups wait, or give up, finds base R's factor and p
 
 test_that("look-ahead leaves the factors right, however many columns it takes", {
   skip_without_look_ahead()
-  a <- random_matrix(1100L, 1100L)
-  definite <- a + t(a) + diag(200, nrow(a))
+  n <- if (deviceType() == "cpu") 1100L else 2100L # LU needs a third block.
+  a <- random_matrix(n, n)
+  definite <- a + t(a) + diag(200, n)
   x <- a[1:600, 1:800]
   x[, 300L] <- x[, 3L] - x[, 270L]
   expected <- qr(x)
