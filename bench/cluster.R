@@ -30,8 +30,9 @@ lloyd_step <- function(name, make, k) {
   report(name, (long - short) / 20, sprintf("a call of one step takes %.0f ms", 1000 * short))
 }
 
-lloyd_step(sprintf("Lloyd step: %d x 50, 1000 centres", many), function() normals(many, 50L), 1000L)
-lloyd_step("Lloyd step: the same in 30 clusters", function() clustered(many, 50L), 1000L)
+k <- if (on_gpu) 1000L else 100L # With few rows for each centre, the steps would end too soon.
+lloyd_step(sprintf("Lloyd step: %d x 50, %d centres", many, k), function() normals(many, 50L), k)
+lloyd_step("Lloyd step: the same in 30 clusters", function() clustered(many, 50L), k)
 lloyd_step("Lloyd step: 30 centres", function() normals(many, 50L), 30L)
 
 if (is_wanted("k-means++")) {
