@@ -8,7 +8,7 @@ jobs <- c(
   "k-means step" = "One Lloyd step",
   "50 components" = "50 components of",
   "Sort" = "`sort`",
-  "Product, 8192" = "8192, the four",
+  "Product, 8192" = "8192 |",
   "Product, 1024" = "1024",
   "Tall crossprod" = "`crossprod` of",
   "chol" = "`chol`", "solve" = "`solve`", "qr" = "`qr`", "eigen" = "`eigen`",
