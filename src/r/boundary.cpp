@@ -46,7 +46,7 @@ SEXP copy_to_r(SEXPTYPE type, T* (*elements)(SEXP), const std::vector<T>& values
 
 SEXP copy_to_list(const Rcpp::RObject* elements, std::size_t count) {
   const auto length = static_cast<R_xlen_t>(count);
-  SEXP list = Rf_allocVector(VECSXP, length);
+  SEXP list = allocate_vector(VECSXP, length);
   for (R_xlen_t k = 0; k < length; ++k) SET_VECTOR_ELT(list, k, elements[k]);
   return list;
 }

@@ -85,6 +85,15 @@ test_that("a vector that R refuses to allocate gives an error of ours", {
   expect_identical(classes, rep("clstats_error_memory", 3L))
 })
 
+test_that("a list that R refuses to allocate gives one too", {
+  skip_without_device()
+  seen <- in_faulty_r(function() {
+    clstats:::usage()
+    with_fault("r_memory", 1, 1, clstats:::usage())
+  })
+  expect_s3_class(seen$outcome, "clstats_error_memory")
+})
+
 test_that("a fault while the device opens does no harm", {
   skip_unless_large()
   skip_without_device("integer")
