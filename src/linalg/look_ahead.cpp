@@ -34,8 +34,7 @@ Size hidden_columns(const Matrix& a, const NextBlock& next, Size spare_units, Si
 }  // namespace
 
 void update_and_factor(const Matrix& a, const NextBlock& next, Size end, double column_flops,
-                       const std::function<void(Range)>& update,
-                       const std::function<void()>& factor) {
+                       FunctionRef<void(Range)> update, FunctionRef<void()> factor) {
   // The block's own products need units too.
   const Size units = a.context().device().compute_units;
   const Size spare_units = std::max<Size>(1, std::min(units / 2, units - units / 11 - next.units));

@@ -1,8 +1,6 @@
 // Look-ahead: the next block of a factorisation is factored beside a part of the trailing update.
 #pragma once
 
-#include <functional>
-
 #include "matrix/matrix.h"
 
 namespace clstats {
@@ -17,7 +15,6 @@ struct NextBlock {
 // Calls `update` for the columns of `a` from the next block's to `end`, and `factor` once the next
 // block's are done. Updating one column takes `column_flops`.
 void update_and_factor(const Matrix& a, const NextBlock& next, Size end, double column_flops,
-                       const std::function<void(Range)>& update,
-                       const std::function<void()>& factor);
+                       FunctionRef<void(Range)> update, FunctionRef<void()> factor);
 
 }  // namespace clstats

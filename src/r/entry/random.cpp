@@ -20,7 +20,7 @@ SEXP cpp_create_streams(const std::vector<int>& seed, Size count) {
   StreamState first{};
   std::copy_n(seed.begin(), kStateLength, first.begin());
   const StreamState next = create_streams(first, count, INTEGER(states));
-  return ListBuilder().add(states).add(to_r(std::vector<int>(next.begin(), next.end()))).list();
+  return list_of({static_cast<SEXP>(states), to_r(std::vector<int>(next.begin(), next.end()))});
 }
 CLSTATS_ENTRY(cpp_create_streams);
 
