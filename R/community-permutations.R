@@ -5,8 +5,9 @@
 #'
 #' [permanovaGpu()], [mantelGpu()] and [anosimGpu()] take their `permutations` in three forms.
 #'
-#' * **A count.** So many are drawn by [sample.int()], within any `strata`, so [set.seed()] repeats
-#'   them. If no more than that exist, each is used once, and the test is exact.
+#' * **A count.** So many are drawn, within any `strata`. They are those that [sample.int()] would
+#'   give, so [set.seed()] repeats them. If no more than that exist, each is used once, and the test
+#'   is exact.
 #' * **A matrix**, each of whose rows is a permutation of the samples' numbers.
 #' * **A design** from `permute::how()`, for `permute::shuffleSet()`. Any `strata` are its blocks.
 #'
@@ -105,13 +106,15 @@ draw_permutations <- function(count, blocks) {
   if (log_possible < log(count + 1.5)) {
     return(all_permutations(blocks, n)[, -1L, drop = FALSE])
   }
+  by_rejection <- RNGkind()[[3L]] == "Rejection"
+  shuffles <- function(block) .Call(cpp_shuffles, block, count, by_rejection)
   if (length(blocks) == 1L) {
-    return(vapply(rep(n, count), sample.int, integer(n)))
+    orders <- shuffles(blocks[[1L]])
+    dim(orders) <- c(n, count)
+    return(orders)
   }
   orders <- matrix(0L, n, count)
-  for (block in blocks) {
-    for (k in seq_len(count)) orders[block, k] <- block[sample.int(length(block))]
-  }
+  for (block in blocks) orders[block, ] <- shuffles(block)
   orders
 }
 

@@ -8,8 +8,9 @@
 }
 \details{
 \itemize{
-\item \strong{A count.} So many are drawn by \code{\link[=sample.int]{sample.int()}}, within any \code{strata}, so \code{\link[=set.seed]{set.seed()}} repeats
-them. If no more than that exist, each is used once, and the test is exact.
+\item \strong{A count.} So many are drawn, within any \code{strata}. They are those that \code{\link[=sample.int]{sample.int()}} would
+give, so \code{\link[=set.seed]{set.seed()}} repeats them. If no more than that exist, each is used once, and the test
+is exact.
 \item \strong{A matrix}, each of whose rows is a permutation of the samples' numbers.
 \item \strong{A design} from \code{permute::how()}, for \code{permute::shuffleSet()}. Any \code{strata} are its blocks.
 }

@@ -27,6 +27,37 @@ test_that("a count or a design gives what vegan gives under the same seed", {
   }
 })
 
+test_that("permutations are sample.int()'s with any generator, and leave it in the same state", {
+  # Around the sizes at which a draw takes another bit or a second number, and past one batch.
+  designs <- c(
+    lapply(c(8L, 9L, 1000L, 32768L, 32769L, 65537L), function(n) list(seq_len(n))),
+    list(list(c(2L, 5L), 3L, c(1L, 4L, 6:40)))
+  )
+  same_draws <- function(count, blocks, kind = "default", sample_kind = "default") {
+    seeded <- function(draw) {
+      suppressWarnings(withr::with_seed(
+        count, list(draw(), stats::runif(1L)), kind,
+        .rng_sample_kind = sample_kind
+      ))
+    }
+    wanted <- seeded(function() {
+      orders <- matrix(0L, sum(lengths(blocks)), count)
+      for (block in blocks) {
+        for (k in seq_len(count)) orders[block, k] <- block[sample.int(length(block))]
+      }
+      orders
+    })
+    identical(seeded(function() clstats:::draw_permutations(count, blocks)), wanted)
+  }
+  for (kind in c("Mersenne-Twister", "L'Ecuyer-CMRG", "Wichmann-Hill", "Knuth-TAOCP-2002")) {
+    for (sample_kind in c("Rejection", "Rounding")) {
+      for (blocks in designs) expect_true(same_draws(3L, blocks, kind, sample_kind))
+    }
+  }
+  expect_true(same_draws(0L, list(1:9)))
+  expect_true(same_draws(220L, list(1:20000)))
+})
+
 test_that("few permutations are each used once", {
   blocks <- list(c(1L, 3L, 5L), c(2L, 4L), 6L)
   for (count in c(11, 999)) {
