@@ -6,6 +6,7 @@
 
 #include "matrix/deferred.h"
 #include "matrix/lazy_select.h"
+#include "runtime/host_copy.h"
 
 namespace clstats {
 namespace {
@@ -14,18 +15,24 @@ constexpr Size kCopyGrain = kMiB;  // Elements.
 
 bool is_one_run(const Matrix& x) { return x.is_triangle() || x.is_contiguous(); }
 
-// Converts between the stored elements `wanted` of a host matrix and consecutive ones at `data`.
-bool convert_range(const Matrix& x, Direction direction, Range wanted, DType type, char* data) {
+// Visits the stored elements `wanted` of a host matrix, in runs that are consecutive at `own`.
+void for_each_stored_run(const Matrix& x, Range wanted, FunctionRef<void(Range, char* own)> visit) {
   const Size run = is_one_run(x) ? wanted.end : x.rows();
-  bool fits = true;
   for (Size at = wanted.begin; at < wanted.end;) {
-    const Size count = std::min(wanted.end - at, run - at % run);
-    char* own = x.element(x.offset() + at % run + at / run * x.leading_dim());
-    char* other = data + (at - wanted.begin) * size_of(type);
-    fits &= direction == Direction::ToHost ? convert(type, other, x.type(), own, count)
-                                           : convert(x.type(), own, type, other, count);
-    at += count;
+    const Range some = part(at, run - at % run, wanted.end);
+    visit(some, x.element(x.offset() + at % run + at / run * x.leading_dim()));
+    at = some.end;
   }
+}
+
+// Converts between those and consecutive elements at `data`.
+bool convert_range(const Matrix& x, Direction direction, Range wanted, DType type, char* data) {
+  bool fits = true;
+  for_each_stored_run(x, wanted, [&](Range some, char* own) {
+    char* other = data + (some.begin - wanted.begin) * size_of(type);
+    fits &= direction == Direction::ToHost ? convert(type, other, x.type(), own, some.size())
+                                           : convert(x.type(), own, type, other, some.size());
+  });
   return fits;
 }
 
@@ -84,9 +91,16 @@ void copy_elements(const Matrix& from, const Matrix& to) {
     if (from.type() == to.type() && is_one_run(strided)) {
       block.transfer(direction, all, strided.element(strided.offset()));
     } else {
-      block.transfer(direction, all, [&](Range bytes, char* data) {
-        copy_piece({bytes.begin / size, bytes.end / size}, data);
-      });
+      const auto elements = [&](Range bytes) {
+        return Range{bytes.begin / size, bytes.end / size};
+      };
+      const auto copy = [&](Range bytes, char* data) { copy_piece(elements(bytes), data); };
+      const auto touch = [&](Range bytes) {
+        for_each_stored_run(strided, elements(bytes), [&](Range some, char* own) {
+          touch_pages(own, some.size() * size_of(strided.type()));
+        });
+      };
+      block.transfer(direction, all, {copy, touch});
     }
   } else {
     parallel_for(count, kCopyGrain,

@@ -9,6 +9,7 @@
 #include <viennacl/detail/matrix_def.hpp>
 
 #include "runtime/error.h"
+#include "runtime/host_copy.h"
 
 namespace clstats {
 namespace {
@@ -77,22 +78,24 @@ void DeviceBlock::transfer(Direction direction, Range bytes, const ChunkHandler&
   }
   if (bytes.size() == 0) return;
   std::vector<char> staged(bytes.size());
-  if (direction == Direction::ToDevice) handler({0, bytes.size()}, staged.data());
+  if (direction == Direction::ToDevice) handler.copy({0, bytes.size()}, staged.data());
   transfer(direction, bytes, staged.data());
-  if (direction == Direction::ToHost) handler({0, bytes.size()}, staged.data());
+  if (direction == Direction::ToHost) handler.copy({0, bytes.size()}, staged.data());
 }
 
 void DeviceBlock::transfer(Direction direction, Range bytes, char* data) const {
   refuse_forked_child();
   if (bytes.size() >
       (context_->device().kind == "cpu" ? kSingleCallBytesOnCpu : kSingleCallBytes)) {
-    return transfer(direction, bytes, [&](Range piece, char* staged) {
+    const auto copy = [&](Range piece, char* staged) {
       if (direction == Direction::ToHost) {
-        std::memcpy(data + piece.begin, staged, piece.size());
+        copy_uncached(data + piece.begin, staged, piece.size());
       } else {
         std::memcpy(staged, data + piece.begin, piece.size());
       }
-    });
+    };
+    const auto touch = [&](Range piece) { touch_pages(data + piece.begin, piece.size()); };
+    return transfer(direction, bytes, {copy, touch});
   }
   if (bytes.size() == 0) return;
   try {

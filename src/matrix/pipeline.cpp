@@ -1,11 +1,11 @@
 #include "matrix/pipeline.h"
 
 #include <algorithm>
-#include <cstring>
 #include <limits>
 
 #include "matrix/copy.h"
 #include "matrix/select.h"
+#include "runtime/host_copy.h"
 
 namespace clstats {
 namespace {
@@ -18,20 +18,20 @@ Size staging_bytes(const Device& device) {
   return std::min(device.max_buffer, (device.shares_host_memory ? 8 : 128) * kMiB);
 }
 
-// Puts consecutive `elements` of a block into their columns of the result.
-void place_in_result(const Matrix& result, Range rows, Range cols, Range elements,
-                     const char* data) {
-  const Size bytes = size_of(result.type());
+// Visits the runs of `bytes` of a block that the result keeps, each with its place there.
+void for_each_kept_run(const Matrix& result, Range rows, Range cols, Range bytes,
+                       FunctionRef<void(Range run, char* place)> visit) {
+  const Size size = size_of(result.type());
+  const Range elements{bytes.begin / size, bytes.end / size};
   for (Size at = elements.begin; at < elements.end;) {
     const Size col = cols.begin + at / rows.size();
     const Range run = part(rows.begin + at % rows.size(), elements.end - at, rows.end);
     const Size first = result.is_triangle() ? std::max(run.begin, col + 1) : run.begin;
-    if (first < run.end) {
-      std::memcpy(result.element(result.storage().position(first, col)),
-                  data + (at - elements.begin + first - run.begin) * bytes,
-                  (run.end - first) * bytes);
-    }
     at += run.size();
+    if (first < run.end) {
+      visit({(at - (run.end - first)) * size, at * size},
+            result.element(result.storage().position(first, col)));
+    }
   }
 }
 
@@ -97,13 +97,19 @@ Target ResultWriter::begin(Range rows, Range cols) {
 
 void ResultWriter::commit() {
   if (result_.on_device()) return;
-  const Size size = size_of(result_.type());
+  const auto copy = [this, rows = rows_, cols = cols_](Range bytes, const char* data) {
+    for_each_kept_run(result_, rows, cols, bytes, [&](Range run, char* place) {
+      copy_uncached(place, data + (run.begin - bytes.begin), run.size());
+    });
+  };
+  const auto touch = [this, rows = rows_, cols = cols_](Range bytes) {
+    for_each_kept_run(result_, rows, cols, bytes,
+                      [](Range run, char* place) { touch_pages(place, run.size()); });
+  };
   Staging& staging = ring_.back();
   staging.drained = result_.context().transfer_queues().start(
-      threads_, Direction::ToHost, staging.buffer.get(), {0, rows_.size() * cols_.size() * size},
-      [this, rows = rows_, cols = cols_, size](Range bytes, char* data) {
-        place_in_result(result_, rows, cols, {bytes.begin / size, bytes.end / size}, data);
-      });
+      threads_, Direction::ToHost, staging.buffer.get(),
+      {0, rows_.size() * cols_.size() * size_of(result_.type())}, {copy, touch});
 }
 
 void ResultWriter::finish() {

@@ -6,61 +6,58 @@
 namespace clstats {
 namespace {
 
-// A queue's staging buffer holds two chunks: the link fills or drains one while the thread copies
-// the other.
-constexpr Size kChunkBytes = 2 * kMiB;
+// With less, the threads queue at the driver's lock. With more, their buffers outgrow the cache.
+constexpr Size kPinnedBytes = 4 * kMiB;
 // A piece spans several huge pages, so that threads seldom fault on the same one.
 constexpr Size kPieceBytes = 8 * kMiB;
 
-struct DoubleBuffer {
+// Between a queue's pinned memory and the bytes of `buffer` from `origin` on.
+struct Link {
   const Context& context;
   cl_command_queue queue;
   char* pinned;
   cl_mem buffer;
   Size origin;
-  Range piece;
-
-  Range chunk(Size index) const {
-    return part(piece.begin + index * kChunkBytes, kChunkBytes, piece.end);
-  }
-  char* memory(Size index) const { return pinned + index % 2 * kChunkBytes; }
 
   template <typename Enqueue>
-  void begin(Enqueue enqueue, Size index) const {
-    const Range bytes = chunk(index);
-    check(enqueue(queue, buffer, CL_FALSE, origin + bytes.begin, bytes.size(), memory(index), 0,
-                  nullptr, nullptr),
+  void begin(Enqueue enqueue, Range bytes, char* data) const {
+    check(enqueue(queue, buffer, CL_FALSE, origin + bytes.begin, bytes.size(), data, 0, nullptr,
+                  nullptr),
           "transfer data");
     check(clFlush(queue), "transfer data");
   }
   void complete() const { check(context.drain(queue), "transfer data"); }
 };
 
-void transfer_piece(const DoubleBuffer& staging, Direction direction, const ChunkHandler& handler,
-                    std::mutex& writing) {
-  const Size chunks = ceil_div(staging.piece.size(), kChunkBytes);
-  if (direction == Direction::ToHost) {
-    staging.begin(clEnqueueReadBuffer, 0);
-    for (Size index = 0; index < chunks; ++index) {
-      staging.complete();
-      if (index + 1 < chunks) staging.begin(clEnqueueReadBuffer, index + 1);
-      handler(staging.chunk(index), staging.memory(index));
-    }
-  } else if (!staging.context.device().allows_concurrent_writes) {
-    for (Size index = 0; index < chunks; ++index) {
-      handler(staging.chunk(index), staging.memory(index));
-      const std::lock_guard<std::mutex> lock(writing);
-      staging.begin(clEnqueueWriteBuffer, index);
-      staging.complete();
-    }
-  } else {
-    for (Size index = 0; index < chunks; ++index) {
-      handler(staging.chunk(index), staging.memory(index));
-      staging.complete();
-      staging.begin(clEnqueueWriteBuffer, index);
-    }
-    staging.complete();
+// The page faults outlast the link, so a second buffer would hide nothing more.
+void download_piece(const Link& link, Range piece, const ChunkHandler& handler) {
+  for (Size at = piece.begin; at < piece.end; at += kPinnedBytes) {
+    const Range chunk = part(at, kPinnedBytes, piece.end);
+    link.begin(clEnqueueReadBuffer, chunk, link.pinned);
+    handler.touch(chunk);
+    link.complete();
+    handler.copy(chunk, link.pinned);
   }
+}
+
+// The link drains one half of the pinned memory while the thread fills the other.
+void upload_piece(const Link& link, Range piece, const ChunkHandler& handler, std::mutex& writing) {
+  constexpr Size half = kPinnedBytes / 2;
+  const bool takes_turns = !link.context.device().allows_concurrent_writes;
+  for (Size at = piece.begin; at < piece.end; at += half) {
+    const Range chunk = part(at, half, piece.end);
+    char* const data = link.pinned + (at - piece.begin) % kPinnedBytes;
+    handler.copy(chunk, data);
+    if (takes_turns) {
+      const std::lock_guard<std::mutex> lock(writing);
+      link.begin(clEnqueueWriteBuffer, chunk, data);
+      link.complete();
+    } else {
+      link.complete();
+      link.begin(clEnqueueWriteBuffer, chunk, data);
+    }
+  }
+  if (!takes_turns) link.complete();
 }
 
 }  // namespace
@@ -77,11 +74,11 @@ TransferQueues::Queue TransferQueues::take() {
   cl_int status = CL_SUCCESS;
   queue.handle = context_.new_queue();
   queue.memory.reset(
-      clCreateBuffer(context_.handle(), CL_MEM_ALLOC_HOST_PTR, 2 * kChunkBytes, nullptr, &status));
+      clCreateBuffer(context_.handle(), CL_MEM_ALLOC_HOST_PTR, kPinnedBytes, nullptr, &status));
   check(status, "set up a transfer");
-  queue.pinned = static_cast<char*>(clEnqueueMapBuffer(
-      queue.handle.get(), queue.memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
-      2 * kChunkBytes, 0, nullptr, nullptr, &status));
+  queue.pinned = static_cast<char*>(clEnqueueMapBuffer(queue.handle.get(), queue.memory.get(),
+                                                       CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                                       kPinnedBytes, 0, nullptr, nullptr, &status));
   check(status, "set up a transfer");
   return queue;
 }
@@ -97,9 +94,13 @@ ThreadPool::Ticket TransferQueues::start(ThreadPool& threads, Direction directio
   context_.count_transfer(direction, bytes.size());
   return threads.submit(bytes.size(), kPieceBytes, [=, handler = std::move(handler)](Range piece) {
     Queue queue = take();
+    const Link link{context_, queue.handle.get(), queue.pinned, buffer, bytes.begin};
     try {
-      transfer_piece({context_, queue.handle.get(), queue.pinned, buffer, bytes.begin, piece},
-                     direction, handler, writing_);
+      if (direction == Direction::ToHost) {
+        download_piece(link, piece, handler);
+      } else {
+        upload_piece(link, piece, handler, writing_);
+      }
     } catch (...) {
       // Nothing may still be writing to its memory when it is freed.
       context_.drain(queue.handle.get());

@@ -1,5 +1,4 @@
-// Large transfers between a device buffer and pageable host memory, double-buffered through pinned
-// memory.
+// Large transfers between a device buffer and pageable host memory, through pinned memory.
 //
 // One call into fresh memory runs at a thirtieth of the link's speed, held back by page faults.
 // So several threads each move a piece through a transfer queue: a command queue and a small pinned
@@ -17,9 +16,14 @@
 
 namespace clstats {
 
-// Fills or consumes the `bytes` of a transfer that lie at `data`. Runs on any thread. The ends of
-// a range are multiples of 8, or the end of the transfer.
-using ChunkHandler = std::function<void(Range bytes, char* data)>;
+// The host's side of a transfer. It runs on any thread. The ends of a range are multiples of 8, or
+// the end of the transfer.
+struct ChunkHandler {
+  // Fills or consumes the `bytes` of the transfer that lie at `data`.
+  std::function<void(Range bytes, char* data)> copy;
+  // Faults in the memory that `bytes` of a download are bound for, while the link moves them.
+  std::function<void(Range bytes)> touch;
+};
 
 enum class Direction { ToHost, ToDevice };
 
