@@ -109,9 +109,7 @@ draw_permutations <- function(count, blocks) {
   by_rejection <- RNGkind()[[3L]] == "Rejection"
   shuffles <- function(block) .Call(cpp_shuffles, block, count, by_rejection)
   if (length(blocks) == 1L) {
-    orders <- shuffles(blocks[[1L]])
-    dim(orders) <- c(n, count)
-    return(orders)
+    return(shuffles(blocks[[1L]]))
   }
   orders <- matrix(0L, n, count)
   for (block in blocks) orders[block, ] <- shuffles(block)
@@ -138,11 +136,7 @@ all_permutations <- function(blocks, n) {
   orders
 }
 
-inverse_permutations <- function(orders) {
-  inverse <- .Call(cpp_invert_permutations, orders, nrow(orders))
-  dim(inverse) <- dim(orders)
-  inverse
-}
+inverse_permutations <- function(orders) .Call(cpp_invert_permutations, orders)
 
 # A matrix with a row for the samples as they are, and then one for each column of `orders`.
 # `prepare(data)`, a function of this package, returns the function that gives the rows for a batch

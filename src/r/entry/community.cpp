@@ -13,9 +13,11 @@ Matrix cpp_permuted_products(const Matrix& x, const Matrix& y, const Matrix& for
 }
 CLSTATS_ENTRY(cpp_permuted_products);
 
-// Of each `n` integers, which are a permutation of 1 to n.
-SEXP cpp_invert_permutations(SEXP orders, Size n) {
+// Of each column of a matrix of integers.
+SEXP cpp_invert_permutations(SEXP orders) {
+  const Size n = Rf_nrows(orders);
   const Rcpp::Shield<SEXP> inverses(allocate_vector(INTSXP, XLENGTH(orders)));
+  Rf_setAttrib(inverses, R_DimSymbol, Rf_getAttrib(orders, R_DimSymbol));
   const int* from = INTEGER(orders);
   int* to = INTEGER(inverses);
   parallel_for(XLENGTH(orders), round_up(Size{1} << 19, n), [&](Range some) {

@@ -36,10 +36,12 @@ void shuffle(std::vector<int>& left, int* to, bool by_rejection) {
   }
 }
 
-// `count` permutations of `items`, one after another.
+// A matrix whose `count` columns are permutations of `items`.
 SEXP cpp_shuffles(const std::vector<int>& items, Size count, bool by_rejection) {
   const auto n = static_cast<Size>(items.size());
   const Rcpp::Shield<SEXP> orders(allocate_vector(INTSXP, count * n));
+  Rf_setAttrib(orders, R_DimSymbol,
+               to_r(std::vector{static_cast<int>(n), static_cast<int>(count)}));
   int* const first = INTEGER(orders);
   std::vector<int> left(items.size());
   const Size batch = ceil_div(kDrawsBetweenChecks, n + 1);
