@@ -48,8 +48,10 @@ squares_from <- function(x, row) {
   Reduce(`+`, lapply(seq_len(ncol(x)), function(j) (x[, j] - x[[row, j]])^2))
 }
 
-# Gives the job's value, and reports its one run, in which the device's peak is counted afresh.
+# Gives the job's value, and reports its second run, in which the device's peak is counted afresh.
+# Less data would not build all the kernels.
 timed <- function(name, job, remark) {
+  job()
   gc()
   clstats:::usage(reset = TRUE)
   time <- system.time(value <- job(), gcFirst = FALSE)[["elapsed"]]
@@ -65,7 +67,6 @@ density <- function(name, make, eps) {
     return(invisible())
   }
   x <- make()
-  dbscanGpu(x[seq_len(20000L), , keep = TRUE], eps)
   cluster <- timed(name, function() dbscanGpu(x, eps)$cluster, function(cluster) {
     sprintf("%d clusters, %.0f%% noise", max(cluster), 100 * mean(cluster == 0L))
   })
@@ -94,7 +95,6 @@ single <- function(name, make) {
     return(invisible())
   }
   x <- make()
-  hclust(distLazy(x[seq_len(20000L), , keep = TRUE]), "single")
   tree <- timed(name, function() hclust(distLazy(x), "single"), function(tree) "")
   leaves <- tree$merge < 0L
   nearest <- knnGpu(x, k = 1L)$nn.dist[-tree$merge[leaves]]
