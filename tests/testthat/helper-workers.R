@@ -43,7 +43,10 @@ on_each_worker <- function(code) {
 # Idle workers end when their connection closes. Those that are still busy are killed.
 await_end <- function(processes) {
   is_running <- function(process) {
-    status <- suppressWarnings(system2("ps", c("-o", "stat=", "-p", process), stdout = TRUE))
+    # ps hangs if it inherits the library that tools/sanitize preloads.
+    status <- suppressWarnings(
+      system2("ps", c("-o", "stat=", "-p", process), stdout = TRUE, env = "LD_PRELOAD=")
+    )
     any(!startsWith(trimws(status), "Z"))
   }
   on_unix <- .Platform$OS.type == "unix"
