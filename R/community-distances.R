@@ -25,6 +25,9 @@ as_distances <- function(d, name = deparse(substitute(d)), lazy = TRUE) {
     }
     d <- stats::as.dist(as_r_value(d))
   }
+  if (length(d) == 0L && isTRUE(attr(d, "Size") == 0)) {
+    abort("shape", sprintf("`%s` holds the distances of no samples.", name))
+  }
   if (!is_sound_dist(d)) {
     abort("shape", sprintf("`%s` is a \"dist\" object whose values do not fit its size.", name))
   }
