@@ -33,7 +33,7 @@ setMethod("rcond", c("clMatrix", "character"), function(x, norm, triangular = FA
   if (norm == "I") work <- t(work)
   size <- norm_of(work, "O")
   lu <- factor_lu(work, result)
-  if (any(lu$diagonal == 0)) 0 else 1 / (size * inverse_norm1(lu, min(1, size), result))
+  if (any(lu_diagonal(lu) == 0)) 0 else 1 / (size * inverse_norm1(lu, min(1, size), result))
 })
 
 # The generic's own default cannot do without `norm`. The Matrix package has the same method.

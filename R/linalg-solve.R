@@ -43,8 +43,10 @@ refuse_system <- function(code, rcond = NULL) {
 factor_lu <- function(x, result) {
   factors <- working_copy(x, result)
   found <- .Call(cpp_lu, factors@address)
-  list(factors = factors, order = found[[1L]] + 1L, odd = found[[2L]], diagonal = diag(factors)[])
+  list(factors = factors, order = found[[1L]] + 1L, odd = found[[2L]])
 }
+
+lu_diagonal <- function(lu) diag(lu$factors)[]
 
 # Overwrites `work` with (L U)^-1 or its transpose times it.
 solve_lu <- function(lu, work, transposed = FALSE) {
@@ -61,18 +63,22 @@ solve_lu <- function(lu, work, transposed = FALSE) {
 # user's. The chance is about 1e-12 that all of them have under a thousandth in the direction that
 # the inverse stretches most. If the matrix would pass even then, the estimate is not needed.
 solve_checked <- function(lu, rhs, norm, tol, result) {
-  zero <- match(0, lu$diagonal)
-  if (!is.na(zero)) refuse_system(zero)
   n <- length(lu$order)
   size <- min(1, norm)
   sides <- .Call(cpp_lu_sides, lu$factors@address, lu$order, if (!is.null(rhs)) rhs@address, size)
   work <- solve_lu(lu, wrap(sides))
-  stretch <- sqrt(max(base::colSums(work[, ncol(work) - 0:3, drop = FALSE]^2))) / size
+  cols <- ncol(work) - 4L
+  solution <- leading_block(work, n, cols)
+  probes <- read_matrix(.Call(cpp_block, work@address, 1, n, cols + 1, cols + 4))
+  stretch <- sqrt(max(base::colSums(probes^2))) / size
+  # No quotient by a zero pivot is finite, so only then is the diagonal worth a trip to the device.
+  zero <- if (is.finite(stretch)) NA else match(0, lu_diagonal(lu))
+  if (!is.na(zero)) refuse_system(zero)
   if (tol > 0 && !isTRUE(1000 * sqrt(n) * stretch * norm * tol < 1)) {
     rcond <- 1 / (norm * inverse_norm1(lu, size, result))
     if (rcond < tol) refuse_system(ill_conditioned, rcond)
   }
-  leading_block(work, n, ncol(work) - 4L)
+  solution
 }
 
 # The solution as a working matrix, for a system that is too large for one work-group.
@@ -133,7 +139,8 @@ pivots_of <- function(x) {
   result <- result_placement(x)
   resident <- to_device(x, result)
   unit <- headroom_unit(resident)
-  c(factor_lu(if (unit == 1) resident else resident * (1 / unit), result), unit = unit)
+  lu <- factor_lu(if (unit == 1) resident else resident * (1 / unit), result)
+  list(diagonal = lu_diagonal(lu), odd = lu$odd, unit = unit)
 }
 
 #' @rdname clstats-solve

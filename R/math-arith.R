@@ -122,14 +122,16 @@ prefix_scan <- function(x, reduction) {
   out
 }
 
+inplace_operators <- getGroupMembers("Arith")
+inplace_functions <- c(
+  grep("^cum", getGroupMembers("Math"), value = TRUE, invert = TRUE), "round", "signif", "-"
+)
+
 #' @rdname clstats-arithmetic
 #' @export
 inplace <- function(f, x, y) {
-  operators <- getGroupMembers("Arith")
-  functions <- c(getGroupMembers("Math"), "round", "signif", "-")
   f <- with_error_class("argument", match.fun(f))
-  allowed <- if (missing(y)) functions[!startsWith(functions, "cum")] else operators
-  name <- base_function_name(f, allowed)
+  name <- base_function_name(f, if (missing(y)) inplace_functions else inplace_operators)
   if (is.null(name)) {
     abort("argument", paste(
       "`f` must be an arithmetic operator with `x` and `y`,",

@@ -20,11 +20,13 @@
 #' sweep(x, 1, rowSums(x), "/")
 NULL
 
+# Found once, because the search takes far longer than a small operation.
+operator_names <- getGroupMembers("Ops", recursive = TRUE)
+
 # Whether FUN is known to run on the device, and to leave its two operands alone.
 is_operator <- function(FUN) {
   FUN <- behind_relay(FUN)
-  identical(FUN, pmax) || identical(FUN, pmin) ||
-    !is.null(base_function_name(FUN, getGroupMembers("Ops", recursive = TRUE)))
+  identical(FUN, pmax) || identical(FUN, pmin) || !is.null(base_function_name(FUN, operator_names))
 }
 
 #' @rdname clstats-sweep

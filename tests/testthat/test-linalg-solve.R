@@ -24,6 +24,22 @@ for (type in real_types) {
     expect_error(solve(graded), "condition number", class = "clstats_error_singular")
     expect_same(solve(graded, tol = 0)[], diag(c(1, 2^60)))
   })
+
+  test_both_ways(paste("a zero pivot is named, whatever `tol` and the right side, in", type), {
+    skip_without_device(type)
+    n <- 70L
+    for (zero in list(1L, 33L, n, c(5L, 66L), seq_len(n))) {
+      a <- random_matrix(n, n, type)
+      a[, zero] <- 0
+      pivot <- sprintf("U[%d,%d] = 0", zero[[1L]], zero[[1L]])
+      expect_error(solve(a), pivot, fixed = TRUE)
+      for (make in matrix_families) {
+        ours <- make(a, type = type)
+        expect_error(solve(ours), pivot, fixed = TRUE, class = "clstats_error_singular")
+        expect_error(solve(ours, numeric(n), tol = 0), pivot, fixed = TRUE)
+      }
+    }
+  })
 }
 
 test_both_ways("solve() and det() pivot", {
