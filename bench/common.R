@@ -27,8 +27,8 @@ seconds <- function(job, reps = 5L, brief = FALSE) {
   times <- vapply(seq_len(reps + 1L), function(run) {
     gc()
     gc()
+    synchronize() # It may collect too.
     if (brief) for (warming in 1:2) finished(job)
-    synchronize()
     start <- Sys.time()
     finished(job)
     as.numeric(Sys.time() - start, units = "secs")

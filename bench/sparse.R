@@ -2,7 +2,7 @@
 source("bench/common.R")
 
 # Reports the time of `job`, and returns its last value.
-timed <- function(name, job, reps = 1L) {
+timed <- function(name, job, reps = 3L) {
   value <- NULL
   report(name, seconds(function() value <<- job(), reps))
   value
