@@ -56,7 +56,10 @@ rank_contexts <- function(among) {
   ranked[ranked %in% among]
 }
 
-best_context <- function(among = seq_along(all_devices())) rank_contexts(among)[[1L]]
+# Each R operand names its partner's context, and ranking would take longer than its upload.
+best_context <- function(among = seq_along(all_devices())) {
+  if (length(among) == 1L) among else rank_contexts(among)[[1L]]
+}
 
 find_context <- function(id, name = deparse(substitute(id))) {
   best_context(matching_contexts(id, name))
