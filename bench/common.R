@@ -13,6 +13,7 @@ is_wanted <- function(name) {
 }
 
 # The job's value, once the device has finished. Element-wise work waits until it is asked for.
+# A job that gives numbers must have read them from the device last.
 finished <- function(job) {
   value <- job()
   if (isS4(value)) synchronize(value) else if (!is.numeric(value)) synchronize()
