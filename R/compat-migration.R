@@ -121,6 +121,8 @@
 #' * `digamma()` has only absolute accuracy near its roots. Arithmetic drops the attributes that
 #'   `scale()` adds.
 #' * Missing and infinite values in the matrix of `solve()` and `rcond()` are refused.
+#' * `solve()` and `rcond()` detect collinear columns that base R's estimate of the condition now
+#'   and then misses.
 #' * An error in an argument of an S4 generic, as in `dist(gpuMatrix(iris))`, keeps its message but
 #'   not its class.
 #'

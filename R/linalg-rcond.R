@@ -41,6 +41,9 @@ setMethod("rcond", c("ANY", "missing"), function(x, norm, ...) rcond(x, "O", ...
 
 # A lower bound on the 1-norm of (L U)^-1 that is seldom far off, by the method of Hager (1984) and
 # Higham (1988). `size` is that of the matrix, so that the solutions stay in range.
+#
+# Its start is constant, and so blind to a column that is a copy or a mean of others. So the search
+# goes on from an irregular start if the inverse stretches that far more.
 inverse_norm1 <- function(lu, size, result) {
   n <- length(lu$order)
   apply_inverse <- function(values, transposed = FALSE) {
@@ -48,8 +51,9 @@ inverse_norm1 <- function(lu, size, result) {
     solve_lu(lu, work, transposed)[]
   }
   alternating <- (-1)^seq_len(n) * seq(1, 2, length.out = n)
-  first <- apply_inverse(cbind(1 / n, alternating / sum(abs(alternating))))
-  y <- first[, 1L]
+  first <- apply_inverse(cbind(1 / n, alternating / sum(abs(alternating)), sin(seq_len(n)^2) / n))
+  bounds <- base::colSums(abs(first))
+  y <- first[, if (isTRUE(bounds[[3L]] > 16 * bounds[[1L]])) 3L else 1L]
   tried <- integer()
   for (round in 1:4) {
     if (!all(is.finite(y))) break
@@ -63,6 +67,6 @@ inverse_norm1 <- function(lu, size, result) {
     if (isTRUE(sum(abs(better)) <= sum(abs(y)))) break
     y <- better
   }
-  estimate <- max(sum(abs(y)), base::colSums(abs(first))) / size
+  estimate <- max(sum(abs(y)), bounds) / size
   if (is.na(estimate)) Inf else estimate
 }

@@ -155,6 +155,8 @@ unless the object comes first.
 \item \code{digamma()} has only absolute accuracy near its roots. Arithmetic drops the attributes that
 \code{scale()} adds.
 \item Missing and infinite values in the matrix of \code{solve()} and \code{rcond()} are refused.
+\item \code{solve()} and \code{rcond()} detect collinear columns that base R's estimate of the condition now
+and then misses.
 \item An error in an argument of an S4 generic, as in \code{dist(gpuMatrix(iris))}, keeps its message but
 not its class.
 }

@@ -87,7 +87,8 @@ FittedProgram program_for(const CheckedJob& job, Kind kind) {
                           std::to_string(job.teams.group) + (job.teams.alone ? " " : ",") +
                           std::to_string(job.panel);
   return kind.context->remembered(key, job.teams.group, [&](ProgramSpec& spec, Size group) {
-    spec.add("matrix/batch").add("linalg/batch/members").define("REAL", kind.type);
+    spec.add("matrix/batch").add("linalg/scrambled").add("linalg/batch/members");
+    spec.define("REAL", kind.type);
     spec.define("TEAM", job.teams.alone ? 1 : group).define("PANEL", std::min(job.panel, group));
     for (const char* file : job.files) spec.add(std::string("linalg/batch/") + file);
   });
@@ -153,7 +154,7 @@ std::optional<CheckedJob> lu_job(const Context& context, const char* kernel, Siz
   const double work = product_of(n, n, n) / 3 + product_of(n, n, cols);
   if (!suits_groups(context, kSolveBreakEven, work, count, n * std::max(n, cols))) return {};
   const Teams teams = substitution_teams(context, n, cols, count);
-  return {{{"substitute", "solve"}, kernel, teams, n, cols, work, n * (n + 2) + 1}};
+  return {{{"substitute", "solve"}, kernel, teams, n, cols, work, n * (n + 3) + 1}};
 }
 
 }  // namespace

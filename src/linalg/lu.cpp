@@ -35,7 +35,8 @@ FittedProgram lu_program(const Matrix& a, bool with_ptx) {
                   text("The device (", device.name, ") has work-groups of one item, ",
                        "and elimination needs two. Choose another device with setContext()."));
     }
-    return panel_program(a, "linalg/lu", lu_panel_width(device, group))
+    return panel_program(a, "linalg/scrambled", lu_panel_width(device, group))
+        .add("linalg/lu")
         .define("MOVES", kMovesPerItem)
         .define("WARP_MAXIMA", Size{with_ptx && group >= 32});
   });

@@ -140,3 +140,17 @@ test_both_ways("collinear columns are refused although the first bounds miss the
   x[, 3] <- (x[, 1] + x[, 5]) / 2
   expect_error(solve(vclMatrix(crossprod(x)), 1 + (1:6)^2), class = "clstats_error_singular")
 })
+
+test_both_ways("a column that is a copy or a mean of others never passes for regular", {
+  skip_without_device()
+  withr::local_seed(1)
+  for (case in 1:150) {
+    n <- sample(c(6L, 20L, 100L), 1L)
+    x <- matrix(rnorm(2L * n * n), ncol = n)
+    chosen <- sample(n, 2L + case %% 2L)
+    x[, chosen[[1L]]] <- rowMeans(x[, chosen[-1L], drop = FALSE])
+    gram <- vclMatrix(crossprod(x))
+    expect_error(solve(gram), class = "clstats_error_singular", info = case)
+    expect_lt(rcond(gram), .Machine$double.eps)
+  }
+})

@@ -1,5 +1,5 @@
 // Gaussian elimination of a panel with partial pivoting (the jobs of LAPACK's getf2 and laswp). It
-// follows mailbox.cl.
+// follows mailbox.cl and scrambled.cl.
 //
 // Rows stay where they are until the panel is done, and `positions` says where each would be by
 // now. After a column, each group posts its best row as the next pivot, so none can go on until all
@@ -217,7 +217,5 @@ __kernel void gather_sides(__global REAL* out, long rows, long cols, __global co
     out[k] = b ? b[offset + order[i] + j * ld] : order[i] == j;
     return;
   }
-  uint hash = k - rows * cols + 1;
-  UNROLL for (int round = 0; round < 3; ++round) hash = (hash ^ hash >> 15) * 0x9E3779B1u;
-  out[k] = probe_size * sinpi(hash * 0x1p-31f);
+  out[k] = probe_size * sinpi(scrambled(k - rows * cols + 1) * 0x1p-31f);
 }

@@ -1,5 +1,6 @@
 // The solution of a x = b for each member, by LU factorisation with partial pivoting, and the
-// checks of solve(): LAPACK's gesv and gecon in one launch. It follows substitute.cl.
+// checks of solve(): LAPACK's gesv and gecon in one launch. It follows substitute.cl and
+// linalg/scrambled.cl.
 //
 // Searches and sums over one column are short, so each work-item makes them for itself. All then
 // take the same branches.
@@ -9,6 +10,7 @@
 #define ILL_CONDITIONED (-2)
 
 #define ESTIMATE_ROUNDS 4
+#define IRREGULAR_LEAD 16
 
 // The first position of the largest absolute value.
 INLINE int largest_at(__global const REAL* x, int begin, int end) {
@@ -55,7 +57,7 @@ INLINE int factor(__global REAL* lu, int n, __global REAL* x, int cols, bool* od
   return first_zero;
 }
 
-// Layout   `work` has one element for each of `count` members, and then n (n + 2) for each.
+// Layout   `work` has one element for each of `count` members, and then n (n + 3) for each.
 // Edges    With a positive `tol`, work[m] gets the reciprocal condition number. With `inverts`, b
 //          counts as the identity.
 __kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* work, long order,
@@ -66,7 +68,7 @@ __kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* wo
   GO_TO_MEMBER(a);
   GO_TO_MEMBER(b);
   out += out_offset + MEMBER * size;
-  __global REAL* lu = work + count + MEMBER * n * (n + 2);
+  __global REAL* lu = work + count + MEMBER * n * (n + 3);
   __global REAL* probe = lu + n * n;
 
   bool finite;
@@ -84,29 +86,34 @@ __kernel IN_GROUPS void solve(MEMBERS(a), MEMBERS(b), RESULTS, __global REAL* wo
   int code = finite ? first_zero : NOT_FINITE;
 
   // Solve 0 is the user's. The others estimate the inverse's 1-norm as inverse_norm1() does in
-  // R/linalg-rcond.R: 1 takes the two first probes, and then each round takes the signs of the last
-  // solution through the transpose, and tries the unit vector at the steepest slope.
+  // R/linalg-rcond.R: 1 takes the three first probes, and then each round takes the signs of the
+  // last solution through the transpose, and tries the unit vector at the steepest slope.
   const REAL scale = norm < 1 ? norm : 1;
   REAL estimate = 0, alternating = 0;
   int tried = -1;
+  int solved = 0;  // Where the last solution starts in `probe`.
   int last = code != 0 ? -1 : tol > 0 ? 1 + 2 * ESTIMATE_ROUNDS : 0;
   PLAIN for (int turn = 0; turn <= last; ++turn) {
     const bool transposed = turn > 0 && turn % 2 == 0;
     FOR_SHARE(i, turn == 0 ? 0 : n) {
       const REAL ramp = n == 1 ? 1 : (1 + (REAL)i / (n - 1)) / (n * (REAL)1.5f);
-      probe[i] = scale * (turn == 1      ? 1 / (REAL)n
-                          : !transposed  ? i == tried
-                          : probe[i] < 0 ? -1
-                                         : 1);
+      probe[i] = scale * (turn == 1               ? 1 / (REAL)n
+                          : !transposed           ? i == tried
+                          : probe[solved + i] < 0 ? -1
+                                                  : 1);
       probe[n + i] = scale * (i % 2 == 0 ? ramp : -ramp);
+      probe[2 * n + i] = scale * ((int)scrambled(i + 1) * (REAL)0x1p-31f / n);
     }
     SYNC;
     PLAIN for (int half_done = 0; half_done < 2; ++half_done) {
       substitute(lu, n, transposed, !half_done, half_done == transposed, n, turn == 0 ? out : probe,
-                 turn == 0 ? cols : 1 + (turn == 1));
+                 turn == 0   ? cols
+                 : turn == 1 ? 3
+                             : 1);
     }
     const REAL sum = turn == 0 ? 0 : sum_of_sizes(probe, n);
     if (turn == 1) alternating = sum_of_sizes(probe + n, n);
+    solved = turn == 1 && sum_of_sizes(probe + 2 * n, n) > IRREGULAR_LEAD * sum ? 2 * n : 0;
     if (sum == INFINITY) {
       estimate = sum;
       last = turn;
@@ -139,7 +146,7 @@ __kernel IN_GROUPS void pivots(MEMBERS(a), RESULTS, __global REAL* work, long or
   if (IS_SURPLUS) return;
   GO_TO_MEMBER(a);
   out += out_offset + MEMBER * (n + 1);
-  __global REAL* lu = work + count + MEMBER * n * (n + 2);
+  __global REAL* lu = work + count + MEMBER * n * (n + 3);
 
   bool finite, odd;
   const REAL unit = copy_with_headroom(a, a_ld, n, n, lu, &finite, shares);
