@@ -26,7 +26,7 @@ anosimGpu <- function(x, grouping, permutations = 999, strata = NULL) {
   d <- as_distances(x, lazy = FALSE)
   grouping <- check_grouping(as_r_value(grouping), "grouping", d, "x")
   if (nlevels(grouping) < 2L) {
-    abort("argument", "`grouping` has only one group, so there is nothing to test.")
+    abort("argument", "`grouping` has fewer than two groups, so there is nothing to test.")
   }
   groups <- as.integer(grouping)
   within <- sum(choose(tabulate(groups), 2))

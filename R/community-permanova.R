@@ -100,7 +100,9 @@ model_columns <- function(formula, data, d, name) {
       abort("argument", sprintf("`%s` has missing or infinite values.", variable))
     }
     if (!is.numeric(values) && length(unique(values)) < 2L) {
-      abort("argument", sprintf("`%s` has only one group, so there is nothing to test.", variable))
+      abort("argument", sprintf(
+        "`%s` has fewer than two groups, so there is nothing to test.", variable
+      ))
     }
   }
   list(x = stats::model.matrix(terms, frame), terms = terms)

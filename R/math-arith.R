@@ -142,7 +142,7 @@ inplace <- function(f, x, y) {
     call <- if (name == "-") list("negate") else math_call(name)
     return(rewrap(do.call(map_into, c(list(check_array(x), call[[1L]], x), call[-1L]))))
   }
-  target <- if (is_array(x)) x else check_array(y)
+  target <- if (is_array(y) && !is_array(x)) y else check_array(x)
   operands <- gather_operands(list(x, y), c("x", "y"))$each
   if (prod(recycled_template(operands[[1L]], operands[[2L]])$shape) != length(target)) {
     refuse_shapes("the result does not fit the object", operands[[1L]], operands[[2L]])

@@ -30,7 +30,7 @@ test_that("groups that lie apart have the statistic 1", {
 test_that("anosimGpu() says what is wrong", {
   skip_without_device()
   d <- stats::dist(1:6)
-  expect_error(anosimGpu(d, rep(1, 6)), "only one group", class = "clstats_error_argument")
+  expect_error(anosimGpu(d, rep(1, 6)), "fewer than two", class = "clstats_error_argument")
   expect_error(anosimGpu(d, 1:6), "two samples", class = "clstats_error_argument")
   expect_error(anosimGpu(d, c(1, 1, 2, 2, 2, NA)), "missing", class = "clstats_error_argument")
   expect_error(anosimGpu(d, gl(2, 2)), "4 samples", class = "clstats_error_shape")

@@ -108,7 +108,7 @@ test_that("permanovaGpu() says what is wrong", {
   holed <- replace(plain, 3L, NA)
   refused(holed ~ site, "`holed` has NA", "nonfinite")
   refused(plain ~ site, "39 samples", "shape", variables[-1L, ])
-  refused(plain ~ rep("a", n), "only one group")
+  refused(plain ~ rep("a", n), "fewer than two groups")
   refused(plain ~ rep(0.1, n), "constant")
   refused(plain ~ 1, "no terms")
   refused(plain ~ factor(depth), "no residual degrees of freedom")

@@ -119,6 +119,6 @@ test_that("inplace() refuses what it cannot do", {
   expect_error(inplace(cumsum, x), class = "clstats_error_argument")
   expect_error(inplace(`>`, x, 1), class = "clstats_error_argument")
   expect_error(inplace(`+`, x, 1:4), class = "clstats_error_shape")
-  expect_error(inplace(`+`, 1, 2), class = "clstats_error_type")
+  expect_error(inplace(`+`, 1, 2), "`x` must be", class = "clstats_error_type")
   expect_same(x[], 1:2)
 })
