@@ -66,6 +66,10 @@ matmul <- function(x, y, transposed) {
 }
 
 set_pair_methods("%*%", function(x, y) {
+  out <- .Call(cpp_plain_product, list(x, y), c("x", "y"))
+  if (!is.null(out)) {
+    return(out)
+  }
   if (is_complex(x) || is_complex(y)) complex_product(x, y) else matmul(x, y, c(FALSE, FALSE))
 })
 

@@ -54,8 +54,11 @@ NULL
 # Dispatch defines it in a method's frame.
 utils::globalVariables(".Generic")
 
+# Here, in Math, in Summary and in `%*%`, the usual case calls no other R function. A few such calls
+# take as long as a kernel's launch.
 set_pair_methods("Ops", function(e1, e2) {
-  .Call(cpp_operator, .Generic, list(e1, e2), "operand") %||% complex_operator(.Generic, e1, e2)
+  out <- .Call(cpp_operator, .Generic, list(e1, e2), "operand")
+  if (is.null(out)) complex_operator(.Generic, e1, e2) else out
 })
 
 setMethod("Ops", c("clArray", "missing"), function(e1, e2) {
@@ -98,14 +101,18 @@ math_call <- function(name, ...) {
 #' @rdname clstats-arithmetic
 #' @export
 Math.clArray <- function(x, ...) {
-  if (startsWith(.Generic, "cum")) {
-    return(prefix_scan(x, substring(.Generic, 4L)))
-  }
-  call <- if (nargs() == 1L && .Generic != "round" && .Generic != "signif") {
-    .Generic
-  } else {
-    math_call(.Generic, ...)
-  }
+  switch(.Generic,
+    cumsum = ,
+    cumprod = ,
+    cummin = ,
+    cummax = return(prefix_scan(x, substring(.Generic, 4L))),
+    round = ,
+    signif = NULL,
+    if (nargs() == 1L) {
+      return(.Call(cpp_map, .Generic, list(x), "operand", FALSE))
+    }
+  )
+  call <- math_call(.Generic, ...)
   if (length(call) == 1L) map_over(call[[1L]], x) else map_pair(call[[1L]], x, call[[2L]])
 }
 

@@ -57,8 +57,12 @@ partial_summary <- function(x, generic, na.rm) {
 #' @rdname clstats-summaries
 #' @export
 Summary.clArray <- function(..., na.rm = FALSE) {
-  na.rm <- check_flag(na.rm)
   values <- list(...)
+  value <- .Call(cpp_real_summary, .Generic, values, na.rm)
+  if (!is.null(value)) {
+    return(value)
+  }
+  na.rm <- check_flag(na.rm)
   if (.Generic %in% c("sum", "prod", "min", "range")) inform_square(..1)
   if (length(values) == 1L && .Generic %in% c("sum", "prod", "min", "max")) {
     value <- partial_summary(..1, .Generic, na.rm)

@@ -34,6 +34,16 @@ Context& context_among(SEXP values) {
 
 }  // namespace
 
+bool are_plain_operands(SEXP values) {
+  for (R_xlen_t k = 0; k < XLENGTH(values); ++k) {
+    SEXP x = VECTOR_ELT(values, k);
+    const ObjectClass kind = class_of(x);
+    if (kind == ObjectClass::Foreign ? !is_plain_values(x) : kind == ObjectClass::Complex)
+      return false;
+  }
+  return true;
+}
+
 CallOperands gather_operands(SEXP values, SEXP names) {
   Context& context = context_among(values);
   CallOperands operands{{}, {}, DType::Logical};

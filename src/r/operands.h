@@ -23,6 +23,9 @@ struct CallOperands {
   DType type;  // R's doubles do not widen a float.
 };
 
+// Whether each is a real object of this package, or R's numbers without a class.
+bool are_plain_operands(SEXP values);
+
 // At least one of `values` is an object of this package. `names` are for errors, and are recycled.
 CallOperands gather_operands(SEXP values, SEXP names);
 

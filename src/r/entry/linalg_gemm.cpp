@@ -99,6 +99,13 @@ SEXP cpp_product(SEXP values, SEXP names, bool flip_x, bool flip_y, double alpha
 }
 CLSTATS_ENTRY(cpp_product);
 
+// x %*% y, or NULL unless both are plain operands.
+SEXP cpp_plain_product(SEXP values, SEXP names) {
+  return are_plain_operands(values) ? cpp_product(values, names, false, false, 1, true)
+                                    : R_NilValue;
+}
+CLSTATS_ENTRY(cpp_plain_product);
+
 void cpp_gemm(SEXP values, SEXP names, bool flip_x, bool flip_y, double alpha, double beta) {
   const CallOperands operands = gather_operands(values, names);
   const Factors factors = orient(operands, {flip_x, flip_y});
