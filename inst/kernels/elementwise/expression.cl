@@ -5,6 +5,8 @@
 //   Inputs                      holds one element of each leaf
 //   LOAD_INPUTS(into, i, j)     reads them, so that several loads can be in flight
 //   EVALUATE(inputs)            is the result, of EXPRESSION_TYPE
+//   EVALUATE_QUICKLY(inputs)    is the same, but for which of NA and NaN a missing result is
+//   CORRECTED(value, inputs)    makes the one from the other
 //
 // Options  EXPRESSION_REAL: the one real type that the steps work in, if any does.
 // Edges    `flags`, unless null, gets the ticket at [0] for a new NaN and at [1] for an overflow.
@@ -47,11 +49,12 @@
                                    __global long* flags, bool keeps_na) {
 // Telling NA from NaN at each step costs as much as the arithmetic. With QUICK_FIRST it can change
 // only a result that is missing anyway, so it is left to a second run for those.
-#define END_EXPRESSION                                                                         \
-  }                                                                                            \
-  INLINE EXPRESSION_TYPE evaluate_expression(Inputs in, const ExpressionArguments* expression, \
-                                             __global long* flags) {                           \
-    const EXPRESSION_TYPE value = run_steps(in, expression, flags, !QUICK_FIRST);              \
-    return QUICK_FIRST && value != value ? run_steps(in, expression, flags, true) : value;     \
+#define END_EXPRESSION                                                                            \
+  }                                                                                               \
+  INLINE EXPRESSION_TYPE corrected(EXPRESSION_TYPE value, Inputs in,                              \
+                                   const ExpressionArguments* expression, __global long* flags) { \
+    return QUICK_FIRST && value != value ? run_steps(in, expression, flags, true) : value;        \
   }
-#define EVALUATE(inputs) evaluate_expression(inputs, &expression, flags)
+#define EVALUATE_QUICKLY(inputs) run_steps(inputs, &expression, flags, !QUICK_FIRST)
+#define CORRECTED(value, inputs) corrected(value, inputs, &expression, flags)
+#define EVALUATE(inputs) CORRECTED(EVALUATE_QUICKLY(inputs), inputs)

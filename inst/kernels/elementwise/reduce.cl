@@ -80,9 +80,20 @@ __kernel __attribute__((reqd_work_group_size(GROUP, 1, 1))) void partials(
       LOAD_ELEMENT(inputs[b], r + b * team)
       factors[b] = WEIGHTED ? weights[weights_offset + r + b * team] : 0;
     }
+    // With no branch between them, the steps of the elements interleave.
+    EXPRESSION_TYPE values[BATCH];
+    UNROLL for (int b = 0; b < BATCH; ++b) values[b] = EVALUATE_QUICKLY(inputs[b]);
+#ifdef IS_MODEST
+    bool are_modest = true;
+    UNROLL for (int b = 0; b < BATCH; ++b) are_modest &= IS_MODEST(widened(values[b], counterpart));
+    if (are_modest) {
+      UNROLL for (int b = 0; b < BATCH; ++b) add_modest(&state, widened(values[b], counterpart));
+      continue;
+    }
+#endif
     UNROLL for (int b = 0; b < BATCH; ++b) {
-      add(&state, widened(EVALUATE(inputs[b]), counterpart), factors[b], first_index + r + b * team,
-          na_rm);
+      add(&state, widened(CORRECTED(values[b], inputs[b]), counterpart), factors[b],
+          first_index + r + b * team, na_rm);
     }
   }
 #pragma nounroll

@@ -11,10 +11,11 @@
 #define COUNTERPART_STATE(state) (state).count = 1
 
 #define SHRINK LITERAL(X, 0x1p-48)
+// Neither large nor missing. A double's exponent tells, which spares the busiest unit.
 #if RANK(X) == RANK_double
-#define LARGE 0x1p970
+#define IS_MODEST(value) (((int)(as_long(value) >> 32) & INT_MAX) < (1023 + 970) << 20)
 #else
-#define LARGE 0x1p80f
+#define IS_MODEST(value) (fabs(value) < 0x1p80f)
 #endif
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
 
 // For runs of values: whether add() and finish() take their short ways, and a statement that
 // changes nothing then, but lets the compiler know.
-#define IS_ORDINARY(state, value) ((fabs(value) < LARGE) & ((state).large == 0))
+#define IS_ORDINARY(state, value) (IS_MODEST(value) & ((state).large == 0))
 #define MARK_ORDINARY(state) (state).large = 0
 
 INLINE void two_sum(State* state, X value) {
@@ -40,15 +41,18 @@ INLINE X add_large(X total, X value) {
   return CAT(is_na_, X)(value) ? value : total + value;
 }
 
-INLINE void add(State* state, X value, X weight, long index, bool na_rm) {
-  if (fabs(value) < LARGE) {
-    two_sum(state, value);
-  } else if (na_rm && value != value) {
-    return;
-  } else {
-    state->large = add_large(state->large, value != value ? value : value * SHRINK);
-  }
+INLINE void add_modest(State* state, X value) {
+  two_sum(state, value);
   ++state->count;
+}
+
+INLINE void add(State* state, X value, X weight, long index, bool na_rm) {
+  if (IS_MODEST(value)) {
+    add_modest(state, value);
+  } else if (!na_rm || value == value) {
+    state->large = add_large(state->large, value != value ? value : value * SHRINK);
+    ++state->count;
+  }
 }
 
 INLINE void merge(State* state, State other) {
