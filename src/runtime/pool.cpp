@@ -119,6 +119,7 @@ void Pool::require(double bytes, const std::string& what, const std::string& adv
 void Pool::trim_idle(Size bytes) {
   while (!idle_.empty() && (idle_bytes_ > bytes || idle_.size() > kMaxIdleBuffers)) {
     idle_bytes_ -= idle_.back().bytes;
+    idle_by_size_.erase(idle_by_size_.lower_bound(idle_.back().bytes));
     idle_.pop_back();
   }
 }
@@ -128,32 +129,37 @@ void Pool::reset() {
   peak_ = held();
 }
 
-// A buffer returns inside a destructor, where nothing may throw. So its entry is only moved
-// between the lists, which allocates nothing.
 Buffer Pool::lend(Entries::iterator entry) {
   in_use_ += entry->bytes;
   peak_ = std::max(peak_, held());
-  Buffer buffer{entry->memory.get(), [this, entry](cl_mem /*memory*/) {
-                  in_use_ -= entry->bytes;
-                  carried_ = std::min(carried_, in_use_);
-                  reachable_ = std::min(reachable_, in_use_);
-                  if (entry->bytes > slack()) {
-                    lent_.erase(entry);
-                    return;
-                  }
-                  idle_.splice(idle_.begin(), lent_, entry);
-                  idle_bytes_ += entry->bytes;
-                  trim_idle(slack());
-                }};
+  Buffer buffer{entry->memory.get(), [this, entry](cl_mem /*memory*/) { take_back(entry); }};
   context_.hold_for_background(buffer);
   return buffer;
 }
 
+// This runs inside a destructor. A buffer that the host has no memory to list is freed.
+void Pool::take_back(Entries::iterator entry) noexcept {
+  in_use_ -= entry->bytes;
+  carried_ = std::min(carried_, in_use_);
+  reachable_ = std::min(reachable_, in_use_);
+  if (entry->bytes > slack()) return static_cast<void>(lent_.erase(entry));
+  try {
+    idle_by_size_.emplace(entry->bytes, entry);
+  } catch (const std::bad_alloc&) {
+    return static_cast<void>(lent_.erase(entry));
+  }
+  idle_.splice(idle_.begin(), lent_, entry);
+  idle_bytes_ += entry->bytes;
+  trim_idle(slack());
+}
+
 // Only an exact size will do, so that an operation uses no more than it planned for.
 Buffer Pool::reuse(Size bytes) {
-  const auto found = std::find_if(idle_.begin(), idle_.end(),
-                                  [bytes](const Entry& entry) { return entry.bytes == bytes; });
-  if (found == idle_.end()) return nullptr;
+  const auto [oldest, end] = idle_by_size_.equal_range(bytes);
+  if (oldest == end) return nullptr;
+  const auto newest = std::prev(end);
+  const auto found = newest->second;
+  idle_by_size_.erase(newest);
   lent_.splice(lent_.begin(), idle_, found);
   idle_bytes_ -= bytes;
   return lend(found);

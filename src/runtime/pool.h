@@ -3,6 +3,7 @@
 #pragma once
 
 #include <list>
+#include <map>
 #include <memory>
 #include <string>
 
@@ -74,6 +75,7 @@ class Pool {
   Buffer reuse(Size bytes);
   std::string remedy_for(double bytes) const;
   Buffer lend(Entries::iterator entry);
+  void take_back(Entries::iterator entry) noexcept;
   OwnedMemory create(Size bytes);
   void collect(bool full);
   void collect_if_due();
@@ -82,7 +84,8 @@ class Pool {
 
   Context& context_;
   Entries lent_;
-  Entries idle_;  // Most recently returned first.
+  Entries idle_;                                         // Most recently returned first.
+  std::multimap<Size, Entries::iterator> idle_by_size_;  // Of one size, the oldest first.
   Size in_use_ = 0;
   Size idle_bytes_ = 0;
   Size peak_ = 0;
