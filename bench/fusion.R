@@ -93,8 +93,14 @@ if (is_wanted("small")) {
   a <- vclMatrix(runif(25), 5L)
   b <- runif(5)
   v <- vclVector(b)
+  # The longest vector that is sent without waiting, and the next.
+  b512 <- runif(512)
+  b513 <- runif(513)
+  a512 <- vclMatrix(1, 5L, 512L)
+  a513 <- vclMatrix(1, 5L, 513L)
   calls <- 2000L
-  for (call in alist(a * 2, a + a, sqrt(a), a %*% b, a %*% v, sum(a))) {
+  small <- alist(a * 2, a + a, sqrt(a), a %*% b, a %*% v, sum(a), a512 %*% b512, a513 %*% b513)
+  for (call in small) {
     job <- as.function(list(bquote(for (k in seq_len(calls)) .(call))))
     time <- with_options(list(clstats.fusion = "never"), seconds(job, 5L))
     cat(sprintf("%-52s %10.1f us a call\n", paste("small:", deparse(call)), 1e6 * time / calls))

@@ -98,6 +98,7 @@ void DeviceBlock::transfer(Direction direction, Range bytes, char* data) const {
     return transfer(direction, bytes, {copy, touch});
   }
   if (bytes.size() == 0) return;
+  if (direction == Direction::ToDevice && context_->post(buffer_, bytes, data)) return;
   try {
     if (direction == Direction::ToHost) {
       viennacl::backend::memory_read(wrapped_->handle(), bytes.begin, bytes.size(), data);

@@ -11,6 +11,8 @@ namespace clstats {
 namespace {
 
 constexpr Size kCommandBytes = 1024 * kMiB;  // Bounds the time of one command.
+constexpr Size kMostPostedBytes = 4 * kKiB;
+constexpr std::size_t kMostPosts = 256;  // Between two waits.
 
 std::map<int, Context*>& known_contexts() {
   static auto* contexts = new std::map<int, Context*>;
@@ -220,6 +222,20 @@ void Context::read(const Buffer& buffer, void* into, Size bytes) {
   check(clEnqueueReadBuffer(queue(), buffer.get(), CL_TRUE, 0, bytes, into, 0, nullptr, nullptr),
         "return data");
   count_transfer(Direction::ToHost, bytes);
+}
+
+bool Context::post(const Buffer& buffer, Range bytes, const char* from) {
+  if (bytes.size() > kMostPostedBytes || is_overlapping_) return false;
+  if (posted_.size() == kMostPosts) {
+    finish();
+    posted_.clear();
+  }
+  const std::vector<char>& copy = posted_.emplace_back(from, from + bytes.size());
+  check(clEnqueueWriteBuffer(queue(), buffer.get(), CL_FALSE, bytes.begin, copy.size(), copy.data(),
+                             0, nullptr, nullptr),
+        "receive data");
+  count_transfer(Direction::ToDevice, bytes.size());
+  return true;
 }
 
 void Context::count_transfer(Direction direction, Size bytes) {

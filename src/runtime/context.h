@@ -108,6 +108,10 @@ class Context {
   void write(const Buffer& buffer, const void* from, Size bytes);
   void read(const Buffer& buffer, void* into, Size bytes);
 
+  // Queues writing a few `bytes` of a buffer from a copy of `from`, and so does not wait for
+  // earlier work. False, with nothing done, if there are too many or two queues are in use.
+  bool post(const Buffer& buffer, Range bytes, const char* from);
+
   // Queues filling `bytes` of a buffer with copies of `pattern`, which has 4 or 8 bytes.
   void fill(const Buffer& buffer, Range bytes, const void* pattern, Size pattern_bytes);
 
@@ -153,6 +157,7 @@ class Context {
   std::map<std::string, BuiltProgram> programs_;
   std::map<std::string, FittedProgram> remembered_;
   Buffer flags_;
+  std::vector<std::vector<char>> posted_;  // The driver may still be reading them.
   Pool pool_{*this};
   std::vector<Buffer> background_workspace_;
   TransferQueues transfer_queues_{*this};

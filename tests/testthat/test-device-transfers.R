@@ -30,3 +30,35 @@ test_that("a download into a block of a host matrix leaves the rest alone", {
     expect_true(identical(whole[], wanted))
   }
 })
+
+test_that("small uploads that queue behind other work keep their own values", {
+  skip_without_device("double")
+  busy <- vclMatrix(random_matrix(500L, 500L))
+  # More than are kept between two waits, and on both sides of the largest that does not wait.
+  for (size in c(1L, 512L, 513L)) {
+    values <- as.double(seq_len(size))
+    busy %*% busy
+    sent <- lapply(1:600, function(k) {
+      values[[1L]] <<- k
+      vclVector(values)
+    })
+    wanted <- lapply(1:600, function(k) c(as.double(k), values[-1L]))
+    expect_identical(lapply(sent, as.vector), wanted)
+  }
+})
+
+test_that("dropped buffers of many sizes are each lent again, and only once", {
+  skip_without_device("double")
+  gc()
+  clstats:::usage(reset = TRUE)
+  sizes <- withr::with_seed(1, sample(40L, 300L, replace = TRUE))
+  make_all <- function(order) lapply(order, function(k) vclVector(rep(k + 0.5, sizes[[k]])))
+  first <- make_all(seq_along(sizes))
+  held <- clstats:::usage()$held
+  rm(first)
+  gc()
+  order <- rev(seq_along(sizes))
+  second <- make_all(order)
+  expect_identical(clstats:::usage()$held, held)
+  expect_identical(unlist(lapply(second, as.vector)), rep(order + 0.5, sizes[order]))
+})

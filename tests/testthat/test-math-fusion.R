@@ -210,3 +210,30 @@ test_that("an unknown mode of fusion is refused", {
   withr::local_options(clstats.fusion = "sometimes")
   expect_error(vclVector(1:3) / 2L, "clstats.fusion", class = "clstats_error_option")
 })
+
+for (type in intersect(types_to_try(), c("float", "double"))) {
+  test_that(paste("a fused sum finds a special value at any place in a batch, in", type), {
+    skip_without_device(type)
+    withr::local_options(clstats.fusion = "always")
+    huge <- if (type == "double") 2^c(968, 969, 1020) else 2^c(78, 79, 124)
+    calls <- alist(sum(-x * 2), sum(-x * 2, na.rm = TRUE), mean(-x * 2, na.rm = TRUE), max(-x * 2))
+    # A graphics card's batch takes every 256th element, and a processor's adjacent ones.
+    for (place in 1 + 257 * 0:3) {
+      for (special in c(NA, NaN, Inf, huge)) {
+        x <- replace(rep_len(c(1, -3, 0.5), 4099L), place, special)
+        expect_like_base(calls, list(x = x), type, families = "vcl")
+      }
+    }
+  })
+}
+
+test_that("a compiled call in place changes each element once, wherever the last group ends", {
+  skip_without_device("double")
+  withr::local_options(clstats.fusion = "always")
+  for (size in c(1L, 255L, 257L, 769L, 1024L, 1025L)) {
+    whole <- vclVector(rep(0.5, size + 2L))
+    expect_no_warning(inplace(log, slice(whole, 2L, size + 1L)))
+    inplace(`-`, slice(whole, 2L, size + 1L), 1)
+    expect_close(whole[], c(0.5, rep(log(0.5) - 1, size), 0.5))
+  }
+})
