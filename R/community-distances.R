@@ -21,6 +21,10 @@ as_distances <- function(d, name = deparse(substitute(d)), lazy = TRUE) {
   if (!inherits(d, "dist")) {
     if (!is_symmetric_square(d)) {
       wanted <- "distances, such as dist(x), or a symmetric matrix of them"
+      if (length(dim(d)) == 2L && nrow(d) != ncol(d)) {
+        shape <- paste(show_count(dim(d)), collapse = " x ")
+        abort("type", sprintf("`%s` must be %s, but it is %s.", name, wanted, shape))
+      }
       refuse_argument(name, wanted, d, "type")
     }
     d <- stats::as.dist(as_r_value(d))

@@ -115,7 +115,7 @@ test_that("permanovaGpu() says what is wrong", {
   refused(plain ~ replace(depth, 1L, NA), "missing")
   refused(plain ~ absent, "absent")
   refused(~site, "on its left")
-  refused(counts ~ site, "must be distances", "type")
+  refused(counts ~ site, "must be distances.*but it is [0-9]+ x [0-9]+", "type")
   refused(plain ~ site, "`by`", by = "onedf")
 })
 
