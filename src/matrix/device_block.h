@@ -14,7 +14,7 @@ class DeviceBlock {
 
   const Buffer& buffer() const { return buffer_; }
 
-  // Moves `bytes` of the block through `handler`, and returns when it is done with the host's.
+  // Moves `bytes` of the block through `handler`. A small upload may only have been queued.
   void transfer(Direction direction, Range bytes, const ChunkHandler& handler) const;
 
   // The same between the block and the host's bytes at `data`. Few need no copy on the way.

@@ -12,7 +12,7 @@ namespace {
 
 constexpr Size kCommandBytes = 1024 * kMiB;  // Bounds the time of one command.
 constexpr Size kMostPostedBytes = 4 * kKiB;
-constexpr std::size_t kMostPosts = 256;  // Between two waits.
+constexpr std::size_t kMostPosts = 256;  // Whose copies are kept at a time.
 
 std::map<int, Context*>& known_contexts() {
   static auto* contexts = new std::map<int, Context*>;

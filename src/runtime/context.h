@@ -108,8 +108,8 @@ class Context {
   void write(const Buffer& buffer, const void* from, Size bytes);
   void read(const Buffer& buffer, void* into, Size bytes);
 
-  // Queues writing a few `bytes` of a buffer from a copy of `from`, and so does not wait for
-  // earlier work. False, with nothing done, if there are too many or two queues are in use.
+  // Queues writing `bytes` of a buffer from a copy of `from`. It waits only now and then, to free
+  // the copies. False, with nothing done, for more than a few KiB or while two queues are in use.
   bool post(const Buffer& buffer, Range bytes, const char* from);
 
   // Queues filling `bytes` of a buffer with copies of `pattern`, which has 4 or 8 bytes.

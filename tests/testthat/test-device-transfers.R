@@ -35,14 +35,11 @@ test_that("small uploads that queue behind other work keep their own values", {
   skip_without_device("double")
   busy <- vclMatrix(random_matrix(500L, 500L))
   # More than are kept between two waits, and on both sides of the largest that does not wait.
-  for (size in c(1L, 512L, 513L)) {
-    values <- as.double(seq_len(size))
+  # Floats are converted in memory that is freed before the call returns.
+  for (size in c(8L, 1024L, 1025L)) {
+    wanted <- lapply(1:600, function(k) k + as.double(seq_len(size)))
     busy %*% busy
-    sent <- lapply(1:600, function(k) {
-      values[[1L]] <<- k
-      vclVector(values)
-    })
-    wanted <- lapply(1:600, function(k) c(as.double(k), values[-1L]))
+    sent <- lapply(wanted, vclVector, type = "float")
     expect_identical(lapply(sent, as.vector), wanted)
   }
 })

@@ -224,6 +224,9 @@ for (type in intersect(types_to_try(), c("float", "double"))) {
         expect_like_base(calls, list(x = x), type, families = "vcl")
       }
     }
+    # Whole batches of values that would overflow together.
+    passing <- vclVector(c(rep(c(4, -4) * huge[[3L]], each = 2048L), 5), type = type)
+    expect_identical(sum(-passing * 2), -10)
   })
 }
 

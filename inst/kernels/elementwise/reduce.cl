@@ -1,5 +1,6 @@
 // Reduces each line (a row or a column) of a fused expression, with a reduction from reductions/.
-// That defines State (at most 32 bytes), start(), add(), merge() and finish().
+// That defines State (at most 32 bytes), start(), add(), merge() and finish(). It may also
+// define add_modest(), a short way for values that pass IS_MODEST(), which no NaN may.
 //
 // partials() cuts each line into chunks and reduces those, and combine() merges the chunks. A team
 // of adjacent work-items shares one chunk, so that a GPU reads a column in whole cache lines, and
