@@ -14,6 +14,11 @@ mask("Pair", c("x", "y"), from = "stats")
 mask("spec.taper", "x", from = "stats")
 mask("ts", "data", from = "stats")
 
+# R's would be FALSE whatever the value, so a test of convergence would never pass.
+single_value <- function(x) if (is_array(x) && length(x) == 1L) x[]
+mask_numeric("isTRUE", "x", function() base::isTRUE(single_value(x)), topic = "masks")
+mask_numeric("isFALSE", "x", function() base::isFALSE(single_value(x)), topic = "masks")
+
 # Like sweep(), this gives an object of the family of x.
 proportions_of <- function(x, margin = NULL) {
   if (length(margin) == 0L) x / sum(x) else sweep(x, margin, as.vector(marginSums(x, margin)), "/")

@@ -106,18 +106,21 @@
 #' * `rowSums()` and its relatives, `diag()`, the values of `eigen()` and `svd()`, and the product
 #'   of a matrix and a vector of this package are vectors of this package, as in gpuR. `dist()`
 #'   gives a square matrix, whose `length()`, `mean()` or `hist()` is not that of `as.dist(d)`.
-#' * `is.matrix()`, `is.vector()`, `is.double()` and `isTRUE()` are `FALSE`. There are no arrays of
-#'   more than two dimensions, and a list of dimnames that holds nothing is dropped. [dist()] says
-#'   when `is.matrix()` is `TRUE`.
+#' * `is.matrix()`, `is.vector()` and `is.double()` are `FALSE`. There are no arrays of more than
+#'   two dimensions, and a list of dimnames that holds nothing is dropped. [dist()] says when
+#'   `is.matrix()` is `TRUE`.
 #' * `is.complex()` is `FALSE` too. Use `inherits(x, "clComplex")`.
 #' * Functions without methods stop, and need `x[]`. Among them are `if`, `for`, `%in%`, `lm()`,
 #'   `dweibull()`, `sprintf()` and the subscripts of R objects. So do `sum()`, `max()` and the like,
 #'   unless the object comes first.
+#' * A function given to `optim()` or `nlm()` must return R values, or they stop. `nlminb()` only
+#'   warns of "NA/NaN function evaluation", and returns its start.
 #' * The signs of eigenvectors, singular vectors and principal components may differ.
 #' * Where `NA` meets `NaN`, either may result. On some graphics cards, a product of floats gives
 #'   `NaN` for `NA`.
 #' * The type of `ifelse()` does not depend on `test`.
-#' * R's doubles are rounded to float when they meet a float object, in comparisons too.
+#' * R's doubles are rounded to float when they meet a float object, in comparisons too. The sum
+#'   or product of floats has the range of a float, although it is returned as a double.
 #' * `digamma()` has only absolute accuracy near its roots. Arithmetic drops the attributes that
 #'   `scale()` adds.
 #' * Missing and infinite values in the matrix of `solve()` and `rcond()` are refused.
@@ -139,10 +142,10 @@
 #'   `is.atomic()`, `is.integer()` and so on describe the object, not its values. Setting its class
 #'   leaves an object that cannot be used.
 #' * Another package's code gets base R's own functions, not the [masks][clstats-masks]. There
-#'   `append(1, x)` gives a list, and `all.equal(1, x)` finds differences. `I()`, `noquote()`,
-#'   `Pair()` and `spec.taper()` give an object that cannot be used. `backsolve()`,
-#'   `forwardsolve()` and `qr.solve()` give the right values but may drop dimensions or names, and
-#'   `pmax()` and `pmin()` of logicals stay logical.
+#'   `append(1, x)` gives a list, `all.equal(1, x)` finds differences, and `isTRUE(x)` is `FALSE`.
+#'   `I()`, `noquote()`, `Pair()` and `spec.taper()` give an object that cannot be used.
+#'   `backsolve()`, `forwardsolve()` and `qr.solve()` give the right values but may drop dimensions
+#'   or names, and `pmax()` and `pmin()` of logicals stay logical.
 #'
 #' @section Distances in other packages:
 #' A few functions take the square `d[]` but not the result `d` of [dist()], because they ask it

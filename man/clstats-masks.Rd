@@ -10,6 +10,8 @@
 \alias{all.equal,clArray,ANY-method}
 \alias{append}
 \alias{chisq.test}
+\alias{isFALSE}
+\alias{isTRUE}
 \alias{margin.table}
 \alias{marginSums}
 \alias{noquote}

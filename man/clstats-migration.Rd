@@ -140,18 +140,21 @@ and \code{identical()} always compares them as such.
 \item \code{rowSums()} and its relatives, \code{diag()}, the values of \code{eigen()} and \code{svd()}, and the product
 of a matrix and a vector of this package are vectors of this package, as in gpuR. \code{dist()}
 gives a square matrix, whose \code{length()}, \code{mean()} or \code{hist()} is not that of \code{as.dist(d)}.
-\item \code{is.matrix()}, \code{is.vector()}, \code{is.double()} and \code{isTRUE()} are \code{FALSE}. There are no arrays of
-more than two dimensions, and a list of dimnames that holds nothing is dropped. \code{\link[=dist]{dist()}} says
-when \code{is.matrix()} is \code{TRUE}.
+\item \code{is.matrix()}, \code{is.vector()} and \code{is.double()} are \code{FALSE}. There are no arrays of more than
+two dimensions, and a list of dimnames that holds nothing is dropped. \code{\link[=dist]{dist()}} says when
+\code{is.matrix()} is \code{TRUE}.
 \item \code{is.complex()} is \code{FALSE} too. Use \code{inherits(x, "clComplex")}.
 \item Functions without methods stop, and need \code{x[]}. Among them are \code{if}, \code{for}, \code{\%in\%}, \code{lm()},
 \code{dweibull()}, \code{sprintf()} and the subscripts of R objects. So do \code{sum()}, \code{max()} and the like,
 unless the object comes first.
+\item A function given to \code{optim()} or \code{nlm()} must return R values, or they stop. \code{nlminb()} only
+warns of "NA/NaN function evaluation", and returns its start.
 \item The signs of eigenvectors, singular vectors and principal components may differ.
 \item Where \code{NA} meets \code{NaN}, either may result. On some graphics cards, a product of floats gives
 \code{NaN} for \code{NA}.
 \item The type of \code{ifelse()} does not depend on \code{test}.
-\item R's doubles are rounded to float when they meet a float object, in comparisons too.
+\item R's doubles are rounded to float when they meet a float object, in comparisons too. The sum
+or product of floats has the range of a float, although it is returned as a double.
 \item \code{digamma()} has only absolute accuracy near its roots. Arithmetic drops the attributes that
 \code{scale()} adds.
 \item Missing and infinite values in the matrix of \code{solve()} and \code{rcond()} are refused.
@@ -176,10 +179,10 @@ joined are objects of this package. \code{unique()} of a list compares them as r
 \code{is.atomic()}, \code{is.integer()} and so on describe the object, not its values. Setting its class
 leaves an object that cannot be used.
 \item Another package's code gets base R's own functions, not the \link[=clstats-masks]{masks}. There
-\code{append(1, x)} gives a list, and \code{all.equal(1, x)} finds differences. \code{I()}, \code{noquote()},
-\code{Pair()} and \code{spec.taper()} give an object that cannot be used. \code{backsolve()},
-\code{forwardsolve()} and \code{qr.solve()} give the right values but may drop dimensions or names, and
-\code{pmax()} and \code{pmin()} of logicals stay logical.
+\code{append(1, x)} gives a list, \code{all.equal(1, x)} finds differences, and \code{isTRUE(x)} is \code{FALSE}.
+\code{I()}, \code{noquote()}, \code{Pair()} and \code{spec.taper()} give an object that cannot be used.
+\code{backsolve()}, \code{forwardsolve()} and \code{qr.solve()} give the right values but may drop dimensions
+or names, and \code{pmax()} and \code{pmin()} of logicals stay logical.
 }
 }
 

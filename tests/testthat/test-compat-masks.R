@@ -81,3 +81,14 @@ test_that("masks have no table for loading to merge, and a user can still add me
   })
   expect_identical(seen, list("mine", noquote("a")))
 })
+
+test_that("isTRUE() and isFALSE() read a single value", {
+  skip_without_device()
+  calls <- alist(isTRUE(x > 1), isFALSE(x > 1), isTRUE(x), isFALSE(x))
+  for (x in list(matrix(2), c(a = 1), 0, NA_real_, c(2, 2), c(0, 0), numeric())) {
+    expect_like_base(calls, list(x = x), "float")
+  }
+  x <- vclMatrix(1:6, 3L)
+  expect_true(isTRUE(crossprod(x %*% 1:2) > 1))
+  expect_false(isTRUE(qr(x)))
+})
