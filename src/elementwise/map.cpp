@@ -62,7 +62,10 @@ void launch(const Expression& expression, const StagedLeaves& staged, const Matr
 
 void run_blocks(const Expression& expression, const Matrix& out, bool compiled) {
   const Size bytes = expression.staged_bytes() + (is_resident(out) ? 0 : size_of(out.type()));
-  const BlockShape shape = block_shape(out.context(), out.rows(), out.cols(), bytes);
+  // A block that crosses the link both ways starts two sets of threads, so it is made larger.
+  const bool returns = !out.on_device() && !out.context().device().shares_host_memory;
+  const BlockShape shape =
+      block_shape(out.context(), out.rows(), out.cols(), bytes, (returns ? 2 : 1) * kBlockBytes);
   for_each_block(out.rows(), out.cols(), shape, [&](Range rows, Range cols) {
     const StagedLeaves staged = expression.stage(rows, cols);
     write_block(out, rows, cols, false,

@@ -11,7 +11,6 @@ namespace clstats {
 namespace {
 
 constexpr Size kStagingBuffers = 4;
-constexpr Size kBlockBytes = 512 * kMiB;
 
 // Large enough to keep every thread busy, small enough that the link starts early.
 Size staging_bytes(const Device& device) {
@@ -53,9 +52,9 @@ void write_block(const Matrix& out, Range rows, Range cols, bool keeps_values,
   assign(block, everything(block), staged, block.type());
 }
 
-BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes) {
+BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes, Size most_bytes) {
   if (bytes == 0 || rows * cols == 0) return {std::max<Size>(1, rows), std::max<Size>(1, cols)};
-  const Size wanted = std::min({rows * cols * bytes, kBlockBytes, context.device().max_buffer});
+  const Size wanted = std::min({rows * cols * bytes, most_bytes, context.device().max_buffer});
   const Size most =
       std::max<Size>(1, std::min(wanted, context.pool().room(2 * wanted) / 2) / bytes);
   return {std::min(rows, most), std::max<Size>(1, most / rows)};

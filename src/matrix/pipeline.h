@@ -24,11 +24,13 @@ void write_block(const Matrix& out, Range rows, Range cols, bool keeps_values,
                  FunctionRef<void(const Matrix&)> compute);
 
 // The rows and columns of the blocks to work in, if each element needs `bytes` of device memory.
-// They are whole columns where those fit.
+// They are whole columns where those fit, and take at most `most_bytes`.
 struct BlockShape {
   Size rows, cols;
 };
-BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes);
+inline constexpr Size kBlockBytes = 512 * kMiB;
+BlockShape block_shape(Context& context, Size rows, Size cols, Size bytes,
+                       Size most_bytes = kBlockBytes);
 
 // Visits the blocks column by column. The user can interrupt between them.
 void for_each_block(Size rows, Size cols, BlockShape shape,
