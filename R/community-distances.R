@@ -22,7 +22,7 @@ as_distances <- function(d, name = deparse(substitute(d)), lazy = TRUE) {
     if (!is_symmetric_square(d)) {
       wanted <- "distances, such as dist(x), or a symmetric matrix of them"
       if (length(dim(d)) == 2L && nrow(d) != ncol(d)) {
-        shape <- paste(show_count(dim(d)), collapse = " x ")
+        shape <- show_shape(list(is_matrix = TRUE, shape = dim(d)))
         abort("type", sprintf("`%s` must be %s, but it is %s.", name, wanted, shape))
       }
       refuse_argument(name, wanted, d, "type")
